@@ -39,12 +39,13 @@ const project = new awscdk.AwsCdkConstructLibrary({
   bundledDeps: ['ipaddr.js@^2', 'multi-integer-range@^5', 'valibot@^1'],
   devDeps: [
     // Bundled into the handlers and the command.
-    '@aws-crypto/sha256-js', '@aws-sdk/client-cloudformation', '@aws-sdk/client-ec2', '@aws-sdk/client-lambda', '@aws-sdk/core', '@smithy/signature-v4',
+    '@aws-crypto/sha256-js', '@aws-sdk/client-cloudformation', '@aws-sdk/client-ec2', '@aws-sdk/client-eks@^3.1184.0', '@aws-sdk/client-lambda',
+    '@aws-sdk/core', '@smithy/signature-v4',
     'commander@^14', 'jsonc-parser', 'picocolors', 'write-file-atomic@^7', '@types/write-file-atomic', '@types/aws-lambda',
     'https-proxy-agent@^7', 'proxy-from-env@^1', '@types/proxy-from-env',
     // For the build, the examples and the tests.
     '@aws-cdk/lambda-layer-kubectl-v26', '@aws-cdk/lambda-layer-kubectl-v35', 'aws-cdk', 'cdk-nag@^3', 'esbuild', 'fast-check@^4', 'tsx',
-    '@aws-sdk/client-sfn', 'dns-packet', '@types/dns-packet',
+    '@aws-sdk/client-sfn', '@cloud-copilot/iam-simulate', 'dns-packet', '@types/dns-packet',
   ],
   ...TARGETS,
 

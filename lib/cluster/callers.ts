@@ -92,8 +92,11 @@ function needsOfFeature(feature: Feature, c: Cluster): Need[] {
   }
 }
 
+const uncertainIf = (undecided: boolean | undefined, needs: Need[]): Need[] => (undecided ? needs.map(uncertain) : needs);
+
 export function needsOf(caller: Caller, cluster: Cluster): Need[] {
-  return [...CALLERS[caller.kind].needs(cluster), ...(caller.features ?? []).flatMap((feature) => needsOfFeature(feature, cluster))];
+  const ofFeatures = (caller.features ?? []).flatMap((feature) => uncertainIf(feature.undecided, needsOfFeature(feature, cluster)));
+  return uncertainIf(caller.undecided, [...CALLERS[caller.kind].needs(cluster), ...ofFeatures]);
 }
 
 export function callerName({ kind, detail }: Caller): string {

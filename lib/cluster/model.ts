@@ -51,14 +51,20 @@ export type CallerKind =
   | 'alb-controller';
 
 /** Something in the app that gives a caller a need beyond those of its kind. */
-export type Feature =
+export type Feature = Undecided & (
   | { readonly kind: 'chart'; readonly name: string; readonly repository: string }
   | { readonly kind: 'chart-asset'; readonly name: string }
   | { readonly kind: 'image'; readonly repository: string }
-  | { readonly kind: 'cloudwatch-logging' | 'pod-identity' | 'signals' | 'describes-cluster' };
+  | { readonly kind: 'cloudwatch-logging' | 'pod-identity' | 'signals' | 'describes-cluster' }
+);
+
+interface Undecided {
+  /** Set if a condition, a parameter or a later resource decides it. Synth warns of its needs, and no deployment fails for them. */
+  readonly undecided?: boolean;
+}
 
 /** Something inside the VPC that must make connections for the cluster to come up. */
-export interface Caller {
+export interface Caller extends Undecided {
   readonly kind: CallerKind;
   /** Tells it from others of its kind, or says what it does: `profile "default"`, `applies aws-auth`. */
   readonly detail?: string;

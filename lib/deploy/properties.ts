@@ -11,9 +11,17 @@ export const COREDNS_TYPE = 'Custom::EksPreflightCoreDns';
 /** What `Cluster` calls the cluster security group, which does not exist before the cluster does. */
 export const CLUSTER_GROUP = 'cluster-security-group';
 
+/** The attribute in which every answer carries the step's result, for the cluster's stack output. */
+export const RESULT_ATTRIBUTE = 'Result';
+
 interface CommonProperties {
-  /** A digest of the version, subnets, profiles and add-on, so that a change to one of them sends an Update. */
+  /** A digest of the version, subnets, profiles, add-on and network, so that a change to one of them sends an Update. */
   readonly Revision?: string;
+  /**
+   * The attributes that the template reads. CloudFormation asks a resource again only when a property changes, and fails the
+   * stack if the last answer lacks an attribute. So a release that reads a new attribute must list it here. The handler ignores it.
+   */
+  readonly Attributes?: string[];
 }
 
 export interface CheckProperties extends CommonProperties {
@@ -24,6 +32,8 @@ export interface CheckProperties extends CommonProperties {
   readonly Cluster?: string;
   /** The parts of the network to which this stack adds something only after the check has run. */
   readonly Pending?: NetworkPart[];
+  /** An `AppView` as JSON. Absent: the deployment may be making any part of the network. */
+  readonly AppView?: string;
 }
 
 export interface NetworkProperties extends CheckProperties {
@@ -38,6 +48,12 @@ export interface ApiProperties {
 }
 
 export interface ProbeProperties extends CheckProperties, ApiProperties {
+  /** With it the probe asks EC2 about a failed connection. Format 1 lacks it. */
+  readonly VpcId?: string;
+  /** The ID of the cluster security group. Format 1 lacks it. */
+  readonly ClusterGroupId?: string;
+  /** With it the probe asks EKS for the current CA. Format 1 lacks it. */
+  readonly ClusterName?: string;
   /** Such as `amazonaws.com.cn`. */
   readonly UrlSuffix: string;
   /** One function for each subnet, pinned to it and carrying the cluster security group. */
@@ -51,11 +67,13 @@ export interface CoreDnsProperties extends CommonProperties, ApiProperties {
   readonly TimeoutSeconds: string;
   /** The logical ID that the stock patch would have. Absent while `migrateFromStockPatch` is on. */
   readonly StockPatchId?: string;
+  /** `true` if the app patches CoreDNS with kubectl itself, so that a trace of kubectl says nothing about the stock patch. */
+  readonly OwnPatch?: 'true';
   /** Whether a Fargate profile of the app selects CoreDNS. Absent: `maybe`. */
   readonly SelectedByProfile?: Answer;
   /** Whether the app gives the cluster EC2 nodes. Absent: `maybe`. */
   readonly Nodes?: Answer;
-  /** `false` if the Deployment, or what will run it, comes only after this resource. Absent: `true`. */
+  /** `false` if the Deployment, or what will run it, comes only after this resource, or the app accepts that it cannot run. Absent: `true`. */
   readonly Due?: 'true' | 'false';
 }
 

@@ -1,0 +1,30 @@
+// What synth tells the two network checks about the app's own network. Deployed stacks store it as JSON, with physical IDs filled in.
+import { RuleId } from '../findings/finding';
+import { NetworkPart } from '../network/model';
+
+export interface AppView {
+  /**
+   * How many resources the app adds to each part of the network, in any of its stacks and under any condition. EC2 may not show
+   * them yet. `vpc` is the VPC itself, with its DNS attributes. A part to which the app adds nothing is left out.
+   */
+  readonly makes: Partial<Record<NetworkPart | 'vpc', number>>;
+  /** The services for which the app adds an endpoint. An entry may be unknown text. */
+  readonly endpointServices: string[];
+  /** The domains that the app's private hosted zones and forwarding rules take. EC2 does not show them. */
+  readonly dnsZones: string[];
+  /** The subnets of which synth is sure of something. */
+  readonly subnets: SubnetView[];
+  /** The rules of which synth warned and that are not about a path, such as `vpc-dns`. Empty if a condition or a parameter has a say. */
+  readonly warnings: RuleId[];
+}
+
+export interface SubnetView {
+  readonly id: string;
+  /** Whether its default route leads to an internet gateway. Absent if unknown. */
+  readonly isPublic?: boolean;
+  /**
+   * The destinations, by `destinationName`, that synth found blocked for every caller here, even with all that the app adds.
+   * Absent if there are none, or if a condition or a parameter has a say in the network.
+   */
+  readonly blocked?: string[];
+}
