@@ -4,6 +4,7 @@ import * as http from 'node:http';
 import { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { LabFunction, Result, runFunction } from './lambda-function';
+import { lambdaNode } from './node';
 
 const REFUSALS = {
   pending: [409, 'ResourceConflictException', 'The operation cannot be performed at this time. The function is currently in the following state: Pending'],
@@ -44,6 +45,7 @@ export class LambdaApi {
   /** Does not listen: give `serve` to a server that has Lambda's real name. */
   constructor(private readonly region: string) {
     setMaxListeners(0, this.stopping.signal);
+    lambdaNode(); // A first installation blocks the process, so it must not happen while a function is running.
   }
 
   public get url(): string | undefined {

@@ -1,13 +1,31 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { describeWith } from './availability';
 import { runFunction } from './lambda-function';
+import { nodeLab } from './node';
+import { TestApp } from '../support/app';
+import { ofType } from '../support/template';
+
+async function run(body) {
+  const code = mkdtempSync(join(tmpdir(), 'lab-function-'));
+  writeFileSync(join(code, 'index.js'), `exports.handler = async () => ${body};`);
+  let log = '';
+  const { payload } = await runFunction({ code }, {}, (text) => log += text, new AbortController().signal);
+  rmSync(code, { recursive: true });
+  return { payload, log };
+}
 
 test('a log that is larger than a pipe holds arrives whole', async () => {
-  const code = mkdtempSync(join(tmpdir(), 'lab-function-'));
-  writeFileSync(join(code, 'index.js'), 'exports.handler = async () => console.log("x".repeat(2_000_000));');
-  let logged = 0;
-  await runFunction({ code }, {}, (text) => logged += text.length, new AbortController().signal);
-  rmSync(code, { recursive: true });
-  expect(logged).toBe(2_000_001);
+  expect((await run('console.log("x".repeat(2_000_000))')).log.length).toBe(2_000_001);
+});
+
+describeWith([nodeLab], 'a handler', () => {
+  test('sees Node.js 24, which is the runtime of our functions', async () => {
+    const t = new TestApp();
+    t.cluster();
+    const ours = ofType(t.synth().templates.Main, 'AWS::Lambda::Function').filter(({ Properties }) => /preflight/i.test(Properties.Description));
+    expect(new Set(ours.map(({ Properties }) => Properties.Runtime))).toEqual(new Set(['nodejs24.x']));
+    expect((await run('process.version')).payload).toMatch(/^v24\./);
+  });
 });

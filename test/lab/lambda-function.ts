@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import * as path from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { lambdaNode } from './node';
 
 export interface LabFunction {
   /** The folder of its code. */
@@ -12,7 +13,7 @@ export interface LabFunction {
   /** @default 900 */
   readonly timeoutSeconds?: number;
   readonly environment?: Record<string, string | undefined>;
-  /** The command that runs it. @default NODE_RUNTIME */
+  /** The command that runs it. @default - Node.js, with `lambda-runtime.cjs` */
   readonly runtime?: string[];
   /** A command to put before the runtime, such as one that enters a network namespace. */
   readonly launcher?: string[];
@@ -28,8 +29,6 @@ export interface Result {
   readonly peakMb?: number;
 }
 
-export const NODE_RUNTIME = [process.execPath, path.join(__dirname, 'lambda-runtime.cjs')];
-
 /** For `NODE_PATH`. Lambda's Node.js runtime holds the AWS SDK, and the provider framework relies on that. */
 export const RUNTIME_MODULES = path.join(__dirname, '../../node_modules');
 
@@ -39,7 +38,7 @@ export const asset = (name: 'responder' | 'coredns' | 'probe') => path.join(__di
 /** Runs a function once, in a new process that sees only the environment given. */
 export async function runFunction(fn: LabFunction, event: unknown, log: (text: string) => void, stop: AbortSignal): Promise<Result> {
   const timeoutSeconds = fn.timeoutSeconds ?? 900;
-  const [command, ...args] = [...fn.launcher ?? [], ...fn.runtime ?? NODE_RUNTIME];
+  const [command, ...args] = [...fn.launcher ?? [], ...fn.runtime ?? [lambdaNode(), path.join(__dirname, 'lambda-runtime.cjs')]];
   const env = { PATH: process.env.PATH, LAMBDA_TASK_ROOT: fn.code, _HANDLER: fn.handler ?? 'index.handler', ...fn.environment };
   const started = performance.now();
   const child = spawn(command, args, { env, stdio: ['pipe', 'pipe', 'pipe', 'pipe'], detached: true });
