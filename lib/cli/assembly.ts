@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { readJsonFile } from './json-file';
+import { parseJson } from './parse-json';
 import { Problem } from './problem';
 import { FINDING_METADATA, RuleId } from '../findings/finding';
 import { sorted } from '../live/naming';
@@ -105,7 +106,8 @@ function entriesOf(directory: string): Entry[] {
 
 function readCluster({ construct, data }: Entry): Report['clusters'][number] {
   const subject = `The report of ${construct}`;
-  const value = checked(v.pipe(v.string(), v.parseJson(), v.looseObject({ version: v.number() })), data, subject);
+  const json = checked(v.string(), data, subject);
+  const value = checked(v.looseObject({ version: v.number() }), parseJson(json, subject, REMEDY), subject);
   if (value.version > REPORT_VERSION) {
     throw new Problem(`${subject} is from a newer release of cdk-eks-preflight`, 'Run the command of the release that the app uses.');
   }

@@ -2,7 +2,6 @@
 import { isUtf8 } from 'node:buffer';
 import { applyEdits, Edit, Node, parseTree } from 'jsonc-parser';
 import * as v from 'valibot';
-import writeFileAtomic from 'write-file-atomic';
 import { BYTE_ORDER_MARK, readJsonFile } from './json-file';
 import { Problem } from './problem';
 
@@ -11,20 +10,24 @@ export const CONTEXT_FILE = 'cdk.context.json';
 const REMEDY = 'Repair it, or restore it from version control.';
 
 export interface Context {
+  /** Undefined if there is no file. */
+  readonly bytes?: Buffer;
   readonly text: string;
   readonly values: Record<string, unknown>;
 }
 
 /** A file that does not exist is an empty one. */
 export function readContext(path: string): Context {
-  const { bytes, value } = readJsonFile(path, REMEDY) ?? { bytes: Buffer.from('{}\n'), value: {} };
+  const file = readJsonFile(path, REMEDY);
+  if (!file) return { text: '{}\n', values: {} };
+  const { bytes, value } = file;
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw new Problem(`${path} does not hold a JSON object`, REMEDY);
   }
   if (!isUtf8(bytes)) {
     throw new Problem(`${path} is not in UTF-8, so writing it back would alter some of its text`, 'Save it as UTF-8.');
   }
-  return { text: bytes.toString('utf8'), values: value as Record<string, unknown> };
+  return { bytes, text: bytes.toString('utf8'), values: value as Record<string, unknown> };
 }
 
 export interface VpcAddress {
@@ -42,14 +45,6 @@ export function lookedUpVpcs({ values }: Context): VpcAddress[] {
   return [...new Map(found.map((vpc) => [`${vpc.region} ${vpc.vpcId}`, vpc])).values()];
 }
 
-export async function writeContext(path: string, text: string) {
-  try {
-    await writeFileAtomic(path, text);
-  } catch (error) {
-    throw new Problem(`Cannot write ${path} (${(error as NodeJS.ErrnoException).code})`, 'Check that you may write to its folder, and that the disk has room.');
-  }
-}
-
 /**
  * The text with one top-level key set, in the file's own indentation and line ends. jsonc-parser's `modify` would
  * reformat the neighbouring line, and of two equal keys it changes the first, where JSON.parse takes the last.
@@ -58,7 +53,7 @@ export function withKey(text: string, key: string, value: unknown): string {
   const root = parseTree(text.replace(BYTE_ORDER_MARK, ' '))!;
   const properties = root.children ?? [];
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const indent = /^[ \t]{1,10}(?=")/m.exec(text)?.[0] ?? '  ';
   const json = JSON.stringify(value, undefined, indent).replaceAll('\n', eol + indent);
   const line = `${eol}${indent}${JSON.stringify(key)}: ${json}`;
 

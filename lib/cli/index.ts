@@ -1,10 +1,11 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
+import { fstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { EXIT, Problem } from './problem';
 import { Format, FORMATS, report } from './report';
 import { snapshot, SnapshotOptions } from './snapshot';
+import { writeProblem } from './write-problem';
 import { printable } from '../live/printable';
 
 // The SDK is bundled, so its notice about future versions of itself is nothing that a user can act on.
@@ -45,8 +46,21 @@ program.command('report')
     const coloured = !process.env.NO_COLOR && Boolean(process.env.FORCE_COLOR ? process.env.FORCE_COLOR !== '0' : process.stdout.hasColors?.());
     const { output, exitCode } = report(directory, format, coloured);
     process.exitCode = exitCode;
-    process.stdout.write(output);
+    print(output);
   });
+
+function print(output: string) {
+  // When process.stdout is a file, it ignores a short write, and so would cut the output short on a full disk.
+  if (!fstatSync(process.stdout.fd).isFile()) {
+    process.stdout.write(output);
+    return;
+  }
+  try {
+    writeFileSync(process.stdout.fd, output);
+  } catch (error) {
+    throw writeProblem('the output', error as NodeJS.ErrnoException);
+  }
+}
 
 function fail(error: unknown) {
   if (error instanceof CommanderError) { // which has been printed
@@ -59,7 +73,14 @@ function fail(error: unknown) {
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader such as `head` may leave early.
-  if (error.code !== 'EPIPE') fail(new Problem(`Cannot write the output (${error.code})`, 'Check where it is sent.'));
+  if (error.code !== 'EPIPE') fail(writeProblem('the output', error));
 });
+
+// The exit code must stay true when the log is on a full disk too.
+process.stderr.on('error', () => {});
+
+// Node ignores this signal, so that a write past the limit on file size fails with EFBIG. The lock's exit hook would
+// make the signal fatal again, unless it has another listener.
+process.on('SIGXFSZ', () => {});
 
 program.parseAsync().catch(fail);

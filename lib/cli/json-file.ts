@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { parseJson } from './parse-json';
 import { Problem } from './problem';
 
 /** A context file with a hundred large VPCs is smaller. */
@@ -13,21 +13,18 @@ export const BYTE_ORDER_MARK = /^\uFEFF/;
  */
 export function readJsonFile(path: string, remedy: string): { bytes: Buffer; value: unknown } | undefined {
   const bytes = readBytes(path, remedy);
-  if (!bytes) return undefined;
-  const json = bytes.toString('utf8').replace(BYTE_ORDER_MARK, '');
-  try {
-    return { bytes, value: JSON.parse(json) };
-  } catch {
-    throw new Problem(`${path} is not JSON in UTF-8${firstFault(json)}`, remedy);
-  }
+  return bytes && { bytes, value: parseJson(bytes.toString('utf8').replace(BYTE_ORDER_MARK, ''), path, remedy) };
+}
+
+/** Refuses a text that `readJsonFile` would refuse once it is written. */
+export function refuseUnreadable(text: string, subject: string, remedy: string) {
+  refuseOversize(Buffer.byteLength(text), subject, remedy);
+  parseJson(text.replace(BYTE_ORDER_MARK, ''), subject, remedy);
 }
 
 function readBytes(path: string, remedy: string): Buffer | undefined {
   try {
-    const { size } = statSync(path);
-    if (size > SIZE_LIMIT_MB * 1e6) {
-      throw new Problem(`${path} is ${Math.ceil(size / 1e6)} MB, and the limit is ${SIZE_LIMIT_MB} MB`, remedy);
-    }
+    refuseOversize(statSync(path).size, path, remedy);
     return readFileSync(path);
   } catch (error) {
     if (error instanceof Problem) throw error;
@@ -37,12 +34,8 @@ function readBytes(path: string, remedy: string): Buffer | undefined {
   }
 }
 
-/** JSON.parse gives no line, and quotes the file, which may hold secrets. */
-function firstFault(json: string): string {
-  const errors: ParseError[] = [];
-  parse(json, errors, { disallowComments: true });
-  return errors.slice(0, 1).map(({ error, offset }) => {
-    const words = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&').toLowerCase();
-    return ` (line ${json.slice(0, offset).split('\n').length}: ${words})`;
-  }).join('');
+function refuseOversize(size: number, subject: string, remedy: string) {
+  if (size > SIZE_LIMIT_MB * 1e6) {
+    throw new Problem(`${subject} is ${Math.ceil(size / 1e6)} MB, and the limit is ${SIZE_LIMIT_MB} MB`, remedy);
+  }
 }

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
-import { Context, CONTEXT_FILE, lookedUpVpcs, readContext, VpcAddress, withKey, writeContext } from './context-file';
+import { Context, CONTEXT_FILE, lookedUpVpcs, readContext, VpcAddress, withKey } from './context-file';
 import { Problem } from './problem';
 import { counted } from './summary';
+import { updateContext } from './update-context';
 import { DescribeFailure, describeVpc, ec2Client } from '../live/describe';
 import { makeSnapshot, readSnapshot, Snapshot, snapshotKey } from '../live/snapshot';
 import { isOwner, toNetwork } from '../live/to-network';
@@ -23,22 +24,30 @@ const isOwners = ({ network }: Snapshot) => !network.hidden.includes('endpoints'
 
 /** If any VPC cannot be read, stores none. */
 export async function snapshot(options: SnapshotOptions, progress: Progress) {
-  const context = readContext(CONTEXT_FILE);
-  const entries: [string, Snapshot][] = [];
-  for (const vpc of await vpcsToRead(options, context)) {
-    const key = snapshotKey(vpc.region, vpc.vpcId);
-    const taken = await take(vpc, options.profile, progress);
-    const old = readSnapshot(context.values[key]);
-    if ('snapshot' in old && isOwners(old.snapshot) && !isOwners(taken)) {
-      progress(`  Kept the owner's snapshot of ${old.snapshot.takenAt}, which shows more. To replace it, delete its key first.`);
+  const taken = new Map<string, Snapshot>();
+  for (const vpc of await vpcsToRead(options, readContext(CONTEXT_FILE))) {
+    taken.set(snapshotKey(vpc.region, vpc.vpcId), await take(vpc, options.profile, progress));
+  }
+  const { kept } = await updateContext(CONTEXT_FILE, (context) => withSnapshots(context, taken));
+  for (const { network, takenAt } of kept) {
+    progress(`Kept the owner's snapshot of ${network.id}, taken at ${takenAt}, which shows more. To replace it, delete its key first.`);
+  }
+  if (kept.length === taken.size) throw new Problem('Only the owner can refresh this snapshot', 'Ask it for a new one.');
+  progress(`Stored ${counted(taken.size - kept.length, 'snapshot')} in ${CONTEXT_FILE}. Run cdk synth for the verdicts, and commit the file.`);
+}
+
+/** The new text, and the owners' snapshots that stay in it because ours show less. */
+function withSnapshots({ text, values }: Context, taken: Map<string, Snapshot>): { text: string; kept: Snapshot[] } {
+  const kept: Snapshot[] = [];
+  for (const [key, fresh] of taken) {
+    const old = readSnapshot(values[key]);
+    if ('snapshot' in old && isOwners(old.snapshot) && !isOwners(fresh)) {
+      kept.push(old.snapshot);
     } else {
-      entries.push([key, taken]);
+      text = withKey(text, key, fresh);
     }
   }
-  if (entries.length === 0) throw new Problem('Only the owner can refresh this snapshot', 'Ask it for a new one.');
-  // Read again, in case a synth has added to the file meanwhile.
-  await writeContext(CONTEXT_FILE, entries.reduce((text, [key, value]) => withKey(text, key, value), readContext(CONTEXT_FILE).text));
-  progress(`Stored ${counted(entries.length, 'snapshot')} in ${CONTEXT_FILE}. Run cdk synth for the verdicts, and commit the file.`);
+  return { text, kept };
 }
 
 async function vpcsToRead({ vpcId, region, profile }: SnapshotOptions, context: Context): Promise<VpcAddress[]> {

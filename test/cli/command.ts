@@ -9,8 +9,11 @@ export const BUNDLE = join(ROOT, 'assets', 'cli', 'index.js');
 
 export type Environment = Record<string, string | undefined>;
 
-/** Runs a script with fake credentials and none of the machine's AWS configuration. */
-export async function runNode(script: string, args: string[], cwd: string, environment: Environment = {}) {
+/**
+ * Runs a script with fake credentials and none of the machine's AWS configuration.
+ * @param launcher A command that is given Node's command line as its last arguments, and runs it.
+ */
+export async function runNode(script: string, args: string[], cwd: string, environment: Environment = {}, launcher: string[] = []) {
   const env = {
     PATH: process.env.PATH,
     HOME: cwd,
@@ -21,7 +24,8 @@ export async function runNode(script: string, args: string[], cwd: string, envir
     AWS_SHARED_CREDENTIALS_FILE: devNull,
     ...environment,
   };
-  const child = spawn(process.execPath, [script, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const [program, ...rest] = [...launcher, process.execPath, script, ...args];
+  const child = spawn(program, rest, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   return { code: code as number, stdout, stderr };
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { scratchFolder } from './fixtures';
-import { lookedUpVpcs, readContext, withKey, writeContext } from '../../lib/cli/context-file';
+import { lookedUpVpcs, readContext, withKey } from '../../lib/cli/context-file';
 
 const at = scratchFolder();
 
@@ -24,7 +24,7 @@ test.each([
 test('setting a key in any JSON object keeps all the others', () => {
   fc.assert(fc.property(fc.dictionary(fc.string(), fc.jsonValue()), fc.string(), fc.constantFrom('', '  ', '\t'), (values, key, indent) => {
     const text = JSON.stringify(values, undefined, indent);
-    expect(JSON.parse(withKey(text, key, ['new\nline']))).toEqual({ ...JSON.parse(text), [key]: ['new\nline'] });
+    expect(JSON.parse(withKey(read(text).text, key, ['new\nline']))).toEqual({ ...JSON.parse(text), [key]: ['new\nline'] });
   }), { seed: 1 });
 });
 
@@ -47,16 +47,32 @@ test('a file in a legacy encoding is refused, because writing it back would alte
   expect(() => read(Buffer.from('{"owner": "café"}', 'latin1'))).toThrow(/is not in UTF-8.*Save it as UTF-8/);
 });
 
+test.each([
+  ['arrays', `{"a":${'['.repeat(1e5)}${']'.repeat(1e5)}}`],
+  ['objects', `${'{"a":'.repeat(501)}1${'}'.repeat(501)}`],
+  ['arrays that never end', '['.repeat(1e5)],
+])('a file with deeply nested %s is refused with the limit', (_, content) => {
+  expect(() => read(content)).toThrow('is nested deeper than the limit of 500 levels (line 1)');
+});
+
+test('a file with a fault before its deep nesting is refused for the fault', () => {
+  expect(() => read('[},'.repeat(1e5))).toThrow('line 1: value expected');
+});
+
+test('a file at the limit of nesting can be changed, and brackets in strings do not count', () => {
+  const { text } = read(`${'{"a":'.repeat(500)}"${'['.repeat(1000)}"${'}'.repeat(500)}`);
+  expect(JSON.parse(withKey(text, 'k', 1)).k).toBe(1);
+});
+
 test('a file past the limit is refused unread', () => {
   read('{}');
   truncateSync(at('context.json'), 5e9);
   expect(() => readContext(at('context.json'))).toThrow('is 5000 MB, and the limit is 100 MB');
 });
 
-test('a file that cannot be read or written is named', async () => {
+test('a file that cannot be read is named', () => {
   mkdirSync(at('folder'));
   expect(() => readContext(at('folder'))).toThrow(/Cannot read .*folder \(EISDIR/);
-  await expect(writeContext(at('nowhere', 'context.json'), '{}')).rejects.toThrow(/Cannot write .*context.json \(ENOENT\)/);
 });
 
 test('each VPC that was looked up is found once, with its region', () => {

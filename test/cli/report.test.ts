@@ -167,6 +167,7 @@ describe('the assembly', () => {
     ['still waits for a VPC lookup', recorded(SMALL), { missing: [{ provider: 'vpc-provider' }] }, /before its VPC lookups had run/],
     ['is from a newer release', recorded({ ...SMALL, version: 2 }), {}, /App\/Cluster is from a newer release/],
     ['has a damaged report', recorded({ ...SMALL, paths: [{}] } as any), {}, /is damaged at paths.0.subnet\. Run cdk synth again/],
+    ['has a report that is nested too deeply', { '/C': [{ type: REPORT_METADATA, data: '['.repeat(501) }] }, {}, /report of C is nested deeper than the limit/],
     ['has another program\'s manifest', {}, { version: undefined }, /manifest.json is damaged at version/],
     ['has lost a file', {}, { artifacts: { App: { type: 'stack', additionalMetadataFile: 'App.metadata.json' } } }, /There is no .*App.metadata.json/],
     ['holds itself as a stage', {}, { artifacts: { Loop: { type: 'cdk:cloud-assembly', properties: { directoryName: '.' } } } }, /is damaged at .*directoryName/],
@@ -200,6 +201,12 @@ describe('the bundled command', () => {
     writeFileSync(at('manifest.json'), '{"version":');
     expectProblem(await run(['report', '.']), /^error: manifest.json is not JSON.*Run cdk synth again/);
     expectProblem(await run(['report', '--format', 'html']), /^error: .*Allowed choices are text, markdown, json/);
+  });
+
+  test.each(['manifest.json', 'App.metadata.json'])('names the limit when %s is nested too deeply', async (name) => {
+    writeAssembly(at(), {}, { artifacts: { App: { type: 'stack', additionalMetadataFile: 'App.metadata.json' } } });
+    writeFileSync(at(name), '['.repeat(1e5));
+    expectProblem(await run(['report', '.']), new RegExp(`^error: ${name} is nested deeper than the limit of 500 levels`));
   });
 
   test('has help and a version', async () => {

@@ -1,14 +1,24 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
 import { BUNDLE, Environment, runNode } from './command';
 import { expectProblem, scratchFolder } from './fixtures';
+import { recorded, SMALL, writeAssembly } from './reports';
 import { readSnapshot, snapshotKey } from '../../lib/live/snapshot';
-import { describeWith } from '../lab/availability';
+import { describeWith, LabPart } from '../lab/availability';
 import { motoLab } from '../lab/moto';
 import { denied, Intercept, LabEc2, refusal, throttled } from '../lab/moto-ec2';
 import { LabVpc } from '../lab/moto-vpc';
+
+const mountLab: LabPart = {
+  name: 'mount namespace',
+  missing: () => (spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'tmpfs', tmpdir()]).status === 0
+    ? undefined
+    : 'it needs Linux with unprivileged user namespaces, and the package util-linux'),
+};
 
 describeWith([motoLab], 'cdk-eks-preflight snapshot', () => {
   const at = scratchFolder();
@@ -105,6 +115,70 @@ describeWith([motoLab], 'cdk-eks-preflight snapshot', () => {
     expect(await ofIrish()).toMatchObject({ code: 2, stderr: expect.stringContaining('error: Only the owner can refresh') });
     expect(await snapshot([])).toMatchObject({ code: 0, stderr: expect.stringMatching(/Kept the owner's snapshot[^]*Stored 1 snapshot/) });
     expect([stored(irish), stored(chinese).region]).toEqual([owners, 'cn-north-1']);
+  });
+
+  test('keeps an owner\'s snapshot that arrives while it reads the VPC', async () => {
+    await ofIrish();
+    const owners = file();
+    writeFileSync(at('cdk.context.json'), '{}');
+    ec2.actAsParticipant('999999999999');
+    ec2.intercept('DescribeSubnets', (_, moto) => {
+      writeFileSync(at('cdk.context.json'), owners);
+      return moto();
+    });
+    expect([(await ofIrish()).code, file()]).toEqual([2, owners]);
+  });
+
+  test('stores the key of each of several runs at once', async () => {
+    const vpcs = [irish, chinese, ...await Promise.all(['us-east-1', 'us-west-2'].map((region) => LabVpc.create(ec2.admin(region))))];
+    // A long file keeps each run at it for long, and the runs get their last answer together.
+    const mine = Array.from({ length: 1e5 }, (_, index) => index);
+    writeFileSync(at('cdk.context.json'), JSON.stringify({ mine }));
+    const held: (() => void)[] = [];
+    ec2.intercept('DescribeSubnets', async (_, moto) => {
+      const answer = await moto();
+      await new Promise<void>((release) => held.push(release) >= vpcs.length && held.forEach((each) => each()));
+      return answer;
+    });
+    const runs = await Promise.all(vpcs.map(({ id, region }) => snapshot(['--vpc-id', id, '--region', region])));
+    expect(runs.map(({ code }) => code)).toEqual([0, 0, 0, 0]);
+    expect(vpcs.map((vpc) => stored(vpc)?.network.id)).toEqual(vpcs.map(({ id }) => id));
+    expect([JSON.parse(file()).mine.length, readdirSync(at())]).toEqual([mine.length, ['cdk.context.json']]);
+  });
+
+  describeWith([mountLab], 'where the system refuses the write', () => {
+    const MINE = JSON.stringify({ mine: 'x'.repeat(3500) });
+    const through = (launcher: string[], args = ['snapshot', '--vpc-id', irish.id, '--region', 'eu-west-1']) =>
+      runNode(BUNDLE, args, at(), { AWS_ENDPOINT_URL: ec2.url }, launcher);
+    // The disk vanishes with the namespace, so the script copies back what is on it.
+    const onDisk = (options: string, command = '"$@"') => ['unshare', '-rm', 'sh', '-c', `
+      mkdir disk && mount -t tmpfs -o ${options} tmpfs disk && mv cdk.context.json disk && cd disk || exit 99
+      ${command}; code=$?
+      cp -a . .. && cd .. && umount disk && rmdir disk && exit $code`, 'sh'];
+
+    beforeEach(() => writeFileSync(at('cdk.context.json'), MINE));
+
+    test.each([
+      ['room for a part of the text', onDisk('size=8k'), /the disk is full \(ENOSPC\)/],
+      ['no room', onDisk('size=4k'), /the disk is full/],
+      ['no inode for the lock', onDisk('nr_inodes=2'), /the disk is full/],
+      ['no inode for the draft', onDisk('nr_inodes=3'), /the disk is full/],
+      ['a limit on file size', ['prlimit', '--fsize=4096'], /limit on the size of a file \(EFBIG\)/],
+      // In a user namespace with no mapping, even root is held to the file's mode.
+      ['a read-only file', ['sh', '-c', 'chmod 444 cdk.context.json && exec unshare --user "$@"', 'sh'], /permission is denied.*read-only/],
+    ])('with %s, names the cause and leaves the folder as it was', async (_, launcher, cause) => {
+      expectProblem(await through(launcher), new RegExp(`^error: Cannot write cdk.context.json: .*${cause.source}`));
+      expect([file(), readdirSync(at())]).toEqual([MINE, ['cdk.context.json']]);
+    });
+
+    test('exits 2 when its log is on the full disk too', async () => {
+      expect([(await through(onDisk('size=4k', '"$@" 2>log'))).code, file()]).toEqual([2, MINE]);
+    });
+
+    test('report does not pass off a part of its output as the whole', async () => {
+      writeAssembly(at('out'), Object.assign({}, ...Array.from({ length: 50 }, (_, index) => recorded({ ...SMALL, cluster: `C${index}` }))));
+      expectProblem(await through(onDisk('size=8k', '"$@" >report'), ['report', at('out')]), /^error: Cannot write the output: the disk is full/);
+    });
   });
 
   test('goes on without Block Public Access, and says so', async () => {

@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import { scratchFolder } from './fixtures';
+import { Context, withKey } from '../../lib/cli/context-file';
+import { replaceFile } from '../../lib/cli/replace-file';
+import { updateContext } from '../../lib/cli/update-context';
+
+const at = scratchFolder();
+const path = () => at('context.json');
+const values = () => JSON.parse(fs.readFileSync(path(), 'utf8'));
+const addOurs = ({ text }: Context) => ({ text: withKey(text, 'ours', 1) });
+
+afterEach(() => jest.restoreAllMocks());
+
+test.each([['changes', true], ['makes', false]])('what a synth writes is kept when it %s the file meanwhile', async (_, exists) => {
+  if (exists) fs.writeFileSync(path(), '{}');
+  await updateContext(path(), (context) => {
+    fs.writeFileSync(path(), '{"synth":1}');
+    return addOurs(context);
+  });
+  expect(values()).toEqual({ synth: 1, ours: 1 });
+});
+
+test('a file that never stops changing is left to the other program', async () => {
+  let count = 0;
+  await expect(updateContext(path(), (context) => {
+    fs.writeFileSync(path(), `{"synth":${++count}}`);
+    return addOurs(context);
+  })).rejects.toThrow('Another program keeps changing');
+  expect([values(), fs.readdirSync(at())]).toEqual([{ synth: count }, ['context.json']]);
+});
+
+test('a run that has lost its lock and wakes just before its rename erases nothing', async () => {
+  const rename = fs.renameSync;
+  jest.spyOn(fs, 'renameSync').mockImplementationOnce((from, to) => {
+    expect(replaceFile(String(to), undefined, '{"theirs":1}')).toBe(true);
+    rename(from, to);
+  });
+  await updateContext(path(), addOurs);
+  expect(values()).toEqual({ theirs: 1, ours: 1 });
+});
+
+test('the lock and the draft of a killed run are cleared, and the user\'s files are not', async () => {
+  fs.mkdirSync(at('context.json.lock'));
+  fs.utimesSync(at('context.json.lock'), 0, 0);
+  fs.writeFileSync(at('context.json.0123456789abcdef.draft'), '{"cut');
+  fs.writeFileSync(at('context.json.mine.draft'), '');
+  await updateContext(path(), addOurs);
+  expect([values(), fs.readdirSync(at())]).toEqual([{ ours: 1 }, ['context.json', 'context.json.mine.draft']]);
+});
+
+test('a link to a file that does not exist yet stays, and the lock is beside that file', async () => {
+  fs.symlinkSync('shared.json', path());
+  await updateContext(path(), (context) => {
+    expect(fs.readdirSync(at())).toEqual(['context.json', 'shared.json.lock']);
+    return addOurs(context);
+  });
+  expect([fs.readlinkSync(path()), values()]).toEqual(['shared.json', { ours: 1 }]);
+});
+
+test('the owner, and a mode that the umask would narrow, are kept', async () => {
+  fs.writeFileSync(path(), '{}');
+  fs.chmodSync(path(), 0o666);
+  if (process.getuid?.() === 0) fs.chownSync(path(), 1234, 5678);
+  const { uid, gid, mode } = fs.statSync(path());
+  await updateContext(path(), addOurs);
+  expect(fs.statSync(path())).toMatchObject({ uid, gid, mode });
+});
+
+test.each([
+  ['size', () => `"${'é'.repeat(5e7)}"`, /The new .* is 101 MB, and the limit is 100 MB/],
+  ['nesting', () => '['.repeat(501) + ']'.repeat(501), /The new .* limit of 500 levels/],
+])('a result past the limit on %s is not written', async (_, text, message) => {
+  fs.writeFileSync(path(), '{}');
+  await expect(updateContext(path(), () => ({ text: text() }))).rejects.toThrow(message);
+  expect([values(), fs.readdirSync(at())]).toEqual([{}, ['context.json']]);
+});
+
+test('a folder that is missing is named', async () => {
+  await expect(updateContext(at('nowhere', 'context.json'), addOurs)).rejects.toThrow(/Cannot write .*context.json \(ENOENT/);
+});
