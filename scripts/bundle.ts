@@ -1,13 +1,13 @@
 // Bundles the handlers and the command into assets/, so that users need neither Docker nor the AWS SDK.
 // With arguments, bundles only the assets named.
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { licensesOf } from './licenses';
 
 const ENTRIES: Record<string, string[]> = {
-  // The Network step is a file of its own, so that the other steps do not parse the EC2 client at a cold start.
-  responder: ['lambda/responder/index.ts', 'lambda/responder/network.ts'],
+  // The EC2 and EKS clients are files of their own, so that a cold start does not parse them.
+  responder: ['lambda/responder/index.ts', 'lambda/responder/sdk/ec2.ts', 'lambda/responder/sdk/eks.ts'],
   coredns: ['lambda/coredns/index.ts'],
   probe: ['lambda/probe/index.ts'],
   cli: ['lib/cli/index.ts'],
@@ -15,9 +15,11 @@ const ENTRIES: Record<string, string[]> = {
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ENTRIES)) {
   const outdir = join('assets', name);
+  rmSync(outdir, { recursive: true, force: true });
   const { metafile } = buildSync({
     entryPoints: ENTRIES[name],
-    external: ['./network.js'],
+    external: ['./ec2.js', './eks.js'],
+    entryNames: '[name]',
     outdir,
     bundle: true,
     minify: true,

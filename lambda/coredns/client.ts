@@ -3,15 +3,27 @@ import { Agent, request } from 'node:https';
 import { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Annotations, Deployment, Event, Pod } from './objects';
+import { Deadline } from '../shared/clock';
+import { checkConnection, Connection, Target } from '../shared/connection';
+import { serverNameOf, SYSTEM_WIRE } from '../shared/wire';
 
 const DEPLOYMENT = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';
 const NAMESPACE = '/api/v1/namespaces/kube-system';
 
 /** Time for two lost packets. A slow server is slow after it has accepted the connection, so a new one is quicker than waiting. */
 const TCP_PATIENCE_MS = 4_000;
+const CONNECT_MS = 10_000;
+const READ_MS = 10_000;
+/** An admission webhook may hold a patch for 30 seconds. */
+const PATCH_MS = 35_000;
+/** What a call still gets when time is up, so that a failure can quote the pod's events. */
+const SHORTEST_CALL_MS = 2_000;
 
 /** All that we ask of Kubernetes. Each call needs a right in `COREDNS_RBAC_RULES`, and is tried once. */
 export interface Client {
+  readonly target: Target;
+  /** Finds an address of the API that answers with the right certificate. The calls after it go to that address. */
+  connect(): Promise<Connection>;
   /** Undefined if there is none. */
   getDeployment(): Promise<Deployment | undefined>;
   listPods(labels: Record<string, string>): Promise<Pod[]>;
@@ -26,27 +38,39 @@ export class ApiError extends Error {
     super(message);
   }
 
-  /** 401 and 403 pass too: EKS takes a while to apply an access entry or a change to aws-auth. */
-  public get mayPass(): boolean {
-    return this.status === undefined || this.status >= 500 || [401, 403, 404, 408, 409, 429].includes(this.status);
+  /** Whether the server is at fault, so that another of the API's addresses may do better. */
+  public get isServerFault(): boolean {
+    return this.status === undefined || this.status >= 500;
+  }
+
+  /** Whether the server objects to the request itself. 401 and 403 do not count, because EKS takes a while to apply new access. */
+  public get isRejection(): boolean {
+    return !this.isServerFault && ![401, 403, 404, 408, 409, 429].includes(this.status!);
   }
 }
 
 export interface ClientOptions {
-  readonly endpoint: string;
-  /** PEM. */
-  readonly ca: string;
+  readonly target: Required<Target>;
+  readonly deadline: Deadline;
   signToken(): Promise<string>;
-  /** How long the next call may take. */
-  timeoutMs(): number;
 }
 
 export class HttpsClient implements Client {
+  public readonly target: Target;
   private readonly agent: Agent;
+  private address?: string;
   private token?: string;
 
   constructor(private readonly options: ClientOptions) {
-    this.agent = new Agent({ ca: options.ca, keepAlive: true });
+    this.target = options.target;
+    // The agent verifies each new socket against the cluster's CA and the API's name before it sends a byte, so also before the token.
+    this.agent = new Agent({ ca: options.target.ca, keepAlive: true, rejectUnauthorized: true });
+  }
+
+  public async connect() {
+    const connection = await checkConnection(SYSTEM_WIRE, this.target, this.atMost(CONNECT_MS), this.address);
+    if (connection.ok) this.address = connection.address;
+    return connection;
   }
 
   public getDeployment() {
@@ -77,7 +101,7 @@ export class HttpsClient implements Client {
 
   private async call<T>(action: string, path: string, mergePatch?: object): Promise<T> {
     this.token ??= await this.options.signToken();
-    const signal = AbortSignal.timeout(this.options.timeoutMs());
+    const signal = AbortSignal.timeout(this.atMost(mergePatch ? PATCH_MS : READ_MS));
     let status: number;
     let body: string;
     try {
@@ -95,19 +119,25 @@ export class HttpsClient implements Client {
   }
 
   private send(path: string, mergePatch: object | undefined, signal: AbortSignal): Promise<IncomingMessage> {
-    const headers = { 'authorization': `Bearer ${this.token}`, 'accept': 'application/json', 'content-type': 'application/merge-patch+json' };
+    const { host, port } = this.target;
+    const server = { host: this.address, port, servername: serverNameOf(host), agent: this.agent };
+    const headers = { 'host': host, 'authorization': `Bearer ${this.token}`, 'accept': 'application/json', 'content-type': 'application/merge-patch+json' };
     return new Promise((resolve, reject) => {
-      request(new URL(path, this.options.endpoint), { method: mergePatch ? 'PATCH' : 'GET', headers, agent: this.agent, signal }, resolve)
+      request({ ...server, path, method: mergePatch ? 'PATCH' : 'GET', headers, signal }, resolve)
         .on('socket', abandonIfUnanswered)
         .on('error', reject)
         .end(mergePatch && JSON.stringify(mergePatch));
     });
   }
+
+  private atMost(ms: number): number {
+    return Math.max(SHORTEST_CALL_MS, Math.min(ms, this.options.deadline.remainingMs()));
+  }
 }
 
 function abandonIfUnanswered(socket: Socket) {
   if (!socket.connecting) return;
-  socket.once('lookup', () => setTimeout(() => socket.connecting && socket.destroy(new Error('no TCP connection')), TCP_PATIENCE_MS).unref());
+  setTimeout(() => socket.connecting && socket.destroy(new Error('no TCP connection')), TCP_PATIENCE_MS).unref();
 }
 
 /** Kubernetes explains an error in a Status object. Its rate limiter and the load balancer in front of it do not. */

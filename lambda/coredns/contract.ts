@@ -1,5 +1,6 @@
 // What the responder and the worker say to each other.
 import * as v from 'valibot';
+import { Clock, Deadline } from '../shared/clock';
 
 const answer = v.picklist(['yes', 'no', 'maybe']);
 const text = v.pipe(v.string(), v.nonEmpty());
@@ -11,21 +12,32 @@ export const CoreDnsRequest = v.object({
   clusterName: text,
   /** CloudFormation's ID of the event, which is the same when the event is delivered twice. */
   requestId: text,
-  /** Counted from the start of the worker, which may be minutes after the event while its function is Pending. */
+  /** Counted from the start of the worker, which may be minutes after the event while Lambda wakes its function. */
   timeoutSeconds: v.pipe(v.number(), v.minValue(1)),
   /** When to give up whatever the timeout, in milliseconds since the epoch. */
   giveUpAt: v.number(),
   selectedByProfile: answer,
   nodes: answer,
   due: v.boolean(),
+  /** On a Create the cluster may be new, and its API late. */
+  isCreate: v.boolean(),
+  /** What to do if kubectl has set the compute type, as the stock patch does. See ../responder/coredns-guard.ts. */
+  onStockTrace: v.picklist(['stop', 'warn', 'ignore']),
 });
 export type CoreDnsRequest = v.InferOutput<typeof CoreDnsRequest>;
 
 export const CoreDnsAnswer = v.variant('ok', [
-  v.object({ ok: v.literal(true), summary: text }),
-  v.object({ ok: v.literal(false), reason: text, advice: text }),
+  v.object({ ok: v.literal(true), summary: text, isWarning: v.optional(v.boolean()) }),
+  v.object({
+    ok: v.literal(false),
+    reason: text,
+    advice: text,
+    /** Set if the worker has stopped early, because only the responder can ask AWS whether this is a fault. */
+    stoppedAt: v.optional(v.picklist(['certificate', 'stock-trace'])),
+  }),
 ]);
 export type CoreDnsAnswer = v.InferOutput<typeof CoreDnsAnswer>;
+export type CoreDnsFailure = CoreDnsAnswer & { ok: false };
 
 /** Throws an error that names the first field at fault. */
 export function parseRequest(input: unknown): CoreDnsRequest {
@@ -33,3 +45,7 @@ export function parseRequest(input: unknown): CoreDnsRequest {
   if (!success) throw new Error(`its input is malformed at ${v.getDotPath(issues[0]) ?? 'the top'} (${issues[0].message})`);
   return output;
 }
+
+/** When a worker that starts now gives up. */
+export const deadlineOf = ({ timeoutSeconds, giveUpAt }: CoreDnsRequest, clock: Clock): Deadline =>
+  Deadline.after(Math.min(timeoutSeconds * 1000, giveUpAt - clock.now()), clock);

@@ -1,6 +1,6 @@
 // The words for each step of the connection that can fail.
 import { ApiError } from './client';
-import { CoreDnsAnswer } from './contract';
+import { CoreDnsFailure } from './contract';
 import { ConnectionFailure, Fault, Target } from '../shared/connection';
 
 const OPEN_THE_PATH = 'Fix: allow TCP 443 from the CoreDNS function to the cluster, in the cluster security group and in the network ACLs (both ways). '
@@ -26,15 +26,15 @@ const CONNECTION_FAULTS: Record<Fault, { step: string; what: string; advice: str
   },
 };
 
-export function explainConnection({ host, port }: Target, { fault, detail, addresses }: ConnectionFailure): CoreDnsAnswer {
+export function explainConnection({ host, port }: Target, { fault, detail, addresses }: ConnectionFailure): CoreDnsFailure {
   const { step, what, advice } = CONNECTION_FAULTS[fault];
   const tried = addresses.length > 0 ? `; tried ${addresses.join(', ')} on port ${port}` : '';
-  return { ok: false, reason: `The Kubernetes API failed at the ${step} step: ${host} ${what} (${detail}${tried}).\nCoreDNS was not changed.`, advice };
+  return { ok: false, reason: `The Kubernetes API failed at the ${step} step: ${host} ${what} (${detail}${tried}).`, advice };
 }
 
-/** @param seconds For how long it was tried. Absent: trying again would not help. */
-export function explainApiError({ action, status, message }: ApiError, seconds?: number): CoreDnsAnswer {
-  const detail = `Could not ${action}${seconds === undefined ? '' : ` in ${seconds} s of trying`} (${message}).`;
+/** @param seconds For how long the step has run. */
+export function explainApiError({ action, status, message, isRejection }: ApiError, seconds: number): CoreDnsFailure {
+  const detail = `Could not ${action} in ${seconds} s of trying (${message}).`;
   const failure = (cause: string, advice: string) => ({ ok: false as const, reason: `The Kubernetes API ${cause}.\n${detail}`, advice });
   if (status === 401) {
     return failure('failed at the authentication step: the cluster does not know the role of the CoreDNS function',
@@ -44,7 +44,7 @@ export function explainApiError({ action, status, message }: ApiError, seconds?:
     return failure('failed at the authorisation step: it knows the role of the CoreDNS function, and denies the request',
       'Fix: restore that role\'s access policy, or its Role and RoleBinding in kube-system. If an admission policy is named above, exempt the CoreDNS Deployment from it.');
   }
-  return seconds === undefined
+  return isRejection
     ? failure('rejected the request', 'Fix: if an admission policy is named above, exempt the CoreDNS Deployment from it.')
     : failure('accepted a connection, but then kept failing', 'Fix: check the health of the cluster and of its admission webhooks, then deploy again.');
 }

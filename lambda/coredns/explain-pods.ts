@@ -10,6 +10,9 @@ const SELECT_IT = 'add a Fargate profile that selects the namespace kube-system,
 const ADD_A_PATH = 'Fix: give those subnets a NAT gateway, or call cluster.addVpcEndpoints().';
 const LOOK = 'Next: deploy with --no-rollback and run `kubectl -n kube-system describe deployment/coredns`. If the pods were only slow, raise coreDnsTimeout.';
 
+/** Warnings that healthy pods get too. Every Fargate pod gets `LoggingDisabled` unless the cluster has a logging ConfigMap. */
+const HARMLESS_WARNINGS = ['LoggingDisabled', 'DNSConfigForming'];
+
 export const NO_DEPLOYMENT: CoreDnsAnswer = {
   ok: false,
   reason: 'The cluster has no Deployment named coredns in kube-system.',
@@ -77,7 +80,8 @@ async function accountOf(pod: Pod, client: Client): Promise<string> {
     ?? ['PodScheduled', 'Ready'].map((type) => conditionOf(pod, type)).find((condition) => condition?.status === 'False');
   const timeOf = (event: Event) => event.lastTimestamp ?? event.metadata.creationTimestamp;
   const warnings = await client.listWarnings(pod).catch(() => []); // the cause stands without them
-  const latest = warnings.filter(({ message }) => message !== status?.message).sort((a, b) => timeOf(a).localeCompare(timeOf(b))).at(-1);
+  const telling = warnings.filter(({ reason = '', message }) => !HARMLESS_WARNINGS.includes(reason) && message !== status?.message);
+  const latest = telling.sort((a, b) => timeOf(a).localeCompare(timeOf(b))).at(-1);
   const account = [status, latest].flatMap((explained) => (explained ? [quote(explained)] : []));
   return `Pod ${pod.metadata.name}: ${account.join(' | ') || pod.status.phase}`;
 }

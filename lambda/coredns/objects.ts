@@ -12,8 +12,19 @@ export interface Condition extends Explained {
   readonly status: string;
 }
 
+/** A tree of field names, each with the prefix `f:`. */
+export interface FieldSet {
+  readonly [name: string]: FieldSet | undefined;
+}
+
+/** The fields that one client wrote last. https://kubernetes.io/docs/reference/using-api/server-side-apply/#field-management */
+export interface ManagedFields {
+  readonly manager?: string;
+  readonly fieldsV1?: FieldSet;
+}
+
 export interface Deployment {
-  readonly metadata: { readonly generation: number };
+  readonly metadata: { readonly generation: number; readonly managedFields?: ManagedFields[] };
   readonly spec: {
     readonly replicas: number;
     readonly paused?: boolean;

@@ -10,6 +10,8 @@ export interface State {
   readonly deployment: Deployment;
   /** The live pods of the current template. The rollout is already replacing any others. */
   readonly pods: Pod[];
+  /** The live pods of every template. */
+  readonly allPods: Pod[];
 }
 
 /** Undefined if there is no Deployment. */
@@ -17,11 +19,10 @@ export async function observe(client: Client): Promise<State | undefined> {
   const deployment = await client.getDeployment();
   if (!deployment) return undefined;
   const { selector, template: { metadata: template } } = deployment.spec;
-  const pods = (await client.listPods(selector.matchLabels ?? template.labels)).filter(({ metadata, status }) =>
-    !metadata.deletionTimestamp
-    && !['Failed', 'Succeeded'].includes(status.phase)
-    && Object.entries(template.annotations ?? {}).every(([key, value]) => metadata.annotations?.[key] === value));
-  return { deployment, pods };
+  const listed = await client.listPods(selector.matchLabels ?? template.labels);
+  const allPods = listed.filter(({ metadata, status }) => !metadata.deletionTimestamp && !['Failed', 'Succeeded'].includes(status.phase));
+  const isCurrent = ({ metadata }: Pod) => Object.entries(template.annotations ?? {}).every(([key, value]) => metadata.annotations?.[key] === value);
+  return { deployment, pods: allPods.filter(isCurrent), allPods };
 }
 
 /** The test of `kubectl rollout status`. It counts only pods that are ready. */
@@ -35,6 +36,13 @@ export function isRolledOut({ metadata, spec, status }: Deployment): boolean {
 
 export const annotationOf = (deployment: Deployment, key: string) => deployment.spec.template.metadata.annotations?.[key];
 
+/** Whether `kubectl patch` set the compute type to `fargate`, which is what stock CDK's patch does. */
+export function hasStockTrace(deployment: Deployment): boolean {
+  const byKubectl = (deployment.metadata.managedFields ?? []).filter(({ manager }) => manager === 'kubectl-patch');
+  const annotations = byKubectl.map(({ fieldsV1 }) => fieldsV1?.['f:spec']?.['f:template']?.['f:metadata']?.['f:annotations']);
+  return annotationOf(deployment, COMPUTE_TYPE) === 'fargate' && annotations.some((fields) => fields?.[`f:${COMPUTE_TYPE}`]);
+}
+
 export const conditionOf = ({ status }: Pod | Deployment, type: string) => status.conditions?.find((condition) => condition.type === type);
 
 export const isReady = (pod: Pod) => conditionOf(pod, 'Ready')?.status === 'True';
@@ -42,8 +50,11 @@ export const isReady = (pod: Pod) => conditionOf(pod, 'Ready')?.status === 'True
 /** Fargate's webhook sets this scheduler when a pod is created, and never afterwards. */
 export const isOnFargate = (pod: Pod) => pod.spec.schedulerName === 'fargate-scheduler';
 
+/** Fargate has taken the pod, or it has a node. */
+export const isPlaced = (pod: Pod) => isOnFargate(pod) || Boolean(pod.spec.nodeName);
+
 /** Fargate did not take the pod, and the scheduler has found no node for it. */
-export const isStranded = (pod: Pod) => !isOnFargate(pod) && !pod.spec.nodeName && conditionOf(pod, 'PodScheduled')?.status === 'False';
+export const isStranded = (pod: Pod) => !isPlaced(pod) && conditionOf(pod, 'PodScheduled')?.status === 'False';
 
 export const containersOf = ({ status }: Pod): ContainerStatus[] => [...status.initContainerStatuses ?? [], ...status.containerStatuses ?? []];
 

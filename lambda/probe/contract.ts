@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { Target } from '../shared/connection';
+import { FAULTS, Target } from '../shared/connection';
 
 export interface ProbeRequest {
   readonly targets: (Target & { readonly patienceMs: number })[];
@@ -11,7 +11,7 @@ export const ProbeAnswer = v.object({
     v.object({ ok: v.literal(true), address: v.string() }),
     v.object({
       ok: v.literal(false),
-      fault: v.picklist(['dns', 'timeout', 'refused', 'tls', 'certificate']),
+      fault: v.picklist(FAULTS),
       detail: v.string(),
       addresses: v.array(v.string()),
     }),

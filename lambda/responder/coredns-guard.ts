@@ -1,34 +1,66 @@
-// The stock patch writes `ec2` back when it is deleted, and CloudFormation deletes it only after our resource has
-// succeeded. A stack that drops it in one step would end green, with CoreDNS unable to start a new pod.
-import { CloudFormationClient, DescribeStackResourceCommand } from '@aws-sdk/client-cloudformation';
-import { FAIL_FAST } from './invoke';
+// The migration guard has two signs of the stock patch. CloudFormation's list of resources is the first. Where that cannot be read, the
+// worker looks for the second: the trace that the patch leaves on the Deployment, for which it needs no AWS call.
 import { messageOf, Outcome, StepContext } from './step';
+import { CoreDnsProperties } from '../../lib/deploy/properties';
+import { CoreDnsRequest } from '../coredns/contract';
+import { refuseToMigrate } from '../coredns/stock-patch';
+import { Patience } from '../shared/patience';
 
-/** Inside a VPC, CloudFormation may be out of reach. */
-const PATIENCE_MS = 5_000;
+type Listing = 'listed' | 'absent' | 'refused' | 'unreachable';
 
-const cloudFormation = new CloudFormationClient(FAIL_FAST);
+const PAUSE_MS = 5_000;
 
-/** A failure if the stack still holds the stock patch. Undefined if it does not, or if we cannot tell. */
-export async function guardMigration(stockPatchId: string, { event, deadline, log }: StepContext): Promise<Outcome | undefined> {
-  const { signal } = deadline.within(PATIENCE_MS);
-  try {
-    const command = new DescribeStackResourceCommand({ StackName: event.StackId, LogicalResourceId: stockPatchId });
-    const status = (await cloudFormation.send(command, { abortSignal: signal })).StackResourceDetail?.ResourceStatus;
-    // One that has been deleted, retained or abandoned will not be deleted by this deployment.
-    if (!status || status.startsWith('DELETE_')) return undefined;
-  } catch (error) {
-    // ValidationError is how CloudFormation says that the stack has no such resource.
-    if ((error as Error).name !== 'ValidationError') {
-      log(`Not checked: whether the stack still holds the stock CoreDNS patch ${stockPatchId} (${signal.aborted ? 'no answer in time' : messageOf(error)}). `
-        + 'If it does, removing it will annotate CoreDNS "ec2" again, and new CoreDNS pods will stay Pending.');
-    }
-    return undefined;
+export class MigrationGuard {
+  private listing: Listing = 'absent';
+  /** Absent on an Update, and while `migrateFromStockPatch` is on: there is then nothing to guard. */
+  private readonly stockPatchId?: string;
+
+  constructor(private readonly properties: Partial<CoreDnsProperties>, private readonly context: StepContext) {
+    this.stockPatchId = context.event.RequestType === 'Create' ? properties.StockPatchId : undefined;
   }
-  return {
-    ok: false,
-    reason: `This stack still holds the stock CoreDNS patch (${stockPatchId}). Removing it in this deployment would annotate CoreDNS "ec2" again, `
-      + 'and new CoreDNS pods would stay Pending.\nCoreDNS was not changed.',
-    advice: 'Fix: deploy once with migrateFromStockPatch: true, which makes the stock patch harmless. After that you may drop the flag.',
-  };
+
+  /** The failure of the step, if CloudFormation has listed the stock patch. */
+  public get refusal(): Outcome | undefined {
+    return this.listing === 'listed' ? refuseToMigrate(`This stack still holds the stock CoreDNS patch (${this.stockPatchId}).`) : undefined;
+  }
+
+  /** A person can leave the same trace with kubectl, so it stops the step only if CloudFormation has not answered. */
+  public get onStockTrace(): CoreDnsRequest['onStockTrace'] {
+    if (!this.stockPatchId || this.properties.OwnPatch) return 'ignore';
+    return this.listing === 'absent' ? 'warn' : 'stop';
+  }
+
+  /** Whether nothing can show the stock patch: CloudFormation has not answered, and the app leaves the same trace itself. */
+  public get isBlind(): boolean {
+    return !this.hasAnswer && this.onStockTrace === 'ignore';
+  }
+
+  public get hasAnswer(): boolean {
+    return this.listing === 'listed' || this.listing === 'absent';
+  }
+
+  public async ask(): Promise<void> {
+    if (!this.stockPatchId) return;
+    const { aws, event, log } = this.context;
+    try {
+      const status = await aws.describeResourceStatus(event.StackId, this.stockPatchId);
+      // One that has been deleted, retained or abandoned will not be deleted by this deployment.
+      this.listing = !status || status.startsWith('DELETE_') ? 'absent' : 'listed';
+    } catch (error) {
+      if (this.hasAnswer) log(`Could not ask CloudFormation whether the stack still holds the stock CoreDNS patch (${messageOf(error)}).`);
+      this.listing = /AccessDenied|Throttling/.test((error as Error).name) ? 'refused' : 'unreachable';
+    }
+  }
+
+  /** Asks again for as long as a new right may take to apply. */
+  public async insist(budgetMs: number): Promise<void> {
+    const { deadline, deadline: { clock }, log } = this.context;
+    const [patience, budget] = [new Patience(clock, log), deadline.within(budgetMs)];
+    const refused = { key: 'refused', wait: 'lateRight', waitingFor: 'CloudFormation to say whether the stack holds the stock CoreDNS patch' } as const;
+    let attemptedAt = clock.now();
+    while (this.listing === 'refused' && patience.outlasted([refused], attemptedAt).length === 0 && await patience.pause(PAUSE_MS, budget)) {
+      attemptedAt = clock.now();
+      await this.ask();
+    }
+  }
 }

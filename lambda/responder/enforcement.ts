@@ -1,9 +1,10 @@
 // Decides whether what the Network and Probe checks found stops a deployment.
-import { Log, Outcome } from './step';
+import { Outcome } from './step';
 import { CheckProperties } from '../../lib/deploy/properties';
 import { acknowledgementId, RuleId } from '../../lib/findings/finding';
+import { Log } from '../shared/clock';
 
-/** Something for which a check has certain evidence. */
+/** Something that a check has found. */
 export interface Fault {
   readonly message: string;
   /** The rules under which synth would report it. Acknowledging any of them excuses it, and we suggest the first. */
@@ -12,24 +13,35 @@ export interface Fault {
 
 type Settings = Pick<CheckProperties, 'Mode' | 'Acknowledged'>;
 
+export interface Findings {
+  /** The faults that are proven, have lasted, or are excused anyway, in the order in which to report them. */
+  readonly faults: Fault[];
+  /** Sentences on what was not checked or is not sure, the most important first. */
+  readonly caveats: string[];
+  /** What was done, in one sentence. */
+  readonly summary: string;
+}
+
 export const isAcknowledged = (settings: Settings, rules: RuleId[]): boolean => rules.some((rule) => settings.Acknowledged?.includes(rule));
 
-/** Fails with the faults that are enforced, in the order given, and logs the others. With no fault, succeeds with `summary`. */
-export function enforce(settings: Settings, faults: Fault[], summary: string, log: Log): Outcome {
-  const enforced = faults.filter((fault) => {
-    const excuse = excuseFor(settings, fault);
-    if (excuse) log(`Not enforced, because ${excuse}:\n${fault.message}`);
-    return !excuse;
-  });
+/** Why the user has asked us not to fail for these rules, as a clause. Nothing waits for an excused fault. */
+export function excuseFor(settings: Settings, rules: RuleId[]): string | undefined {
+  if (settings.Mode !== 'ENFORCE') return 'deployChecks is REPORT';
+  return isAcknowledged(settings, rules) ? 'the app acknowledges it' : undefined;
+}
+
+/** Fails with the faults that are not excused, and logs everything else. */
+export function enforce(settings: Settings, { faults, caveats, summary }: Findings, log: Log): Outcome {
+  const enforced = faults.filter(({ rules }) => !excuseFor(settings, rules));
+  const excused = faults.filter((fault) => !enforced.includes(fault));
+  const warnings = [...excused.map(({ rules, message }) => `Not enforced, because ${excuseFor(settings, rules)}:\n${message}`), ...caveats];
+  warnings.forEach((warning) => log(warning));
   if (enforced.length > 0) {
     return { ok: false, reason: enforced.map((fault) => fault.message).join('\n\n'), advice: wayPast(enforced) };
   }
-  return { ok: true, summary: faults.length > 0 ? `Found ${faults.length} ${faults.length === 1 ? 'fault' : 'faults'}, not enforced.` : summary };
-}
-
-function excuseFor(settings: Settings, fault: Fault): string | undefined {
-  if (settings.Mode !== 'ENFORCE') return 'deployChecks is REPORT';
-  return isAcknowledged(settings, fault.rules) ? 'the app acknowledges it' : undefined;
+  if (warnings.length === 0) return { ok: true, summary };
+  const more = warnings.length > 1 ? ` The log has ${warnings.length} warnings. The first:` : '';
+  return { ok: true, isWarning: true, summary: `${summary}${more} ${warnings[0]}` };
 }
 
 function wayPast(faults: Fault[]): string {

@@ -1,69 +1,44 @@
-import { InvokeCommand, InvokeCommandOutput, LambdaClient, LambdaServiceException } from '@aws-sdk/client-lambda';
-import { messageOf, StepContext } from './step';
+import { Invocation, Trouble } from './aws';
+import { StepContext } from './step';
+import { Patience, Wait } from '../shared/patience';
 
-/** `answer` is whatever JSON the worker returned: check its shape before use. */
-export type Invocation = { readonly ran: true; readonly answer: unknown } | { readonly ran: false; readonly reason: string };
+export interface Job {
+  readonly functionArn: string;
+  /** Gets what is left of the budget, because an attempt after a lost worker has less time than the first. */
+  readonly request: (remainingMs: number) => unknown;
+  /** For all attempts together. The time that Lambda takes to wake the function does not count. Absent: until the step's deadline. */
+  readonly budgetMs?: number;
+  /** The longest that one attempt runs. Absent: what is left of the budget. */
+  readonly runMs?: number;
+}
 
-/** For every SDK client of the responder. Inside a VPC a service may be out of reach, and by default the SDK waits for minutes. */
-export const FAIL_FAST = { requestHandler: { connectionTimeout: 3_000 } };
+const WAITS: Record<Trouble, Wait> = { asleep: 'progress', denied: 'lateRight', lambda: 'lambdaTrouble', died: 'lambdaTrouble', hung: 'lambdaTrouble' };
 
-// What Invoke throws while a function or its network interface is being made or woken, and when it is throttled.
-// https://docs.aws.amazon.com/lambda/latest/api/API_Invoke.html#API_Invoke_Errors
-const NOT_READY = new Set([
-  'ResourceConflictException',
-  'ResourceNotReadyException',
-  'ENINotReadyException',
-  'CodeArtifactUserPendingException',
-  'TooManyRequestsException',
-  'EC2ThrottledException',
-]);
-const ACCESS_PROPAGATION_MS = 120_000;
-const OTHER_FAULT_MS = 10_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5_000;
+/** What a worker may need, beyond its own time, for its start and its last calls. */
+const SLACK_MS = 50_000;
+/** Lambda refuses a call at once, and a connection to it fails within seconds. An attempt that lasts longer has reached the worker. */
+const WORKED_AFTER_MS = 10_000;
 
-// Retries are ours, because the SDK does not retry a function that is Pending or a policy that is propagating.
-const lambda = new LambdaClient({ ...FAIL_FAST, maxAttempts: 1 });
+/** Runs a worker and waits for its answer. The worker may run more than once, even twice at a time, so it must be idempotent. */
+export async function invokeWorker(job: Job, { deadline, log, aws }: Omit<StepContext, 'event'>): Promise<Invocation & { remainingMs: number }> {
+  const { clock } = deadline;
+  const patience = new Patience(clock, log);
+  let remainingMs = job.budgetMs ?? deadline.remainingMs();
 
-/** Runs a worker and waits for its answer. It may run more than once, so it must be idempotent. Never throws. */
-export async function invokeWorker(functionArn: string, request: unknown, context: Pick<StepContext, 'deadline' | 'log'>): Promise<Invocation> {
-  const { deadline, log } = context;
-  const command = new InvokeCommand({ FunctionName: functionArn, Payload: JSON.stringify(request) });
-  const firstSeen = new Map<number, number>();
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-    try {
-      return readAnswer(await lambda.send(command, { abortSignal: deadline.signal }));
-    } catch (error) {
-      if (deadline.signal.aborted) return { ran: false, reason: 'the function did not answer in time' };
-      const reason = error instanceof LambdaServiceException
-        ? `Lambda did not run the function (${error.name}: ${error.message})`
-        : `the Lambda API could not be reached (${messageOf(error)})`;
-      // Each kind of fault has its own clock, so that a long wait for one does not use up the patience for another.
-      const patienceMs = patienceFor(error);
-      const since = firstSeen.get(patienceMs) ?? Date.now();
-      firstSeen.set(patienceMs, since);
-      if (Date.now() - since >= patienceMs || !await deadline.pause(pauseMs)) return { ran: false, reason };
-      log(`Invoking ${functionArn} again: ${reason}.`);
-    }
-  }
-}
+    const attemptedAt = clock.now();
+    const budget = deadline.within(remainingMs);
+    const timeoutMs = deadline.within((job.runMs ?? remainingMs) + SLACK_MS).remainingMs();
+    const invocation = await aws.invoke(job.functionArn, job.request(remainingMs), timeoutMs);
+    if (invocation.ran) return { ...invocation, remainingMs: budget.remainingMs() };
 
-/** How long a fault is worth retrying. */
-function patienceFor(error: unknown): number {
-  if (!(error instanceof LambdaServiceException)) return OTHER_FAULT_MS;
-  if (NOT_READY.has(error.name)) return Infinity;
-  if (error.$metadata.httpStatusCode === 403) return ACCESS_PROPAGATION_MS;
-  return (error.$metadata.httpStatusCode ?? 500) >= 500 ? OTHER_FAULT_MS : 0;
-}
-
-function readAnswer({ FunctionError, Payload }: InvokeCommandOutput): Invocation {
-  let answer: unknown;
-  try {
-    answer = JSON.parse(Payload?.transformToString() ?? '');
-  } catch {
-    return { ran: false, reason: 'the function\'s answer is not JSON' };
+    const { trouble, reason } = invocation;
+    if (trouble !== 'hung' && clock.now() - attemptedAt >= WORKED_AFTER_MS) patience.reset();
+    const sighting = { key: trouble, wait: WAITS[trouble], waitingFor: `${job.functionArn} to run: ${reason}` };
+    const hasLasted = patience.outlasted([sighting], attemptedAt).length > 0;
+    if (hasLasted || !await patience.pause(pauseMs, trouble === 'asleep' ? deadline : budget)) return { ...invocation, remainingMs: 0 };
+    if (trouble !== 'asleep') remainingMs = budget.remainingMs();
   }
-  // A function that throws, exits or times out still gives status 200, with this header set.
-  if (!FunctionError) return { ran: true, answer };
-  return { ran: false, reason: `the function failed (${(answer as { errorMessage?: string } | null)?.errorMessage ?? FunctionError})` };
 }

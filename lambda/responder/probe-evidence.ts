@@ -1,9 +1,9 @@
-// When a connection that failed for the probe proves that the deployment would fail too.
+// When a connection that fails for the probe would fail for the caller too.
 import { isAcknowledged } from './enforcement';
 import { Host } from './probe-hosts';
 import { Caller } from '../../lib/cluster/model';
 import { Destination, Need } from '../../lib/cluster/need';
-import { CheckProperties, CLUSTER_GROUP } from '../../lib/deploy/properties';
+import { CheckProperties, CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
 import { RuleId } from '../../lib/findings/finding';
 import { NetworkPart } from '../../lib/network/model';
 import { ConnectionFailure } from '../shared/connection';
@@ -15,7 +15,15 @@ export interface Use {
   readonly host: Host;
 }
 
-/** The probe cannot see which hop stops it, so any rule that synth might have named excuses a fault. */
+export type Probe = ProbeProperties['Probes'][number];
+
+/** A use whose connection has failed. */
+export interface Miss extends Use {
+  readonly probe: Probe;
+  readonly failure: ConnectionFailure;
+}
+
+/** The probe often cannot see which hop stops it, so any rule that synth might have named excuses a fault. */
 const RULES: Record<Destination['kind'], RuleId[]> = {
   service: ['no-egress', 'maybe-no-egress', 'traffic-blocked'],
   internet: ['needs-internet', 'traffic-blocked'],
@@ -43,7 +51,7 @@ export function doubtAboutUse({ caller, need }: Use, properties: CheckProperties
   return isAcknowledged(properties, RULES[kind]) ? ACKNOWLEDGED : undefined;
 }
 
-/** Why this result does not fail the deployment, as a clause. Undefined if it is certain evidence. */
+/** Why this result does not fail the deployment, as a clause. Undefined if it would, once it is proven or has lasted. */
 export function doubtAboutFailure({ host }: Use, { fault, detail }: ConnectionFailure, properties: CheckProperties): string | undefined {
   // Every caller trusts only the cluster's CA for the API. For other hosts it may have been given a firewall's CA.
   if (fault === 'certificate') return host.ca ? undefined : 'the caller may trust a CA that the probe does not';

@@ -4,7 +4,7 @@ import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
 import { ProbeProperties } from '../../lib/deploy/properties';
 import { isKnown } from '../../lib/network/unknown-text';
-import { Target } from '../shared/connection';
+import { apiTarget, Target } from '../shared/connection';
 
 export interface Host extends Target {
   /** False if the caller uses another name at the same addresses, which a firewall that reads names may treat differently. */
@@ -19,7 +19,7 @@ export interface Site extends Pick<Cluster, 'region' | 'account'>, Pick<ProbePro
 /** Undefined if the host is not known. */
 export function hostOf(destination: Destination, site: Site): Host | undefined {
   switch (destination.kind) {
-    case 'api': return { ...parse(site.ApiEndpoint), ca: Buffer.from(site.CertificateAuthority, 'base64').toString() };
+    case 'api': return { ...apiTarget(site.ApiEndpoint, site.CertificateAuthority), exact: true };
     case 'internet': return isKnown(destination.host) && URL.canParse(`https://${destination.host}`) ? parse(`https://${destination.host}`) : undefined;
     case 'service': return { port: 443, ...serviceHost(destination, site) };
   }

@@ -1,20 +1,18 @@
 // Puts failed connections into words: which subnets cannot reach what, who needs it, and the fix.
 import { Fault } from './enforcement';
-import { ruleFor, Use } from './probe-evidence';
+import { Miss, Probe, ruleFor, Use } from './probe-evidence';
 import { callerName } from '../../lib/cluster/callers';
 import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
-import { ProbeProperties } from '../../lib/deploy/properties';
 import { fix, listed, repairAdvice } from '../../lib/findings/phrases';
 import { groupBy, readable, unique } from '../../lib/findings/rule';
 import { printable } from '../../lib/live/printable';
-import { ConnectionFailure, Fault as ConnectionFault } from '../shared/connection';
+import { Obstacle } from '../../lib/network/trace';
+import { Fault as ConnectionFault } from '../shared/connection';
 
-export type Probe = ProbeProperties['Probes'][number];
-
-export interface Miss extends Use {
-  readonly probe: Probe;
-  readonly failure: ConnectionFailure;
+interface ExplainedMiss extends Miss {
+  /** What EC2 shows in the way, if anything. */
+  readonly obstacle?: Obstacle;
 }
 
 // Names are the user's and may be long. The log has them all in full.
@@ -41,21 +39,22 @@ export function logLine(miss: Miss): string {
   return `${subnetName(probe)} cannot reach ${host.host}:${host.port}: ${SYMPTOMS[fault]} (${detail}${tried}). Needed by ${printable(whoNeeds(miss))}.`;
 }
 
-/** One fault for each symptom and kind of destination, with the subnets that fail alike together. */
-export function describeMisses(misses: Miss[], working: Probe[], cluster: Cluster): Fault[] {
-  return groupBy(misses, (miss) => `${miss.failure.fault} ${ruleFor(miss, miss.failure)}`).flatMap((alike) => {
+/** One fault for each symptom, cause and kind of destination, with the subnets that fail alike together. */
+export function describeMisses(misses: ExplainedMiss[], working: Probe[], cluster: Cluster): Fault[] {
+  return groupBy(misses, (miss) => `${miss.failure.fault} ${ruleFor(miss, miss.failure)} ${miss.obstacle?.reason}`).flatMap((alike) => {
     const bySubnet = groupBy(alike, (miss) => miss.probe.SubnetId);
     return groupBy(bySubnet, (own) => unique(own.map(labelOf)).sort().join()).map((group) => describe(group.flat(), working, cluster));
   });
 }
 
-function describe(misses: Miss[], working: Probe[], cluster: Cluster): Fault {
+function describe(misses: ExplainedMiss[], working: Probe[], cluster: Cluster): Fault {
   const [first] = misses;
   const probes = unique(misses.map((miss) => miss.probe));
   const callers = groupBy(misses, whoNeeds).map((own) => `  ${labels(own).join(', ')}: needed by ${clip(whoNeeds(own[0]))}`);
   const leaveOut = `leave ${probes.length === 1 ? 'this subnet' : 'these subnets'} out of vpcSubnets (${subnetNames(working)} work)`;
+  const cause = first.obstacle ? `, because ${readable(first.obstacle.reason)}` : '';
   const lines = [
-    `No connection to ${listed(labels(misses))} (${SYMPTOMS[first.failure.fault]}) from ${probes.length === 1 ? 'subnet' : 'subnets'} ${subnetNames(probes)}.`,
+    `No connection to ${listed(labels(misses))} (${SYMPTOMS[first.failure.fault]}) from ${probes.length === 1 ? 'subnet' : 'subnets'} ${subnetNames(probes)}${cause}.`,
     ...callers,
     // EKS needs two zones.
     fix([...fixesFor(misses, cluster), ...working.length >= 2 ? [leaveOut] : []]),
@@ -63,8 +62,12 @@ function describe(misses: Miss[], working: Probe[], cluster: Cluster): Fault {
   return { message: lines.join('\n'), rules: [ruleFor(first, first.failure)] };
 }
 
-function fixesFor(misses: Miss[], cluster: Cluster): string[] {
-  const [{ need, failure }] = misses;
+function fixesFor(misses: ExplainedMiss[], cluster: Cluster): string[] {
+  const [{ need, failure, obstacle }] = misses;
+  if (obstacle?.fix) {
+    const anEndpointWouldDo = obstacle.kind === 'no-route' && need.destination.kind === 'service';
+    return [readable(obstacle.fix), ...anEndpointWouldDo ? [repairAdvice(cluster)] : []];
+  }
   const hosts = few(unique(misses.map((miss) => miss.host.host)));
   const openThePath: Record<Destination['kind'], string[]> = {
     service: ['add a route to a NAT gateway', repairAdvice(cluster), 'if there is a path, allow TCP 443 in the endpoint\'s security group, the network ACLs and any firewall'],

@@ -1,86 +1,108 @@
-import { is } from 'valibot';
+import { Check, readCheck } from './check-input';
+import { ClusterCa } from './cluster-ca';
 import { enforce } from './enforcement';
-import { invokeWorker } from './invoke';
-import { doubtAboutFailure, doubtAboutUse, Use } from './probe-evidence';
-import { hostOf, Site } from './probe-hosts';
-import { describeMisses, logLine, Miss, Probe, subnetName, whoNeeds } from './probe-wording';
+import { doubtAboutFailure, doubtAboutUse, Miss } from './probe-evidence';
+import { SubnetRounds } from './probe-rounds';
+import { LONGEST_READING_MS, Witness } from './probe-witness';
+import { describeMisses, logLine, subnetName } from './probe-wording';
+import { removalCaveats } from './removals';
 import { Outcome, StepContext } from './step';
-import { needsOf } from '../../lib/cluster/callers';
-import { Cluster } from '../../lib/cluster/model';
 import { ProbeProperties } from '../../lib/deploy/properties';
-import { groupBy } from '../../lib/findings/rule';
-import { printable } from '../../lib/live/printable';
-import { ProbeAnswer, ProbeRequest } from '../probe/contract';
+import { apiTarget } from '../shared/connection';
+import { Patience, Sighting, waitForApi } from '../shared/patience';
 
-/** A host is dead only after this many seconds of attempts, one begun each second. */
-const PATIENCE_MS = 20_000;
-/** For a host whose result is only logged, and which may well be out of reach on a sound network. */
-const BRIEF_PATIENCE_MS = 2_500;
+/** The first round is short, so that a fault which EC2 shows too is named within half a minute. The last only confirms a fault. */
+const ROUND_MS = { first: 10_000, usual: 20_000, last: 5_000 };
 
-interface Check extends StepContext {
-  readonly properties: ProbeProperties;
-  readonly cluster: Cluster;
-  readonly site: Site;
-}
+const isWrongCertificate = ({ failure }: Miss) => failure.fault === 'certificate';
 
 /** Connects, from inside each subnet, to each host that a caller there needs. */
-export async function probeSubnets(context: StepContext): Promise<Outcome> {
-  const check = readInput(context);
-  const { properties, cluster, log } = check;
-  const results = await Promise.all(properties.Probes.map(async (probe) => ({ probe, misses: await probeSubnet(probe, check) })));
+export const probeSubnets = (context: StepContext): Promise<Outcome> =>
+  new Probing(readCheck<ProbeProperties>(context, ['Probes', 'UrlSuffix', 'ApiEndpoint', 'CertificateAuthority'])).run();
 
-  const certain = results.flatMap(({ misses = [] }) => misses).filter((miss) => {
-    const doubt = doubtAboutUse(miss, properties) ?? doubtAboutFailure(miss, miss.failure, properties);
-    log(doubt ? `${logLine(miss)} Not enforced, because ${doubt}.` : logLine(miss));
-    return !doubt;
-  });
-  const probed = results.filter(({ misses }) => misses);
-  const working = probed.filter(({ misses }) => misses?.length === 0).map(({ probe }) => probe);
-  const summary = `Probed ${probed.length} of ${results.length} subnets; ${working.length} reached every host.`;
-  return enforce(properties, describeMisses(certain, working, cluster), summary, log);
-}
+class Probing {
+  private readonly subnets: SubnetRounds[];
+  private readonly witness: Witness;
+  private readonly ca: ClusterCa;
 
-function readInput(context: StepContext): Check {
-  const properties = (context.event.ResourceProperties ?? {}) as unknown as ProbeProperties;
-  const absent = (['Probes', 'UrlSuffix', 'ApiEndpoint', 'CertificateAuthority'] as const).filter((name) => !properties[name]);
-  if (absent.length > 0) throw new Error(`its input has no ${absent.join(', ')}`);
-  if (!properties.Cluster) throw new Error('synth could not work out what the cluster needs');
-  const cluster: Cluster = JSON.parse(properties.Cluster);
-  const site = { ...properties, region: cluster.region, account: cluster.account, responseHost: new URL(context.event.ResponseURL).hostname };
-  return { ...context, properties, cluster, site };
-}
-
-/** The connections that failed. Undefined if the probe could not run. */
-async function probeSubnet(probe: Probe, check: Check): Promise<Miss[] | undefined> {
-  const usesByHost = groupBy(usesIn(probe, check), ({ host }) => `${host.host}:${host.port}`);
-  if (usesByHost.length === 0) {
-    check.log(`Not checked: no caller is known to run in ${subnetName(probe)}.`);
-    return undefined;
+  constructor(private readonly check: Check<ProbeProperties>) {
+    const { properties, cluster: { region, account }, event } = check;
+    const site = { ...properties, region, account, responseHost: new URL(event.ResponseURL).hostname };
+    this.subnets = properties.Probes.map((probe) => new SubnetRounds(probe, site, check));
+    this.witness = new Witness(check);
+    this.ca = new ClusterCa(properties.CertificateAuthority, properties.ClusterName, check);
   }
-  const request: ProbeRequest = {
-    targets: usesByHost.map((uses) => ({
-      ...uses[0].host,
-      patienceMs: uses.every((use) => doubtAboutUse(use, check.properties)) ? BRIEF_PATIENCE_MS : PATIENCE_MS,
-    })),
-  };
-  const invocation = await invokeWorker(probe.FunctionArn, request, check);
-  const answer = invocation.ran ? invocation.answer : undefined;
-  if (!is(ProbeAnswer, answer) || answer.connections.length !== usesByHost.length) {
-    const reason = invocation.ran ? 'the function\'s answer is not one that we know' : invocation.reason;
-    check.log(`Not checked: the probe in ${subnetName(probe)} could not run: ${reason}.`);
-    return undefined;
-  }
-  const reached = request.targets.filter((_, index) => answer.connections[index].ok).map((target) => target.host);
-  if (reached.length > 0) check.log(`${subnetName(probe)} reached ${reached.join(', ')}.`);
-  return answer.connections.flatMap((failure, index) => (failure.ok ? [] : usesByHost[index].map((use) => ({ ...use, probe, failure }))));
-}
 
-function usesIn(probe: Probe, { cluster, site, log }: Check): Use[] {
-  // A profile that names no subnets gets the cluster's.
-  const callers = cluster.callers.filter((caller) => (caller.subnetIds ?? cluster.controlPlane?.subnetIds)?.includes(probe.SubnetId));
-  return callers.flatMap((caller) => needsOf(caller, cluster).flatMap((need) => {
-    const host = hostOf(need.destination, site);
-    if (!host) log(`Not checked in ${subnetName(probe)}: a host needed by ${printable(whoNeeds({ caller, need }))}, whose name is not known.`);
-    return host ? [{ caller, need, host }] : [];
-  }));
+  /** Runs rounds until every suspect has cleared, or one is proven or has lasted. */
+  public async run(): Promise<Outcome> {
+    const { properties, deadline, deadline: { clock }, log } = this.check;
+    const patience = new Patience(clock, log);
+    this.forgetAbsentCallers();
+
+    for (let roundMs = ROUND_MS.first; ; roundMs = Math.max(ROUND_MS.last, Math.min(ROUND_MS.usual, patience.remainingMs()))) {
+      const attemptedAt = clock.now();
+      await this.round(roundMs);
+      if (this.suspects.some(isWrongCertificate) && await this.ca.refresh()) await this.round(ROUND_MS.first);
+      // A slow reading must not delay the end of a wait.
+      if (this.suspects.length > 0 && patience.remainingMs() > LONGEST_READING_MS) await this.witness.askEc2();
+      this.forgetAbsentCallers();
+
+      const lasted = patience.outlasted(this.suspects.map((miss) => ({ ...this.sightingOf(miss), miss })), attemptedAt).map(({ miss }) => miss);
+      const confirmed = this.suspects.filter((miss) => (lasted.includes(miss) || this.witness.proves(miss)) && !this.lastDoubtAbout(miss));
+      const hasWaits = properties.Mode === 'ENFORCE' && lasted.length < this.suspects.length;
+      const roomForARound = deadline.within(deadline.remainingMs() - ROUND_MS.usual - LONGEST_READING_MS);
+      // A round ends early if every address shows a wrong certificate.
+      const pauseMs = Math.max(0, attemptedAt + roundMs - clock.now());
+      if (confirmed.length > 0 || !hasWaits || !await patience.pause(pauseMs, roomForARound)) return this.conclude(confirmed);
+    }
+  }
+
+  private get suspects(): Miss[] {
+    return this.subnets.flatMap((subnet) => subnet.suspects);
+  }
+
+  private async round(patienceMs: number) {
+    const { ca } = apiTarget(this.check.properties.ApiEndpoint, this.ca.data);
+    await Promise.all(this.subnets.map((subnet) => subnet.run(patienceMs, ca)));
+  }
+
+  private forgetAbsentCallers() {
+    for (const subnet of this.subnets) subnet.forget(({ caller }) => this.witness.runsThere({ caller, probe: subnet.probe }) === 'no');
+  }
+
+  /** A connection that fails at another step than before has a new fault, with a new wait. */
+  private sightingOf({ probe, host, need, failure }: Miss): Sighting {
+    return {
+      key: `${probe.SubnetId} ${host.host} ${failure.fault}`,
+      wait: need.destination.kind === 'api' ? waitForApi(this.check.event.RequestType === 'Create') : 'lateConnection',
+      waitingFor: `${host.host} to answer in ${subnetName(probe)}`,
+    };
+  }
+
+  /** A doubt that an answer from AWS could have removed during the wait, as a clause. */
+  private lastDoubtAbout(miss: Miss): string | undefined {
+    if (this.witness.runsThere(miss) !== 'yes') return 'the subnet may be public, and then the profile would not use it';
+    return isWrongCertificate(miss) && this.ca.mayBeStale ? 'the stored CA may be stale, and EKS could not be asked for the current one' : undefined;
+  }
+
+  private conclude(confirmed: Miss[]): Outcome {
+    const { properties, cluster, log } = this.check;
+    const reported = properties.Mode === 'ENFORCE' ? confirmed : this.suspects.filter((miss) => !this.lastDoubtAbout(miss));
+    const doubtAbout = (miss: Miss) => doubtAboutUse(miss, properties) ?? doubtAboutFailure(miss, miss.failure, properties)
+      ?? this.lastDoubtAbout(miss) ?? 'it may yet clear, and the probe did not wait any longer';
+    const others = this.subnets.flatMap(({ misses }) => misses).filter((miss) => !reported.includes(miss));
+    reported.forEach((miss) => log(logLine(miss)));
+
+    const probed = this.subnets.filter(({ hasRun }) => hasRun);
+    const working = probed.filter(({ misses }) => misses.length === 0).map(({ probe }) => probe);
+    return enforce(properties, {
+      faults: describeMisses(reported.map((miss) => ({ ...miss, obstacle: this.witness.obstacleOf(miss) })), working, cluster),
+      caveats: [
+        ...removalCaveats(this.check),
+        ...this.subnets.flatMap(({ gaps }) => gaps),
+        ...others.map((miss) => `${logLine(miss)} Not enforced, because ${doubtAbout(miss)}.`),
+      ],
+      summary: `Probed ${probed.length} of ${this.subnets.length} subnets; ${working.length} reached every host.`,
+    }, log);
+  }
 }

@@ -1,24 +1,40 @@
+// Fits what a step has found into CloudFormation's limits.
+import { Outcome } from './step';
+
 // CloudFormation rejects a response of more than 4,096 bytes, and then waits as if it had none.
 // https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/crpg-ref.html
 // The provider framework does not shorten it, and adds the IDs of the stack, resource and request: 800 bytes at most.
-const MAX_BYTES = 3_000;
+const MOST_REASON_BYTES = 3_000;
+/** One stack output holds the results of three steps. */
+const MOST_RESULT_BYTES = 300;
 const CUT = ' [...]';
 
 /** The size of a text inside a JSON string. */
 const sizeOf = (text: string): number => Buffer.byteLength(JSON.stringify(text)) - 2;
 
-/** The start of `reason` and the whole of `ending`, short enough for CloudFormation. */
-export function fitReason(reason: string, ending: string): string {
-  const text = reason.replace(/[^\P{Cc}\n]/gu, ' ');
-  const tail = `\n${ending}`;
-  if (sizeOf(text + tail) <= MAX_BYTES) return text + tail;
+const withoutControls = (text: string): string => text.replace(/[^\P{Cc}\n]/gu, ' ');
 
-  let room = MAX_BYTES - sizeOf(CUT + tail);
+function fit(text: string, bytes: number): string {
+  if (sizeOf(text) <= bytes) return text;
+  let room = bytes - sizeOf(CUT);
   let kept = '';
   for (const character of text) {
     room -= sizeOf(character);
     if (room < 0) break;
     kept += character;
   }
-  return kept + CUT + tail;
+  return kept + CUT;
+}
+
+/** The start of `reason` and the whole of `ending`, short enough for CloudFormation. */
+export function fitReason(reason: string, ending: string): string {
+  const tail = `\n${ending}`;
+  return fit(withoutControls(reason), MOST_REASON_BYTES - sizeOf(tail)) + tail;
+}
+
+/** One line for the stack's output, such as `2026-12-25T18:00Z OK: CoreDNS is ready.` */
+export function resultOf(outcome: Outcome, now: number): string {
+  const minute = new Date(now).toISOString().replace(/:\d\d\.\d+Z$/, 'Z');
+  const text = outcome.ok ? `${outcome.isWarning ? 'WARNING' : 'OK'}: ${outcome.summary}` : `FAULT: ${outcome.reason}`;
+  return fit(`${minute} ${withoutControls(text).replace(/\s+/g, ' ')}`, MOST_RESULT_BYTES);
 }

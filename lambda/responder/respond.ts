@@ -1,19 +1,32 @@
-// What is the same for all three resources: only a Create fails, Delete does nothing, and the answer is on time and fits.
+// What is the same for all three resources: only a Create fails, Delete does nothing, and the answer is on time, fits, and has a result.
 import type { CloudFormationCustomResourceEvent, Context } from 'aws-lambda';
-import { fitReason } from './reason';
-import { Deadline, Log, messageOf, Outcome, Step, StepContext } from './step';
+import { Aws } from './aws';
+import { fitReason, resultOf } from './reason';
+import { messageOf, Outcome, Step, StepContext } from './step';
+import { RESULT_ATTRIBUTE } from '../../lib/deploy/properties';
+import { Clock, Deadline, Log } from '../shared/clock';
 
 export interface Resource {
   readonly step: Step;
   /** What a message calls it. */
   readonly title: string;
-  /** Less than its `ServiceTimeout`, which also counts the time that the provider framework takes to reach us. */
   readonly limitMs: number;
   /** Whether it only checks. A check that cannot run is no evidence of a fault. */
   readonly onlyChecks: boolean;
 }
 
+export interface Surroundings {
+  readonly aws: Aws;
+  readonly clock: Clock;
+  readonly log: Log;
+}
+
 type Invocation = Pick<Context, 'getRemainingTimeInMillis' | 'logGroupName'>;
+
+export interface Answer {
+  readonly PhysicalResourceId: string;
+  readonly Data: Record<typeof RESULT_ATTRIBUTE, string>;
+}
 
 /** The provider framework has the same 15 minutes as we have, started earlier, and must still send the answer. */
 const MARGIN_MS = 30_000;
@@ -21,17 +34,23 @@ const MARGIN_MS = 30_000;
 const GRACE_MS = 3_000;
 
 /** Makes the `onEvent` handler of a `Provider`. */
-export function responder(resources: Record<string, Resource>, log: Log) {
-  return async (event: CloudFormationCustomResourceEvent, invocation: Invocation): Promise<{ PhysicalResourceId: string }> => {
+export function responder(resources: Record<string, Resource>, { aws, clock, log }: Surroundings) {
+  return async (event: CloudFormationCustomResourceEvent, invocation: Invocation): Promise<Answer> => {
     const { RequestType, ResourceType, LogicalResourceId } = event;
-    // The same for an event that arrives twice. A new ID on Update would be a replacement, followed by a Delete.
-    const answer = { PhysicalResourceId: 'PhysicalResourceId' in event ? event.PhysicalResourceId : LogicalResourceId };
+    const answer = (outcome: Outcome): Answer => ({
+      // The same for an event that arrives twice. A new ID on Update would be a replacement, followed by a Delete.
+      PhysicalResourceId: 'PhysicalResourceId' in event ? event.PhysicalResourceId : LogicalResourceId,
+      // The stack's output reads this attribute, and CloudFormation fails the stack if an answer lacks it.
+      Data: { [RESULT_ATTRIBUTE]: resultOf(outcome, clock.now()) },
+    });
     log(`${RequestType} ${LogicalResourceId} (${ResourceType})`);
-    if (RequestType === 'Delete') return answer;
+    if (RequestType === 'Delete') return answer({ ok: true, summary: 'Deleted.' });
 
-    const lambdaDeadline = Deadline.after(invocation.getRemainingTimeInMillis() - MARGIN_MS);
+    // A rollback brings back the ServiceTimeout of an earlier release, which may be shorter than this release's limits.
+    const serviceTimeoutMs = Number(event.ResourceProperties?.ServiceTimeout) * 1000 || Infinity;
+    const deadline = Deadline.after(Math.min(invocation.getRemainingTimeInMillis(), serviceTimeoutMs) - MARGIN_MS, clock);
     const outcome: Outcome = Object.hasOwn(resources, ResourceType)
-      ? await run(resources[ResourceType], { event, log, deadline: lambdaDeadline.within(resources[ResourceType].limitMs) })
+      ? await run(resources[ResourceType], { event, log, aws, deadline: deadline.within(resources[ResourceType].limitMs) })
       : { ok: false, reason: `The resource type is ${ResourceType}, but this provider serves only ${Object.keys(resources).join(', ')}.` };
     if (outcome.ok) {
       log(outcome.summary);
@@ -44,22 +63,21 @@ export function responder(resources: Record<string, Resource>, log: Log) {
       // A rollback is an Update too, and a failure here could undo a Kubernetes upgrade or block a hotfix.
       log(`Not enforced, because only a Create fails:\n${outcome.reason}`);
     }
-    return answer;
+    return answer(outcome);
   };
 }
 
 async function run({ step, title, onlyChecks }: Resource, context: StepContext): Promise<Outcome> {
-  let timer: NodeJS.Timeout | undefined;
-  const overdue = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error('it ran out of time')), context.deadline.remainingMs() + GRACE_MS);
-  });
+  const { deadline, log } = context;
+  const finished = new AbortController();
+  const overdue = deadline.clock.sleep(deadline.remainingMs() + GRACE_MS, finished.signal).then(() => Promise.reject(new Error('it ran out of time')));
   try {
     return await Promise.race([overdue, Promise.resolve(context).then(step)]);
   } catch (error) {
-    if (error instanceof Error && error.stack) context.log(error.stack);
+    if (error instanceof Error && error.stack) log(error.stack);
     const reason = `${title} could not run: ${messageOf(error)}`;
-    return onlyChecks ? { ok: true, summary: `${reason}\nThe deployment goes on without it.` } : { ok: false, reason };
+    return onlyChecks ? { ok: true, isWarning: true, summary: `${reason}\nThe deployment goes on without it.` } : { ok: false, reason };
   } finally {
-    clearTimeout(timer);
+    finished.abort();
   }
 }

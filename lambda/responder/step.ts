@@ -1,38 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
-
-/** The moment by which some work must have ended. */
-export class Deadline {
-  public static after(ms: number): Deadline {
-    return new Deadline(Date.now() + ms);
-  }
-
-  /** Aborts when the deadline passes. */
-  public readonly signal: AbortSignal;
-
-  /** @param at Milliseconds since the epoch. */
-  private constructor(public readonly at: number) {
-    this.signal = AbortSignal.timeout(this.remainingMs());
-  }
-
-  public remainingMs(): number {
-    return Math.max(0, Math.ceil(this.at - Date.now()));
-  }
-
-  /** The earlier of this deadline and `ms` from now. */
-  public within(ms: number): Deadline {
-    return new Deadline(Math.min(this.at, Date.now() + ms));
-  }
-
-  /** Waits before another attempt. Returns false at once if that would leave no time to make it. */
-  public async pause(ms: number): Promise<boolean> {
-    if (ms >= this.remainingMs()) return false;
-    await sleep(ms);
-    return true;
-  }
-}
-
-export type Log = (message: string) => void;
+import type { Aws } from './aws';
+import { Deadline, Log } from '../shared/clock';
 
 export interface StepContext {
   /** A Create or an Update. Its `ResponseURL` is a credential: never log the event. */
@@ -40,11 +8,17 @@ export interface StepContext {
   /** A step that ends by then is heard. A few seconds later, CloudFormation is answered without it. */
   readonly deadline: Deadline;
   readonly log: Log;
+  readonly aws: Aws;
 }
 
-/** The responder logs it in full. */
+/** The responder logs it in full, and puts its start in the stack's output. */
 export type Outcome =
-  | { readonly ok: true; readonly summary: string }
+  | {
+    readonly ok: true;
+    readonly summary: string;
+    /** Set if something was not checked, or was found and is not enforced. */
+    readonly isWarning?: boolean;
+  }
   | {
     readonly ok: false;
     /** The cause comes first, because a long reason is cut at the end. */
@@ -55,4 +29,7 @@ export type Outcome =
 
 export type Step = (context: StepContext) => Promise<Outcome>;
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message || error.name : String(error));
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return error.name === 'AbortError' ? 'no answer in time' : error.message || error.name;
+}

@@ -1,7 +1,4 @@
-import { promises as dns } from 'node:dns';
-import { isIP } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { connect } from 'node:tls';
+import { Clock } from './clock';
 
 export interface Target {
   readonly host: string;
@@ -10,14 +7,22 @@ export interface Target {
   readonly ca?: string;
 }
 
+/** @param certificateAuthority As EKS gives it: PEM, in base64. */
+export function apiTarget(endpoint: string, certificateAuthority: string): Required<Target> {
+  const { hostname, port } = new URL(endpoint);
+  return { host: hostname, port: Number(port || 443), ca: Buffer.from(certificateAuthority, 'base64').toString() };
+}
+
 /**
+ * The ways in which a connection fails, from the earliest step to the latest.
  * - `dns`: the name does not exist, or no resolver answered.
  * - `timeout`: nothing answered the TCP connection, as when packets are dropped.
  * - `refused`: the TCP connection was rejected, by the host or by a router.
  * - `tls`: TCP connected, and the handshake stalled or was cut.
  * - `certificate`: the server answered, with a certificate that is not trusted for this name.
  */
-export type Fault = 'dns' | 'timeout' | 'refused' | 'tls' | 'certificate';
+export const FAULTS = ['dns', 'timeout', 'refused', 'tls', 'certificate'] as const;
+export type Fault = (typeof FAULTS)[number];
 
 export interface ConnectionFailure {
   readonly ok: false;
@@ -30,91 +35,81 @@ export interface ConnectionFailure {
 
 export type Connection = { readonly ok: true; readonly address: string } | ConnectionFailure;
 
-const NO_ANSWER = 'no answer';
+type Setback = Pick<ConnectionFailure, 'fault' | 'detail'>;
+
+/** The network below a connection check. */
+export interface Wire {
+  readonly clock: Clock;
+  /** Rejects with an error that has a `code` if the name does not resolve. */
+  lookup(host: string): Promise<string[]>;
+  /** Begins a TLS connection, and reports how far it has got. Returns the function that closes it. */
+  open(target: Target, address: string, report: (progress: Setback | 'verified') => void): () => void;
+}
+
+export const NO_ANSWER = 'no answer';
 const ATTEMPT_INTERVAL_MS = 1_000;
-/** Of several failed attempts, the one that got furthest says most. */
-const PROGRESS: Fault[] = ['dns', 'timeout', 'refused', 'tls', 'certificate'];
+
+export const codeOf = (error: NodeJS.ErrnoException): string => error.code ?? error.message;
 
 /**
  * Resolves the name, connects and completes a TLS handshake. Never throws, and answers within `patienceMs`.
  *
- * A new attempt starts each second, at the next address, while the earlier ones stay open: so neither a lost packet,
- * nor a slow server, nor one dead address fails the check. Only a rejected certificate fails it before time is up.
+ * Each second it resolves the name anew and tries the address that it has tried least, while the earlier attempts stay open. So one
+ * good address is enough, and neither a lost packet nor a slow server fails the check. It fails before its time is up only when
+ * every address has shown a certificate that is not trusted.
+ *
+ * @param suspect An address to try last.
  */
-export async function checkConnection(target: Target, patienceMs: number): Promise<Connection> {
+export async function checkConnection(wire: Wire, target: Target, patienceMs: number, suspect?: string): Promise<Connection> {
   const finished = new AbortController();
   const { signal } = finished;
-  const sockets: { destroy(): void }[] = [];
+  const closers: (() => void)[] = [];
+  const attempts = new Map(suspect ? [[suspect, 1]] : []);
+  const untrusted = new Set<string>();
   let addresses: string[] = [];
+  let isResolving = false;
   let result: Connection = { ok: false, fault: 'dns', detail: NO_ANSWER, addresses };
 
-  function record(fault: Fault, detail: string) {
-    if (!signal.aborted && !result.ok && PROGRESS.indexOf(fault) >= PROGRESS.indexOf(result.fault)) {
-      result = { ok: false, fault, detail, addresses };
-    }
+  /** Keeps the fault at the latest step. It says most, because every step before it has worked. */
+  function record({ fault, detail }: Setback) {
+    if (!signal.aborted && !result.ok && FAULTS.indexOf(fault) >= FAULTS.indexOf(result.fault)) result = { ok: false, fault, detail, addresses };
   }
 
   async function resolve() {
+    isResolving = true;
     try {
-      // IPv4 only: a function in a VPC has no IPv6 unless Ipv6AllowedForDualStack is set.
-      addresses = (await dns.lookup(target.host, { family: 4, all: true })).map(({ address }) => address);
-      record('timeout', NO_ANSWER);
+      addresses = await wire.lookup(target.host);
+      if (closers.length === 0) record({ fault: 'timeout', detail: NO_ANSWER });
     } catch (error) {
-      record('dns', codeOf(error as Error));
+      record({ fault: 'dns', detail: codeOf(error as Error) });
+    } finally {
+      isResolving = false;
     }
   }
 
-  function attempt(address: string) {
-    let connected = false;
-    const socket = connect({ host: address, port: target.port, ca: target.ca, servername: isIP(target.host) ? undefined : target.host });
-    sockets.push(socket);
-    socket.on('connect', () => {
-      connected = true;
-      record('tls', NO_ANSWER);
-    });
-    socket.on('secureConnect', () => {
-      result = { ok: true, address };
-      finished.abort();
-    });
-    socket.on('error', (error) => {
-      const code = codeOf(error);
-      if (socket.authorizationError) {
-        record('certificate', code);
-        finished.abort();
-      } else {
-        record(connected ? 'tls' : code === 'ETIMEDOUT' ? 'timeout' : 'refused', code);
+  async function attempt() {
+    // A lookup cannot be cancelled and holds one of Node's few threads, so a slow one is not joined by a second.
+    if (!isResolving) await resolve();
+    const [address] = [...addresses].sort((a, b) => (attempts.get(a) ?? 0) - (attempts.get(b) ?? 0));
+    if (address === undefined || signal.aborted) return;
+    attempts.set(address, (attempts.get(address) ?? 0) + 1);
+    closers.push(wire.open(target, address, (progress) => {
+      if (progress === 'verified') {
+        if (!signal.aborted) result = { ok: true, address };
+        return finished.abort();
       }
-    });
+      record(progress);
+      if (progress.fault === 'certificate') untrusted.add(address);
+      if (addresses.every((other) => untrusted.has(other))) finished.abort();
+    }));
   }
 
-  async function keepTrying() {
-    for (let count = 0; !signal.aborted; count++) {
-      if (addresses.length === 0) {
-        await resolve();
-      }
-      if (addresses.length > 0 && !signal.aborted) {
-        attempt(addresses[count % addresses.length]);
-      }
-      await pause(ATTEMPT_INTERVAL_MS, signal);
-    }
+  const endsAt = wire.clock.now() + patienceMs;
+  while (!signal.aborted && wire.clock.now() < endsAt) {
+    attempt().catch((error) => record({ fault: 'refused', detail: codeOf(error) }));
+    await wire.clock.sleep(Math.min(ATTEMPT_INTERVAL_MS, endsAt - wire.clock.now()), signal);
   }
-
-  // Not awaited, because a lookup cannot be cancelled and may outlast our patience.
-  keepTrying().catch((error) => {
-    record('refused', codeOf(error));
-    finished.abort();
-  });
-  await pause(patienceMs, signal);
   finished.abort();
-  sockets.forEach((socket) => socket.destroy());
+  closers.forEach((close) => close());
   return result;
-}
-
-/** Waits for the time to pass or the signal to abort, whichever is first. */
-function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return sleep(ms, undefined, { signal }).catch(() => undefined);
-}
-
-function codeOf(error: NodeJS.ErrnoException): string {
-  return error.code ?? error.message;
 }

@@ -2,6 +2,7 @@ import { traceApi } from './api-path';
 import { needsOf, returnPortsOf } from './callers';
 import { Caller, Cluster } from './model';
 import { Destination, Need } from './need';
+import { hasOtherPort } from './services';
 import { Client } from '../network/flow';
 import { traceInternet } from '../network/internet-path';
 import { Network, Subnet } from '../network/model';
@@ -93,6 +94,7 @@ function traceHost(vpc: Topology, client: Client, host: string, region: string):
   const outward = traceInternet(vpc, client);
   if (outward.verdict === 'open') return outward;
   if (!isKnown(host)) return unseen('the host of a chart or image is known only at deploy time');
+  if (outward.obstacle?.kind === 'filter' && hasOtherPort(host)) return unseen(`only the rules for TCP 443 are read, and ${host} has another port`);
   const name = host.toLowerCase().replace(/:\d+$/, '');
   const inPrivateZone = vpc.network.dnsZones.some((zone) => isInZone(name, zone));
   const couldBeHidden = vpc.hides('dns-zones') || vpc.network.customResolver || privateLink(vpc, client.subnet) !== undefined;

@@ -38,6 +38,9 @@ export function ecrPull(env: Environment, fromAws: boolean): Need[] {
   ];
 }
 
+/** Whether a host names a port other than 443, as in `charts.example.com:8443`. */
+export const hasOtherPort = (host: string): boolean => /:(?!443$)\d+$/.test(host);
+
 /** What it takes to fetch a chart or an image from a repository, given as a URL or as an image name. */
 export function fetchFrom(env: Environment, repository: string): Need[] {
   const host = repository.replace(/^[a-z\d]+:\/\//i, '').split('/')[0];
@@ -46,7 +49,8 @@ export function fetchFrom(env: Environment, repository: string): Need[] {
   }
   const ecrRegion = /^[^.]+\.dkr\.ecr\.([^.]+)\./.exec(host)?.[1];
   // A repository that is not on TCP 443 needs the same route, but the filters that we trace may not apply to it.
-  if (ecrRegion === undefined) return [/^(?!https|oci)[a-z\d]+:\/\//i.test(repository) ? uncertain(internet(host)) : internet(host)];
+  const isHttps = !/^(?!https|oci)[a-z\d]+:\/\//i.test(repository) && !hasOtherPort(host);
+  if (ecrRegion === undefined) return [isHttps ? internet(host) : uncertain(internet(host))];
   if (ecrRegion === env.region) return ecrPull(env, false);
   // ECR's endpoints serve their own region only. If either region is unknown, so is the host.
   return [internet(isKnown(env.region) ? host : host.replace(ecrRegion, ANYTHING))];

@@ -11,11 +11,13 @@ import { VpcDescription } from './describe-output';
 /** The most that DescribeRouteTables allows. The other calls allow 1,000. */
 const PAGE_SIZE = 100;
 
-export interface Patience {
+export interface DescribePatience {
   /** For the first call, which shows whether EC2 can be reached at all. */
   readonly firstCallMs: number;
   /** For all the others, with their pages and retries. */
   readonly restMs: number;
+  /** For the calls on Block Public Access, which some partitions and organisations do not offer. Absent: `restMs`. */
+  readonly optionalMs?: number;
 }
 
 /** A call that failed after its retries. */
@@ -29,6 +31,11 @@ export class DescribeFailure extends Error {
     // Node.js gives no message when every address of a host has refused the connection.
     super(error.code ?? (timedOut ? 'no answer in time' : error.message), { cause });
     this.kind = KINDS[error.name] ?? (timedOut || error.code ? 'unreachable' : 'other');
+  }
+
+  /** Whether the VPC can be judged well without this call. */
+  public get isOptional(): boolean {
+    return this.action.includes('BlockPublicAccess');
   }
 }
 
@@ -59,7 +66,7 @@ export const ec2Client = (config: Pick<EC2ClientConfig, 'region' | 'profile'>, h
 
 /** Throws a `DescribeFailure` if the VPC itself cannot be read. Any other call that fails leaves out only its own part. */
 export async function describeVpc(
-  client: EC2Client, vpcId: string, patience: Patience,
+  client: EC2Client, vpcId: string, patience: DescribePatience,
 ): Promise<{ description: VpcDescription; failures: DescribeFailure[] }> {
   const vpc = await client.send(new DescribeVpcsCommand({ VpcIds: [vpcId] }), { abortSignal: AbortSignal.timeout(patience.firstCallMs) })
     .then(({ Vpcs }) => Vpcs?.[0] ?? Promise.reject(new Error('the answer lists no VPC')))
@@ -74,6 +81,17 @@ export async function describeVpc(
   // A VPC with no DHCP options has the ID "default".
   const DhcpOptionsIds = vpc.DhcpOptionsId?.startsWith('dopt-') ? [vpc.DhcpOptionsId] : undefined;
 
+  async function describePublicAccess() {
+    const briefly = () => ({ abortSignal: AbortSignal.timeout(patience.optionalMs ?? patience.restMs) });
+    const answer = await attempt('DescribeVpcBlockPublicAccessOptions', client.send(new DescribeVpcBlockPublicAccessOptionsCommand({}), briefly()));
+    const options = answer?.VpcBlockPublicAccessOptions;
+    if (!options?.InternetGatewayBlockMode?.startsWith('block-')) return { options };
+    const forAllPages = briefly();
+    const exclusions = await attempt('DescribeVpcBlockPublicAccessExclusions', allPages((page) =>
+      client.send(new DescribeVpcBlockPublicAccessExclusionsCommand(page), forAllPages)));
+    return { options, exclusions };
+  }
+
   const [support, hostnames, dhcp, internetGateways, subnets, routeTables, acls, securityGroups, natGateways, endpoints, access] = await Promise.all([
     attribute('enableDnsSupport'),
     attribute('enableDnsHostnames'),
@@ -86,13 +104,9 @@ export async function describeVpc(
     attempt('DescribeSecurityGroups', allPages((page) => client.send(new DescribeSecurityGroupsCommand({ ...page, Filters }), limit))),
     attempt('DescribeNatGateways', allPages((page) => client.send(new DescribeNatGatewaysCommand({ ...page, Filter: Filters }), limit))),
     attempt('DescribeVpcEndpoints', allPages((page) => client.send(new DescribeVpcEndpointsCommand({ ...page, Filters }), limit))),
-    attempt('DescribeVpcBlockPublicAccessOptions', client.send(new DescribeVpcBlockPublicAccessOptionsCommand({}), limit)),
+    describePublicAccess(),
   ]);
-  const publicAccess = access?.VpcBlockPublicAccessOptions;
-  const exclusions = publicAccess?.InternetGatewayBlockMode?.startsWith('block-')
-    ? await attempt('DescribeVpcBlockPublicAccessExclusions', allPages((page) =>
-      client.send(new DescribeVpcBlockPublicAccessExclusionsCommand(page), limit)))
-    : undefined;
+  const { options: publicAccess, exclusions } = access;
 
   return {
     description: {

@@ -37,7 +37,8 @@ function targetOf(route: ec2.Route, vpc: ec2.VpcDescription): RouteTarget {
 }
 
 function kindOf(route: ec2.Route): RouteTarget['kind'] {
-  if (route.NatGatewayId ?? route.InstanceId ?? route.NetworkInterfaceId) return 'nat';
+  // A route to a network interface of no instance is an appliance, as it is in a template.
+  if (route.NatGatewayId ?? route.InstanceId) return 'nat';
   if (route.TransitGatewayId ?? route.CoreNetworkArn ?? route.GatewayId?.startsWith('vgw-')) return 'transit';
   if (route.VpcPeeringConnectionId) return 'peering';
   // A firewall on the internet gateway may filter, and may also translate for clients with no public address.

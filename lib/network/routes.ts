@@ -48,13 +48,16 @@ export function isPublic(vpc: Topology, subnet: Subnet): boolean {
 
 /** A link from the subnet to another private network, if it has one. */
 export function privateLink(vpc: Topology, subnet: Subnet): RouteTarget | undefined {
-  const targets = vpc.routeTable(subnet.routeTableId)?.routes.map((route) => route.target) ?? [];
-  return targets
-    .sort((a, b) => a.name.localeCompare(b.name))
-    .find(
-      ({ kind, id }) =>
-        kind === 'transit' || kind === 'peering' || kind === 'appliance' || (kind === 'nat' && leadsToTransit(vpc, id)),
-    );
+  const links = vpc.routeTable(subnet.routeTableId)?.routes.filter((route) => mayLeadToPrivateNetwork(vpc, route)) ?? [];
+  return links.map((route) => route.target).sort((a, b) => a.name.localeCompare(b.name))[0];
+}
+
+function mayLeadToPrivateNetwork(vpc: Topology, { cidr, target: { kind, id } }: Route): boolean {
+  if (kind !== 'nat') return kind === 'transit' || kind === 'peering' || kind === 'appliance';
+  // EC2 shows a route to an instance and one to its network interface alike, so both count as an appliance, such as a VPN server.
+  // Only the app can tell us more, when it defines the instance and sends it the traffic for the internet.
+  if (vpc.nat(id)?.kind === 'instance') return cidr === undefined || !overlap(addressesOf(cidr), INTERNET);
+  return /^(i|eni)-/.test(id) || leadsToTransit(vpc, id);
 }
 
 function leadsToTransit(vpc: Topology, natId: string): boolean {

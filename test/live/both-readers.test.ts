@@ -51,6 +51,11 @@ const NETWORKS: [string, Build, string[]][] = [
     vpc.isolatedSubnets.forEach((subnet) =>
       new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId }));
   }), ['unverified']],
+  ['a private route to a network interface', isolated((_, vpc) => {
+    const networkInterfaceId = new ec2.CfnNetworkInterface(vpc, 'Vpn', { subnetId: vpc.isolatedSubnets[0].subnetId }).ref;
+    vpc.isolatedSubnets.forEach((subnet) =>
+      new ec2.CfnRoute(subnet, 'Office', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: '172.16.0.0/12', networkInterfaceId }));
+  }), ['maybe-no-egress']],
 ];
 
 describeWith([motoLab], 'both readers', () => {

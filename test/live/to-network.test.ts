@@ -15,7 +15,7 @@ describe('routes', () => {
     ['an internet gateway with a firewall', { GatewayId: 'igw-1', IgwFirewall: { Status: 'active' } }, 'appliance'],
     ['a NAT gateway', { NatGatewayId: 'nat-1' }, 'nat'],
     ['an instance', { InstanceId: 'i-1', NetworkInterfaceId: 'eni-1' }, 'nat'],
-    ['an interface', { NetworkInterfaceId: 'eni-1' }, 'nat'],
+    ['an interface', { NetworkInterfaceId: 'eni-1' }, 'appliance'],
     ['a transit gateway', { TransitGatewayId: 'tgw-1' }, 'transit'],
     ['Cloud WAN', { CoreNetworkArn: 'arn:aws:networkmanager::1:core-network/core-network-1' }, 'transit'],
     ['a virtual private gateway', { GatewayId: 'vgw-1' }, 'transit'],

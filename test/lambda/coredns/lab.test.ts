@@ -4,10 +4,12 @@ import { makeCertificates } from '../../lab/certificates';
 import { until } from '../../lab/kubernetes/admin';
 import { kubernetesLab } from '../../lab/kubernetes/binaries';
 import { LabCluster, startCluster } from '../../lab/kubernetes/cluster';
+import { COREDNS_PATH } from '../../lab/kubernetes/coredns';
 
 const EC2 = { 'eks.amazonaws.com/compute-type': 'ec2' };
 const ON_FARGATE = ['fargate', 'fargate'];
 const ON_NODES = ['ec2', 'ec2'];
+const strangeCa = () => Buffer.from(makeCertificates(['127.0.0.1']).ca).toString('base64');
 const SOON = { TimeoutSeconds: '1' };
 
 describeWith([kubernetesLab], 'the CoreDNS step, on a real control plane', () => {
@@ -66,6 +68,24 @@ describeWith([kubernetesLab], 'the CoreDNS step, on a real control plane', () =>
       await podsThenProfile(EC2);
       await succeeds('Create');
       expect(await scene.coreDns()).toMatchObject({ pods: ON_FARGATE });
+    });
+
+    test('pods that the webhook missed after the first rollout are rolled again', async () => {
+      await scene.install();
+      const answered = succeeds('Create');
+      await until('the new pods to be stranded', async () => {
+        const { status } = await cluster.admin.get(COREDNS_PATH);
+        return status.observedGeneration > 1 && status.updatedReplicas === 2;
+      });
+      scene.addProfile();
+      await answered;
+      expect(scene.lambda.log('worker')).toContain('Rolling CoreDNS again');
+      expect(await scene.coreDns()).toMatchObject({ pods: ON_FARGATE });
+    });
+
+    test('a stale CA is replaced by the one that EKS has now', async () => {
+      await podsThenProfile();
+      expect(await succeeds('Update', { CertificateAuthority: strangeCa() })).toMatch(/EKS has rotated the cluster's CA[^]*CoreDNS is ready/);
     });
 
     test('a profile that synth could not judge is tried, when the pods have no node', async () => {
@@ -145,9 +165,9 @@ describeWith([kubernetesLab], 'the CoreDNS step, on a real control plane', () =>
         return { ApiEndpoint: `https://${'x'.repeat(64)}.invalid` }; // too long a label for any query to leave the machine
       }, /^The Kubernetes API failed at the DNS step: x+.invalid does not resolve/],
 
-      ['the CA is wrong', async () => {
+      ['a stranger answers in place of the API', async () => {
         await podsThenProfile(EC2);
-        return { CertificateAuthority: Buffer.from(makeCertificates(['127.0.0.1']).ca).toString('base64') };
+        return { ApiEndpoint: await scene.stranger() };
       }, /^The Kubernetes API failed at the TLS step: .* the cluster's CA does not vouch for/],
 
       ['the role is never mapped', async () => {
@@ -179,6 +199,7 @@ describeWith([kubernetesLab], 'the CoreDNS step, on a real control plane', () =>
       expect(update.failure).toBeUndefined();
       expect(update.log).toContain(create.failure!.split('\n')[0]);
       expect(await scene.coreDns()).toMatchObject({ rollouts: 0 });
+      expect(scene.requestsToStrangers).toBe(0);
     });
   });
 
@@ -196,6 +217,13 @@ describeWith([kubernetesLab], 'the CoreDNS step, on a real control plane', () =>
       await succeeds('Create', { ApiEndpoint: await scene.behindProxy((method) => faults[method].shift()) });
       expect(faults).toEqual({ GET: [], PATCH: [] });
       expect(await scene.coreDns()).toMatchObject({ rollouts: 1, pods: ON_FARGATE });
+    });
+
+    test('a token is not sent to a server whose certificate changes after the connection was checked', async () => {
+      await podsThenProfile();
+      const { failure } = await scene.send('Create', { ...SOON, ApiEndpoint: await scene.stranger(1) });
+      expect(failure).toMatch(/^The Kubernetes API/);
+      expect(scene.requestsToStrangers).toBe(0);
     });
 
     test('a worker that is still Pending', async () => {
@@ -225,9 +253,19 @@ describeWith([kubernetesLab], 'the CoreDNS step, on a real control plane', () =>
 
     test.each<[StockPatch, boolean]>([
       ['absent', false], ['DELETE_COMPLETE', false], ['denied', true], ['throttled', true], ['silent', true],
-    ])('it goes on when the answer about the stock patch is: %s', async (answer, unchecked) => {
+    ])('with no trace of the stock patch, it goes on when CloudFormation\'s answer is: %s', async (answer, unanswered) => {
+      await podsThenProfile({ 'eks.amazonaws.com/compute-type': 'fargate' });
       scene.stockPatch = answer;
-      expect((await succeeds('Create', { Due: 'false' })).includes('Not checked: whether the stack')).toBe(unchecked);
+      expect((await succeeds('Create')).includes('Could not ask CloudFormation')).toBe(unanswered);
+    });
+
+    test('with no path to CloudFormation, it finds the trace that the API server keeps of the stock patch', async () => {
+      await podsThenProfile();
+      const annotations = { 'eks.amazonaws.com/compute-type': 'fargate' };
+      await cluster.admin.patch(`${COREDNS_PATH}?fieldManager=kubectl-patch`, { spec: { template: { metadata: { annotations } } } });
+      scene.stockPatch = 'silent';
+      expect((await scene.send('Create')).failure).toMatch(/^This stack seems to still hold the stock CoreDNS patch[^]*migrateFromStockPatch: true/);
+      expect(await scene.coreDns()).toMatchObject({ rollouts: 1 });
     });
   });
 

@@ -1,6 +1,8 @@
 // What depends on minutes passing, or on a state that a real cluster holds only for an instant. The rest is in the lab test.
+import { Task } from '../../../lambda/coredns/attempts';
 import { ApiError, Client } from '../../../lambda/coredns/client';
-import { makeReady, Task } from '../../../lambda/coredns/ready';
+import { makeReady } from '../../../lambda/coredns/ready';
+import { Deadline } from '../../../lambda/shared/clock';
 
 const TIMEOUT = 600;
 const stranded = { spec: {}, status: { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }] } };
@@ -22,6 +24,8 @@ async function run(at: (seconds: number) => Moment | undefined, task: Partial<Ta
   let now = 0;
   const patches: object[] = [];
   const client: Client = {
+    target: { host: 'api', port: 443 },
+    connect: async () => ({ ok: true, address: '10.0.0.1' }),
     async getDeployment(): Promise<any> {
       const moment = at(now / 1000);
       return moment && {
@@ -39,24 +43,24 @@ async function run(at: (seconds: number) => Moment | undefined, task: Partial<Ta
     ...overrides,
   };
   const clock = { now: () => now, sleep: async (ms: number) => void (now += ms) };
-  const fullTask: Task = { requestId: 'request', selectedByProfile: 'yes', nodes: 'no', due: true, ...task };
-  const answer: any = await makeReady(fullTask, TIMEOUT * 1000, { client, clock, log: () => {} });
+  const fullTask: Task = { requestId: 'request', selectedByProfile: 'yes', nodes: 'no', due: true, isCreate: true, onStockTrace: 'ignore', ...task };
+  const answer: any = await makeReady(fullTask, { client, deadline: Deadline.after(TIMEOUT * 1000, clock), log: () => {} });
   return { ...answer, seconds: now / 1000, patches };
 }
 
 describe.each<[string, Moment | undefined, number, string]>([
-  ['a missing Deployment', undefined, 60, 'The cluster has no Deployment'],
-  ['pods with nowhere to run', { pod: stranded }, 20, 'CoreDNS has nowhere to run'],
+  ['a missing Deployment', undefined, 120, 'The cluster has no Deployment'],
+  ['pods that the app gives nowhere to run', { pod: stranded }, 20, 'CoreDNS has nowhere to run'],
   ['an image that does not arrive', { pod: waitingFor('ImagePullBackOff') }, 180, 'CoreDNS cannot pull its image coredns:1'],
 ])('%s', (_, deadEnd, patience, cause) => {
   test(`fails the step after ${patience} s, long before the timeout`, async () => {
-    const { reason, seconds } = await run(() => deadEnd);
+    const { reason, seconds } = await run(() => deadEnd, { selectedByProfile: 'no' });
     expect(reason).toMatch(new RegExp(`^${cause}`));
     expect(seconds - patience).toBeLessThanOrEqual(2);
   });
 
   test('is forgiven if it clears sooner', async () => {
-    expect(await run((seconds) => (seconds < patience - 3 ? deadEnd : { pod: ready }))).toMatchObject({ ok: true });
+    expect(await run((seconds) => (seconds < patience - 3 ? deadEnd : { pod: ready }), { selectedByProfile: 'no' })).toMatchObject({ ok: true });
   });
 });
 
@@ -83,10 +87,11 @@ test('a stranded pod that a rollout is already replacing starts no second one', 
   expect(await run((seconds) => (seconds < 5 ? moment : { pod: ready }))).toMatchObject({ ok: true, patches: [] });
 });
 
-test('an annotation that something puts back is patched once, and named', async () => {
-  const { reason, patches } = await run(() => ({ pod: stranded, annotations: { 'eks.amazonaws.com/compute-type': 'ec2' } }));
+test('an annotation that something puts back is named', async () => {
+  let mark = {};
+  const annotateTemplate = async (annotations) => void (mark = annotations);
+  const { reason } = await run(() => ({ pod: stranded, annotations: { ...mark, 'eks.amazonaws.com/compute-type': 'ec2' } }), {}, { annotateTemplate });
   expect(reason).toContain('its template is still annotated eks.amazonaws.com/compute-type: ec2');
-  expect(patches).toHaveLength(1);
 });
 
 test.each<[string, Moment, string]>([
@@ -121,12 +126,32 @@ test.each([
   expect(reason).toMatch(cause);
 });
 
-test('a patch that is rejected for good fails at once, with the server\'s words', async () => {
+test('a patch that is rejected for two minutes fails, with the server\'s words', async () => {
   const annotateTemplate = () => Promise.reject(new ApiError('patch', 422, 'HTTP 422: policy "frozen" denied the request'));
-  expect(await run(() => ({ pod: stranded }), {}, { annotateTemplate })).toMatchObject({ seconds: 0, reason: expect.stringContaining('"frozen"') });
+  expect(await run(() => ({ pod: stranded }), {}, { annotateTemplate })).toMatchObject({ seconds: 120, reason: expect.stringContaining('"frozen"') });
 });
 
 test('events that cannot be read do not hide the cause', async () => {
   const listWarnings = () => Promise.reject(new ApiError('list', 403, 'HTTP 403'));
-  expect((await run(() => ({ pod: stranded }), {}, { listWarnings })).reason).toContain('Pod coredns-1: Unschedulable');
+  expect((await run(() => ({ pod: stranded }), { selectedByProfile: 'no' }, { listWarnings })).reason).toContain('Pod coredns-1: Unschedulable');
+});
+
+test('a harmless warning is not quoted as the pod\'s account, although it is the latest', async () => {
+  const event = (reason: string, minute: number) => ({ reason, message: 'Text.', metadata: { creationTimestamp: `2026-12-25T18:0${minute}:00Z` } });
+  const listWarnings = async () => [event('FailedScheduling', 1), event('LoggingDisabled', 2)];
+  const { reason } = await run(() => ({ pod: { spec: { schedulerName: 'fargate-scheduler' }, status: {} } }), {}, { listWarnings });
+  expect(reason).toContain('Pod coredns-1: FailedScheduling: Text.');
+  expect(reason).not.toContain('LoggingDisabled');
+});
+
+test('the worker looks for an address anew after a server fault, and not after a refusal', async () => {
+  const connectsAfter = async (status: number) => {
+    const connect = jest.fn(async () => ({ ok: true as const, address: '10.0.0.1' }));
+    await run((seconds) => {
+      if (seconds === 0) throw new ApiError('read', status, 'No.');
+      return { pod: ready };
+    }, {}, { connect });
+    return connect.mock.calls.length;
+  };
+  expect([await connectsAfter(503), await connectsAfter(401)]).toEqual([2, 1]);
 });

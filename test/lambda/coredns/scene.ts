@@ -7,6 +7,7 @@ import { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { AccessMode, synthesized } from './synthesized';
 import { COREDNS_TYPE } from '../../../lib/deploy/properties';
+import { makeCertificates } from '../../lab/certificates';
 import { KUBE_SYSTEM, pathOf, until } from '../../lab/kubernetes/admin';
 import { LabCluster } from '../../lab/kubernetes/cluster';
 import { COREDNS_PATH } from '../../lab/kubernetes/coredns';
@@ -26,7 +27,9 @@ export class Scene {
     await cluster.reset();
     const scene = new Scene(cluster, await LambdaApi.start(), mode);
     const AWS_ENDPOINT_URL_CLOUDFORMATION = `http://${await scene.listen(http.createServer(scene.describeStackResource))}`;
-    scene.lambda.define('responder', { code: asset('responder'), environment: { AWS_ENDPOINT_URL_CLOUDFORMATION } });
+    const current = JSON.stringify({ cluster: { certificateAuthority: { data: cluster.certificateAuthority } } });
+    const AWS_ENDPOINT_URL_EKS = `http://${await scene.listen(http.createServer((_, response) => response.end(current)))}`;
+    scene.lambda.define('responder', { code: asset('responder'), environment: { AWS_ENDPOINT_URL_CLOUDFORMATION, AWS_ENDPOINT_URL_EKS } });
     await scene.grantAccess();
     return scene;
   }
@@ -34,6 +37,7 @@ export class Scene {
   public stockPatch: StockPatch = 'absent';
   /** What CloudFormation was asked. */
   public readonly questions: Record<string, string>[] = [];
+  public requestsToStrangers = 0;
   public readonly template: ReturnType<typeof synthesized>;
   private readonly workerArn: string;
   private readonly servers: http.Server[] = [];
@@ -109,6 +113,16 @@ export class Scene {
       }
     });
     return `https://${await this.listen(proxy)}`;
+  }
+
+  /** An endpoint whose certificate is not from the cluster's CA, after it has shown the right one to some connections. */
+  public async stranger(honestConnections = 0): Promise<string> {
+    const strange = makeCertificates(['127.0.0.1']);
+    const { cert, key } = honestConnections > 0 ? this.cluster.certificates : strange;
+    const server = https.createServer({ cert, key }, (_, response) => response.writeHead(500).end(String(++this.requestsToStrangers)));
+    // The server's own listener comes first, so the connection that has just arrived keeps the certificate from before.
+    server.on('connection', () => --honestConnections === 0 && server.setSecureContext({ cert: strange.cert, key: strange.key }));
+    return `https://${await this.listen(server)}`;
   }
 
   /** An endpoint on which nothing listens any more. */

@@ -1,5 +1,7 @@
 import { checkNetwork } from '../../../lambda/responder/network';
-import { Deadline } from '../../../lambda/responder/step';
+import { SDK } from '../../../lambda/responder/sdk';
+import { describeLiveVpc } from '../../../lambda/responder/sdk/ec2';
+import { Deadline } from '../../../lambda/shared/clock';
 import { Cluster } from '../../../lib/cluster/model';
 import { DESCRIBE_ACTIONS } from '../../../lib/deploy/describe-actions';
 import { CLUSTER_GROUP, NETWORK_TYPE, NetworkProperties } from '../../../lib/deploy/properties';
@@ -10,6 +12,7 @@ import { motoLab } from '../../lab/moto';
 import { atFirst, blockPublicAccess, denied, Intercept, LabEc2, silent, throttled } from '../../lab/moto-ec2';
 import { FARGATE_ENDPOINTS, LabVpc } from '../../lab/moto-vpc';
 import { fargateCluster, REGION } from '../../live/cluster';
+import { viewOf } from '../simulation/world';
 
 const replacing = (pattern: RegExp, text: string): Intercept => async (_, moto) => {
   const { status, xml } = await moto();
@@ -37,15 +40,16 @@ describeWith([motoLab], 'the Network check', () => {
     RequestType,
     ResourceType: NETWORK_TYPE,
     LogicalResourceId: 'Network',
-    ResourceProperties: { VpcId: vpc.id, Mode: 'ENFORCE', Cluster: JSON.stringify(fargateCluster(vpc.subnetIds, cluster)), ...properties },
+    ResourceProperties: { VpcId: vpc.id, Mode: 'ENFORCE', AppView: viewOf(), Cluster: JSON.stringify(fargateCluster(vpc.subnetIds, cluster)), ...properties },
   });
 
-  /** Notes the pauses and skips them. */
+  /** Notes the pauses, and passes a minute in each. */
   async function check(...args: Parameters<typeof eventFor>) {
     const lines: string[] = [];
     const pauses: number[] = [];
-    const deadline = Object.assign(Deadline.after(60_000), { pause: async (ms: number) => pauses.push(ms) > 0 });
-    const outcome = await checkNetwork({ event: eventFor(...args), deadline, log: (line) => lines.push(line) });
+    const clock = { now: () => pauses.length * 60_000, sleep: async (ms: number) => void pauses.push(ms) };
+    const [deadline, aws] = [Deadline.after(420_000, clock), { ...SDK, describeVpc: describeLiveVpc }];
+    const outcome = await checkNetwork({ event: eventFor(...args), deadline, aws, log: (line) => lines.push(line) });
     return { ...outcome, log: lines.join('\n'), pauses } as { ok: boolean; reason?: string; advice?: string; summary?: string; log: string; pauses: number[] };
   }
 
@@ -72,8 +76,20 @@ describeWith([motoLab], 'the Network check', () => {
     expect(await check(isolated, properties)).toMatchObject({ ok: true, pauses: [], log: expect.stringContaining(`Not enforced, because ${excuse}`) });
   });
 
-  test('does not wait on an Update, which cannot fail', async () => {
+  test('does not wait for its rights on an Update, when they are old', async () => {
+    ec2.intercept('*', denied);
     expect((await check(isolated, {}, {}, 'Update')).pauses).toEqual([]);
+  });
+
+  test.each(['Options', 'Exclusions'])('still fails at once when the optional call on Block Public Access %s hangs', async (call) => {
+    ec2.intercept('DescribeVpcBlockPublicAccessOptions', blockPublicAccess('block-ingress'));
+    ec2.intercept(`DescribeVpcBlockPublicAccess${call}`, silent);
+    expect(await check(isolated)).toMatchObject({ ok: false, pauses: [], log: expect.stringContaining(`BlockPublicAccess${call} shows`) });
+  }, 15_000); // which is less than the time that the other calls get
+
+  test('does not wait for an optional call that is denied', async () => {
+    ec2.intercept('DescribeVpcBlockPublicAccessOptions', denied);
+    expect(await check(withNat)).toMatchObject({ ok: true, pauses: [] });
   });
 
   test('only logs a need that is not certain', async () => {
@@ -112,10 +128,16 @@ describeWith([motoLab], 'the Network check', () => {
     expect((await check(withEndpoints)).reason).toContain('use1-az3');
   });
 
-  test('fails on a full subnet, unless the cluster may be there already', async () => {
-    ec2.intercept('DescribeSubnets', replacing(/(?<=<availableIpAddressCount>)\d+/g, '3'));
+  test('fails on a zone with fewer than two free addresses, unless the cluster may be there already, and only logs other shortages', async () => {
     const vpc = await newVpc();
     await vpc.addNat();
+    const onlyLogged = { ok: true, log: expect.stringContaining('free addresses') };
+    ec2.intercept('DescribeSubnets', replacing(/(?<=<availableIpAddressCount>)\d+/g, '2'));
+    expect(await check(vpc)).toMatchObject(onlyLogged);
+
+    ec2.intercept('DescribeSubnets', replacing(/(?<=<availableIpAddressCount>)\d+/, '1'));
+    const { controlPlane } = fargateCluster([...vpc.subnetIds, await vpc.addSubnet('spare-a', 'a', vpc.routeTableId)]);
+    expect(await check(vpc, {}, { controlPlane })).toMatchObject(onlyLogged);
     expect((await check(vpc)).reason).toContain('free addresses');
     const Tags = [{ Key: 'aws:eks:cluster-name', Value: 'live' }];
     await vpc.ec2.createSecurityGroup({ VpcId: vpc.id, GroupName: 'eks', Description: 'EKS', TagSpecifications: [{ ResourceType: 'security-group', Tags }] });
@@ -136,9 +158,10 @@ describeWith([motoLab], 'the Network check', () => {
     expect((await check(vpc)).reason).toContain('no inbound rule');
   });
 
-  test('passes when an endpoint that EC2 did not show at first appears on the last reading', async () => {
+  test('passes when an endpoint of the app that EC2 did not show at first appears on the last reading', async () => {
     ec2.intercept('DescribeVpcEndpoints', atFirst(2, replacing(/\.lambda</, '.sqs<')));
-    expect(await check(withEndpoints)).toMatchObject({ ok: true, pauses: [2_000, 10_000] });
+    const AppView = viewOf({ makes: { endpoints: 1 }, endpointServices: ['lambda'] });
+    expect(await check(withEndpoints, { AppView })).toMatchObject({ ok: true, pauses: [2_000, 4_000] });
   });
 
   test('checks after all when its rights arrive a moment late', async () => {
@@ -172,12 +195,14 @@ describeWith([motoLab], 'the Network check', () => {
     expect((await check(vpc, {}, { controlPlane })).reason).toBeUndefined();
   });
 
-  test('fails on a public chart with no way out, but not on a host that a private zone may serve', async () => {
+  test('fails on a public chart with no way out, but not on a host that a private zone may serve, or on another port', async () => {
     const withChart = (repository: string) => check(withEndpoints, {}, {
       callers: [{ kind: 'kubectl-handler', subnetIds: withEndpoints.subnetIds, groupIds: [CLUSTER_GROUP], features: [{ kind: 'chart', name: 'c', repository }] }],
     });
     expect((await withChart('https://aws.github.io/eks-charts')).advice).toContain('needs-internet');
+    expect((await withChart('https://aws.github.io:443/eks-charts')).ok).toBe(false);
     expect((await withChart('https://charts.example.com')).ok).toBe(true);
+    expect(await withChart('https://aws.github.io:8443/eks-charts')).toMatchObject({ ok: true, log: expect.stringContaining('(needs-internet)') });
   });
 
   test('still fails on what it can see when another call is denied', async () => {

@@ -2,12 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Caller } from '../../../lib/cluster/model';
 import { PROBE_ENVIRONMENT } from '../../../lib/deploy/probe-environment';
 import { CLUSTER_GROUP, PROBE_TYPE } from '../../../lib/deploy/properties';
 import { describeWith } from '../../lab/availability';
 import { Request, URL_SIGNATURE } from '../../lab/cloudformation/custom-resources';
 import { Provider } from '../../lab/cloudformation/provider';
+import { until } from '../../lab/kubernetes/admin';
 import { Refusal } from '../../lab/lambda-api';
 import { asset, LabFunction } from '../../lab/lambda-function';
 import { Service, SERVICES } from '../../lab/network/hosts';
@@ -15,6 +17,7 @@ import { networkLab } from '../../lab/network/namespace';
 import { Region } from '../../lab/network/region';
 import { Faults, Subnet } from '../../lab/network/subnet';
 import { together } from '../../lab/together';
+import { viewOf } from '../simulation/world';
 
 const caller = (kind: Caller['kind'], more: Partial<Caller> = {}): Caller => ({ kind, groupIds: [CLUSTER_GROUP], ...more });
 const KUBECTL = caller('kubectl-handler', { detail: 'applies aws-auth' });
@@ -30,6 +33,8 @@ interface Case {
   /** For the first subnet's function. */
   worker?: Partial<LabFunction>;
   refusals?: Refusal[];
+  /** Whether the app has not foreseen the dropped packets. If it has, they are proven, which spares a test the wait of two minutes. */
+  isSurprise?: boolean;
 }
 
 class Site {
@@ -57,8 +62,10 @@ class Site {
     }));
     region.lambda.refuse(Probes[0].FunctionArn, ...given.refusals ?? []);
     const controlPlane = { subnetIds: Probes.map((probe) => probe.SubnetId) };
+    const blocked = given.isSurprise ? [] : [...SERVICES, 'kubernetes-api', 'charts.example.com'];
     return {
       Mode: 'ENFORCE',
+      AppView: viewOf({ subnets: Probes.map(({ SubnetId: id }) => ({ id, isPublic: false, blocked })) }),
       Cluster: JSON.stringify({ region: region.name, account: '111122223333', controlPlane, callers, repairableBy: 'cluster' }),
       UrlSuffix: region.urlSuffix,
       ApiEndpoint: region.api.endpoint,
@@ -93,7 +100,7 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
   let lab: Site;
   let china: Site;
   let scratch: string;
-  const it = together(180_000);
+  const it = together(300_000);
 
   beforeAll(() => {
     [lab, china] = [new Site('us-west-2'), new Site('cn-north-1')];
@@ -161,22 +168,24 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
 
   it('says DNS when the resolver does not answer', async () => {
     const { Reason } = await lab.fails([{ dnsDropped: true }]);
-    expect(Reason).toMatch(/^No connection to ecr\.api, eks, lambda, s3, sts and the Kubernetes API \(DNS lookup failed\)/);
+    expect(Reason).toMatch(/^No connection to ecr\.api, eks, lambda, s3 and sts \(DNS lookup failed\)/);
     expect(Reason).toContain('id: \'eks-preflight::vpc-dns\'');
   });
 
   it('blames only the names whose lookups hang', async () => {
-    const { Reason } = await lab.fails([{ silentNames: ['eks', 'sts', 'api'] }]);
-    expect(Reason).toMatch(/^No connection to eks, sts and the Kubernetes API \(DNS lookup failed\)/);
+    const { Reason } = await lab.fails([{ silentNames: ['eks', 'sts'] }]);
+    expect(Reason).toMatch(/^No connection to eks and sts \(DNS lookup failed\)/);
   });
 
   it('tells a missing name, a refusal, a stalled handshake and a wrong CA apart', async () => {
-    const { Reason } = await lab.fails([{ unknownNames: ['eks'], refused: ['sts'], filtered: ['lambda'], inspected: ['api'] }]);
-    expect(Reason).toContain('No connection to eks (DNS lookup failed)');
-    expect(Reason).toContain('No connection to sts (connection refused)');
-    expect(Reason).toContain('No connection to lambda (TLS handshake stalled or was cut)');
-    expect(Reason).toContain('add lambda.us-west-2.amazonaws.com to the firewall\'s list of allowed names');
-    expect(Reason).toContain('No connection to the Kubernetes API (TLS certificate not trusted)');
+    // On an Update the API gets two minutes like the other hosts, and not five.
+    const given = { isSurprise: true, request: { RequestType: 'Update', PhysicalResourceId: 'probe' } };
+    const log = await lab.succeeds([{ unknownNames: ['eks'], refused: ['sts'], filtered: ['lambda'], inspected: ['api'] }], given);
+    expect(log).toContain('No connection to eks (DNS lookup failed)');
+    expect(log).toContain('No connection to sts (connection refused)');
+    expect(log).toContain('No connection to lambda (TLS handshake stalled or was cut)');
+    expect(log).toContain('add lambda.us-west-2.amazonaws.com to the firewall\'s list of allowed names');
+    expect(log).toContain('No connection to the Kubernetes API (TLS certificate not trusted)');
   });
 
   it('only logs a firewall that inspects TLS, or that filters a name which the caller does not use', async () => {
@@ -201,6 +210,15 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
 
   it('passes when one connection and one DNS query in three are lost', async () => {
     expect(await lab.succeeds([{ lossy: true }, { lossy: true }], { callers: [KUBECTL, FRAMEWORK] })).toContain('2 reached every host');
+  });
+
+  it('passes when a name and a route come half a minute late, and says meanwhile for what it waits', async () => {
+    const faults: Faults = { unknownNames: ['api'], dropped: ['ecr.api', 'states'] };
+    const probed = lab.succeeds([faults], { isSurprise: true });
+    await sleep(30_000);
+    await until('the probe to wait', () => lab.region.lambda.log().match(/Waiting up to \d+ s more for api\.ecr/), 120_000);
+    (await lab.subnet(faults)).setFaults();
+    expect(await probed).toMatch(/Waiting up to 300 s more for \S+\.eks\.amazonaws\.com to answer in Vpc\/app0.*1 reached every host/s);
   });
 
   it('passes when every server is slow', async () => {
@@ -259,8 +277,8 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
     expect(await lab.succeeds([SOUND], { refusals: ['denied', 'pending', 'waking', 'throttled', 'broken'] })).toContain('Probed 1 of 1 subnets');
   });
 
-  it('does not wait for a worker that does not exist', async () => {
-    expect(await lab.succeeds([SOUND], { refusals: ['missing'] })).toContain('could not run: Lambda did not run the function (ResourceNotFoundException');
+  it('names a worker that does not exist', async () => {
+    expect(await lab.succeeds([SOUND], { refusals: Array(100).fill('missing') })).toContain('could not run: Lambda did not run the function (ResourceNotFoundException');
   });
 
   it('gives up on Lambda when the responder is itself in a subnet that cannot reach it', async () => {

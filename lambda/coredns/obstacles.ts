@@ -1,0 +1,31 @@
+// What keeps CoreDNS from being ready at one moment, and which wait applies to it.
+import { ApiError } from './client';
+import { CoreDnsRequest } from './contract';
+import { failedPull, isPlaced, isReady, isStranded, State } from './state';
+import { Fault } from '../shared/connection';
+import { Sighting, waitForApi } from '../shared/patience';
+
+type Task = Pick<CoreDnsRequest, 'selectedByProfile' | 'nodes' | 'isCreate'>;
+
+export const NOWHERE_TO_RUN = 'nowhere to run';
+
+export const connectionObstacle = (host: string, fault: Fault, { isCreate }: Task): Sighting =>
+  ({ key: `connection ${fault}`, wait: waitForApi(isCreate), waitingFor: `the Kubernetes API at ${host} to answer (${fault} fault)` });
+
+export const apiObstacle = ({ action, status, message, isRejection }: ApiError): Sighting =>
+  ({ key: `error ${status}`, wait: isRejection ? 'rejectedRequest' : 'progress', waitingFor: `the Kubernetes API to let us ${action} (${message})` });
+
+/** @param previous What the attempt before this one found. */
+export function podObstacle(state: State | undefined, { selectedByProfile, nodes }: Task, previous: Sighting | undefined): Sighting {
+  if (!state) return { key: 'no Deployment', wait: 'lateDeployment', waitingFor: 'the CoreDNS Deployment to exist' };
+  const { pods, deployment } = state;
+  if (pods.some(failedPull)) return { key: 'no image', wait: 'imagePull', waitingFor: 'the CoreDNS image to be pulled' };
+
+  // A rollout leaves no pods for a moment, which does not mean that the fault has cleared.
+  const isStuck = !pods.some(isPlaced) && (pods.some(isStranded) || previous?.key === NOWHERE_TO_RUN);
+  // If the app has nodes, they may still be joining.
+  if (isStuck && nodes === 'no') {
+    return { key: NOWHERE_TO_RUN, wait: selectedByProfile === 'no' ? 'provenDeadEnd' : 'lateWebhook', waitingFor: 'Fargate to take the CoreDNS pods' };
+  }
+  return { key: 'not ready', wait: 'progress', waitingFor: `CoreDNS to be ready (${pods.filter(isReady).length} of ${deployment.spec.replicas} pods are)` };
+}

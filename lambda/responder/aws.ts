@@ -1,0 +1,34 @@
+// All that the responder asks of AWS. The steps see only this interface, so that a test can put a late or broken AWS behind it.
+import type { DescribeFailure, DescribePatience } from '../../lib/live/describe';
+import type { VpcDescription } from '../../lib/live/describe-output';
+
+export interface Aws {
+  /** Runs a function once. Never throws. */
+  invoke(functionArn: string, request: unknown, timeoutMs: number): Promise<Invocation>;
+  /** Never throws for a call that fails. */
+  describeVpc(vpcId: string, region: string, patience: DescribePatience): Promise<DescribedVpc>;
+  /** The CA that the cluster has now: PEM, in base64. */
+  describeCertificateAuthority(clusterName: string): Promise<string>;
+  /** Undefined if the stack has no such resource. */
+  describeResourceStatus(stackId: string, logicalId: string): Promise<string | undefined>;
+}
+
+/**
+ * - `asleep`: Lambda is making or waking the function, or is throttling it.
+ * - `denied`: our role may not invoke it.
+ * - `lambda`: the Lambda API failed, or could not be reached.
+ * - `died`: the function threw or exited.
+ * - `hung`: the function did not answer in time.
+ */
+export type Trouble = 'asleep' | 'denied' | 'lambda' | 'died' | 'hung';
+
+/** `answer` is whatever the worker returned: check its shape before use. */
+export type Invocation =
+  | { readonly ran: true; readonly answer: unknown }
+  | { readonly ran: false; readonly trouble: Trouble; readonly reason: string };
+
+export interface DescribedVpc {
+  /** Absent if the VPC itself could not be read. */
+  readonly description?: VpcDescription;
+  readonly failures: Pick<DescribeFailure, 'action' | 'kind' | 'message' | 'isOptional'>[];
+}

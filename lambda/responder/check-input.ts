@@ -1,0 +1,40 @@
+import { StepContext } from './step';
+import { Cluster } from '../../lib/cluster/model';
+import { AppView } from '../../lib/deploy/app-view';
+import { CheckProperties } from '../../lib/deploy/properties';
+import { ANYTHING } from '../../lib/network/unknown-text';
+
+/** What both network checks work from. */
+export interface Check<Properties extends CheckProperties = CheckProperties> extends StepContext {
+  readonly properties: Properties;
+  readonly cluster: Cluster;
+  readonly view: AppView;
+  /** On an Update, the view of the deployment before. Absent if either deployment has none. */
+  readonly previousView?: AppView;
+}
+
+/** Where synth has not said, the deployment may be making anything. */
+const UNKNOWN_VIEW: AppView = {
+  makes: { 'vpc': 1, 'routes': 1, 'acls': 1, 'security-groups': 1, 'endpoints': 1 },
+  endpointServices: [ANYTHING],
+  dnsZones: [],
+  subnets: [],
+  warnings: [],
+};
+
+/** Throws if one of the required properties is missing. */
+export function readCheck<Properties extends CheckProperties>(context: StepContext, required: (keyof Properties)[]): Check<Properties> {
+  const { event } = context;
+  const properties = (event.ResourceProperties ?? {}) as unknown as Properties;
+  const absent = required.filter((name) => !properties[name]);
+  if (absent.length > 0) throw new Error(`its input has no ${absent.join(', ')}`);
+  if (!properties.Cluster) throw new Error('synth could not work out what the cluster needs');
+  const previous: string | undefined = event.RequestType === 'Update' ? event.OldResourceProperties?.AppView : undefined;
+  return {
+    ...context,
+    properties,
+    cluster: JSON.parse(properties.Cluster),
+    view: properties.AppView ? JSON.parse(properties.AppView) : UNKNOWN_VIEW,
+    previousView: properties.AppView && previous ? JSON.parse(previous) : undefined,
+  };
+}

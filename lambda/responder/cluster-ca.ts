@@ -1,0 +1,37 @@
+import { X509Certificate } from 'node:crypto';
+import { messageOf, StepContext } from './step';
+
+/** EKS makes a CA together with its cluster, and rotates it years later. */
+const NEW_FOR_MS = 24 * 60 * 60_000;
+
+/** The CA that a step trusts for the Kubernetes API. The template stores it only when the cluster resource changes, so it can be stale. */
+export class ClusterCa {
+  private isFromEks = false;
+  private lastError?: string;
+
+  /** @param data PEM, in base64. */
+  constructor(public data: string, private readonly clusterName: string | undefined, private readonly context: StepContext) {}
+
+  /** Asks EKS for the current CA, unless it has answered already. Returns whether that is another one. */
+  public async refresh(): Promise<boolean> {
+    if (this.isFromEks || !this.clusterName) return false;
+    const { aws, log } = this.context;
+    const stored = this.data;
+    try {
+      this.data = await aws.describeCertificateAuthority(this.clusterName);
+      this.isFromEks = true;
+    } catch (error) {
+      if (messageOf(error) !== this.lastError) log(`Could not ask EKS for the cluster's current CA (${messageOf(error)}).`);
+      this.lastError = messageOf(error);
+    }
+    if (this.data !== stored) log('EKS has rotated the cluster\'s CA since the stack stored it. Trying again with the current one.');
+    return this.data !== stored;
+  }
+
+  /** Whether a certificate that this CA does not vouch for may be the cluster's own all the same. */
+  public get mayBeStale(): boolean {
+    if (this.isFromEks) return false;
+    const { validFrom } = new X509Certificate(Buffer.from(this.data, 'base64'));
+    return this.context.deadline.clock.now() - Date.parse(validFrom) > NEW_FOR_MS;
+  }
+}

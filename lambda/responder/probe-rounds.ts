@@ -1,0 +1,83 @@
+import { is } from 'valibot';
+import { Check } from './check-input';
+import { invokeWorker } from './invoke';
+import { doubtAboutFailure, doubtAboutUse, Miss, Probe, Use } from './probe-evidence';
+import { hostOf, Site } from './probe-hosts';
+import { subnetName, whoNeeds } from './probe-wording';
+import { needsOf } from '../../lib/cluster/callers';
+import { ProbeProperties } from '../../lib/deploy/properties';
+import { groupBy } from '../../lib/findings/rule';
+import { printable } from '../../lib/live/printable';
+import { ProbeAnswer, ProbeRequest } from '../probe/contract';
+
+/** For a host whose result is only logged, and which may well be out of reach on a sound network. */
+const BRIEF_PATIENCE_MS = 2_500;
+
+/** The probing of one subnet. The first round tries every host, and each later one those that could still fail the deployment. */
+export class SubnetRounds {
+  /** The connections whose latest attempt failed. */
+  public misses: Miss[] = [];
+  /** Sentences on what was not checked here. */
+  public readonly gaps: string[] = [];
+  public hasRun = false;
+  private uses: Use[];
+
+  constructor(public readonly probe: Probe, site: Site, private readonly check: Check<ProbeProperties>) {
+    this.uses = this.usesIn(site);
+    if (this.uses.length === 0) this.gaps.push(`Not checked: no caller is known to run in ${subnetName(probe)}.`);
+  }
+
+  /** The misses that would fail the deployment if they were proven or lasted. */
+  public get suspects(): Miss[] {
+    const { properties } = this.check;
+    return this.misses.filter((miss) => !doubtAboutUse(miss, properties) && !doubtAboutFailure(miss, miss.failure, properties));
+  }
+
+  /** Forgets a caller that turns out not to run in this subnet. */
+  public forget(isAbsent: (use: Use) => boolean): void {
+    this.uses = this.uses.filter((use) => !isAbsent(use));
+    this.misses = this.misses.filter((miss) => !isAbsent(miss));
+  }
+
+  /** @param apiCa The CA to trust for the Kubernetes API, as PEM. */
+  public async run(patienceMs: number, apiCa: string): Promise<void> {
+    const due: Use[] = this.hasRun ? this.suspects : this.uses;
+    if (due.length === 0) return;
+    const { probe, check } = this;
+    const usesByHost = groupBy(due, ({ host }) => `${host.host}:${host.port}`);
+    const request: ProbeRequest = {
+      targets: usesByHost.map((uses) => ({
+        ...uses[0].host,
+        ca: uses[0].host.ca && apiCa,
+        patienceMs: uses.every((use) => doubtAboutUse(use, check.properties)) ? BRIEF_PATIENCE_MS : patienceMs,
+      })),
+    };
+    const invocation = await invokeWorker({ functionArn: probe.FunctionArn, request: () => request, runMs: patienceMs }, check);
+    const answer = invocation.ran ? invocation.answer : undefined;
+    if (!is(ProbeAnswer, answer) || answer.connections.length !== usesByHost.length) {
+      const reason = invocation.ran ? 'the function\'s answer is not one that we know' : invocation.reason;
+      this.gaps.push(`Not checked: the probe in ${subnetName(probe)} could not run: ${reason}.`);
+      [this.uses, this.misses, this.hasRun] = [[], [], false];
+      return;
+    }
+
+    const reached = request.targets.filter((_, index) => answer.connections[index].ok).map((target) => target.host);
+    if (reached.length > 0) check.log(`${subnetName(probe)} reached ${reached.join(', ')}.`);
+    const failed = answer.connections.flatMap((failure, index) => (failure.ok ? [] : usesByHost[index].map((use) => ({ ...use, probe, failure }))));
+    // A host that has answered once is not tried again. That holds for the doubtful uses of the host too.
+    const retried = new Set(due);
+    this.misses = [...this.misses.filter((miss) => !retried.has(miss) && !reached.includes(miss.host.host)), ...failed];
+    this.hasRun = true;
+  }
+
+  private usesIn(site: Site): Use[] {
+    const { probe, check: { cluster } } = this;
+    // A profile that names no subnets gets the cluster's.
+    const callers = cluster.callers.filter((caller) => (caller.subnetIds ?? cluster.controlPlane?.subnetIds)?.includes(probe.SubnetId));
+    const needs = callers.flatMap((caller) => needsOf(caller, cluster).map((need) => ({ caller, need, host: hostOf(need.destination, site) })));
+    for (const use of needs.filter(({ host }) => !host)) {
+      this.gaps.push(`Not checked in ${subnetName(probe)}: a host needed by ${printable(whoNeeds(use))}, whose name is not known.`);
+    }
+    return needs.filter((use): use is Use => use.host !== undefined);
+  }
+}

@@ -1,0 +1,93 @@
+import { Check } from './check-input';
+import { readNetwork } from './live-network';
+import { Miss } from './probe-evidence';
+import { appAgrees, provenByFailedConnection } from './proof';
+import { assess, Path } from '../../lib/cluster/assessment';
+import { destinationName } from '../../lib/cluster/need';
+import { CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
+import { Answer, answerOf } from '../../lib/network/answer';
+import { Network } from '../../lib/network/model';
+import { isPublic, seesAllRoutes } from '../../lib/network/routes';
+import { Topology } from '../../lib/network/topology';
+import { Obstacle } from '../../lib/network/trace';
+
+/** Short enough that a round of the probe and one reading end within half a minute. */
+const DESCRIBE_PATIENCE = { firstCallMs: 5_000, restMs: 10_000, optionalMs: 3_000 };
+
+export const LONGEST_READING_MS = DESCRIBE_PATIENCE.firstCallMs + DESCRIBE_PATIENCE.restMs;
+
+/** What EC2 and the app say about a connection that has failed. The probe itself cannot see which hop stops it. */
+export class Witness {
+  private network?: Network;
+  private paths: Path[] = [];
+  private proven = new Set<Path>();
+  private readonly logged = new Set<string>();
+
+  constructor(private readonly check: Check<ProbeProperties>) {}
+
+  /** If EC2 does not answer, the reading before this one stands. */
+  public async askEc2(): Promise<void> {
+    const { properties: { VpcId, ClusterGroupId }, cluster, view, log } = this.check;
+    if (!VpcId) return;
+    const { network, gaps } = await readNetwork(VpcId, DESCRIBE_PATIENCE, this.check);
+    for (const gap of gaps.filter((text) => !this.logged.has(text))) {
+      this.logged.add(gap);
+      log(gap);
+    }
+    if (!network) return;
+    this.network = withRealClusterGroup(network, ClusterGroupId);
+    this.paths = assess(cluster, this.network).paths;
+    this.proven = new Set(provenByFailedConnection(this.paths, cluster, this.network, view));
+  }
+
+  /** Whether the caller has pods in the subnet. A profile that names no subnets gets only the cluster's private ones. */
+  public runsThere({ caller, probe }: Pick<Miss, 'caller' | 'probe'>): Answer {
+    if (caller.subnetIds) return 'yes';
+    const known = this.check.view.subnets.find(({ id }) => id === probe.SubnetId)?.isPublic ?? this.isPublicInEc2(probe.SubnetId);
+    return answerOf(known === undefined ? undefined : !known);
+  }
+
+  /** What EC2 shows in the way, if that explains how the connection failed. */
+  public obstacleOf(miss: Miss): Obstacle | undefined {
+    const blocked = isLostOnTheWay(miss) ? this.pathsOf(miss).filter(({ trace }) => trace.verdict === 'blocked') : [];
+    return (blocked.find((path) => this.proven.has(path)) ?? blocked[0])?.trace.obstacle;
+  }
+
+  public proves(miss: Miss): boolean {
+    const { view } = this.check;
+    if (miss.failure.fault === 'dns') {
+      return this.network?.dnsSupport === false && (!view.makes.vpc || view.warnings.includes('vpc-dns'));
+    }
+    if (!isLostOnTheWay(miss)) return false;
+    const paths = this.pathsOf(miss);
+    const ec2Disagrees = paths.some(({ trace }) => trace.verdict === 'open');
+    return paths.some((path) => this.proven.has(path)) || (appAgrees(view, miss.probe.SubnetId, miss.need) && !ec2Disagrees);
+  }
+
+  private pathsOf({ caller, need, probe }: Miss): Path[] {
+    const destination = destinationName(need.destination);
+    return this.paths.filter((path) =>
+      path.caller === caller && path.subnet.id === probe.SubnetId && destinationName(path.need.destination) === destination);
+  }
+
+  private isPublicInEc2(subnetId: string): boolean | undefined {
+    const vpc = this.network && Topology.of(this.network);
+    return vpc && seesAllRoutes(vpc, vpc.subnet(subnetId)) ? isPublic(vpc, vpc.subnet(subnetId)) : undefined;
+  }
+}
+
+/** Routes and filters stop packets. They do not explain a name that is missing, or a server that has answered. */
+const isLostOnTheWay = ({ failure }: Miss) => failure.fault === 'timeout' || failure.fault === 'refused';
+
+/** The callers name the cluster security group by a stand-in. By now the group exists, and its real rules count. */
+function withRealClusterGroup(network: Network, groupId: string | undefined): Network {
+  if (!network.securityGroups.some(({ id }) => id === groupId)) return network;
+  const renamed = (id: string) => (id === groupId ? CLUSTER_GROUP : id);
+  const withPeers = (peers: Network['securityGroups'][number]['inbound']) => peers.map((peer) => ({ ...peer, groupId: peer.groupId && renamed(peer.groupId) }));
+  return {
+    ...network,
+    securityGroups: network.securityGroups.filter(({ id }) => id !== CLUSTER_GROUP)
+      .map((group) => ({ ...group, id: renamed(group.id), inbound: withPeers(group.inbound), outbound: withPeers(group.outbound) })),
+    endpoints: network.endpoints.map((endpoint) => ({ ...endpoint, groupIds: endpoint.groupIds?.map(renamed) })),
+  };
+}

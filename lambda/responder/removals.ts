@@ -1,0 +1,35 @@
+// CloudFormation deletes what an update removes only in its clean-up, after our steps have run. So EC2 and the probe still see the old
+// network, and only the app can tell what will be left of it.
+import { Check } from './check-input';
+import { Fault } from './enforcement';
+import { appAgrees } from './proof';
+import { Path } from '../../lib/cluster/assessment';
+import { destinationName } from '../../lib/cluster/need';
+import { AppView } from '../../lib/deploy/app-view';
+import { listed, subnetsPhrase } from '../../lib/findings/phrases';
+import { subnetsIn, unique } from '../../lib/findings/rule';
+
+function removesSomething({ view, previousView }: Check): boolean {
+  if (!previousView) return false;
+  const parts = Object.keys(previousView.makes) as (keyof AppView['makes'])[];
+  return parts.some((part) => (view.makes[part] ?? 0) < (previousView.makes[part] ?? 0))
+    || previousView.endpointServices.some((service) => !view.endpointServices.includes(service));
+}
+
+export const removalCaveats = (check: Check): string[] => (removesSomething(check)
+  ? ['Not checked: the network without the parts that this update removes. CloudFormation may delete them only after this check.']
+  : []);
+
+/** The paths that still work, and that the app blocks from this update on. */
+export function faultsAfterCleanUp(paths: Path[], check: Check): Fault[] {
+  const { view, previousView } = check;
+  if (!previousView || !removesSomething(check)) return [];
+  const lost = paths.filter(({ need, subnet, trace }) =>
+    need.certain && trace.verdict !== 'blocked' && appAgrees(view, subnet.id, need) && !appAgrees(previousView, subnet.id, need));
+  if (lost.length === 0) return [];
+  const destinations = listed(unique(lost.map(({ need }) => destinationName(need.destination))).sort());
+  return [{
+    message: `This update removes the path to ${destinations} from ${subnetsPhrase(subnetsIn(lost))}.\nFix: put it back, or follow the warning of cdk synth.`,
+    rules: ['no-egress', 'traffic-blocked', 'needs-internet', 'api-unreachable'],
+  }];
+}

@@ -1,0 +1,125 @@
+// The real responder and the real logic of both workers, on a virtual clock, in an AWS that is as late or broken as a test says.
+import { CoreDns } from './kubernetes';
+import { API_HOST, describeVpc, PRIVATE_SUBNETS, wireIn } from './network';
+import { Durations, Troubles } from './troubles';
+import { VirtualClock } from './virtual-clock';
+import { deadlineOf, parseRequest } from '../../../lambda/coredns/contract';
+import { makeReady } from '../../../lambda/coredns/ready';
+import { Aws, Invocation } from '../../../lambda/responder/aws';
+import { responder } from '../../../lambda/responder/respond';
+import { STEPS } from '../../../lambda/responder/steps';
+import { apiTarget, checkConnection } from '../../../lambda/shared/connection';
+import { AppView } from '../../../lib/deploy/app-view';
+import { makeCertificates } from '../../lab/certificates';
+import { fargateCluster } from '../../live/cluster';
+
+export type StepName = 'Network' | 'Probe' | 'CoreDns';
+
+const base64 = (pem: string) => Buffer.from(pem).toString('base64');
+const CA = makeCertificates([API_HOST]).ca;
+export const OTHER_CA = base64(makeCertificates([API_HOST]).ca);
+
+/** The `AppView` property of an app that makes nothing of the network, with these changes. */
+export const viewOf = (view: Partial<AppView> = {}) =>
+  JSON.stringify({ makes: {}, endpointServices: [], dnsZones: [], subnets: [], warnings: [], ...view });
+
+/** Probes for these subnets. Each function is named after its subnet. */
+export const probesIn = (subnetIds: string[]) => subnetIds.map((SubnetId) => ({ SubnetId, SubnetName: SubnetId, FunctionArn: SubnetId }));
+
+export const MAKES_THE_VPC = { vpc: 1, routes: 8 };
+
+const PROPERTIES = {
+  Mode: 'ENFORCE',
+  Cluster: JSON.stringify(fargateCluster(PRIVATE_SUBNETS)),
+  AppView: viewOf({ makes: MAKES_THE_VPC, subnets: PRIVATE_SUBNETS.map((id) => ({ id, isPublic: false })) }),
+  VpcId: 'vpc-1',
+  ClusterName: 'lab',
+  ApiEndpoint: `https://${API_HOST}`,
+  CertificateAuthority: base64(CA),
+  UrlSuffix: 'amazonaws.com',
+  Probes: probesIn(PRIVATE_SUBNETS),
+  WorkerArn: 'worker',
+  TimeoutSeconds: '780',
+  StockPatchId: 'StockPatch',
+  SelectedByProfile: 'yes',
+  Nodes: 'no',
+};
+
+const COLD_START_MS = 400;
+const LATE_DEATH_MS = 30_000;
+const named = (name: string) => Object.assign(new Error(name), { name });
+
+export class World {
+  public readonly clock: VirtualClock;
+  public readonly coreDns: CoreDns;
+  /** What CloudFormation says of the stock patch. */
+  public stockPatchStatus?: string;
+  public readonly aws: Aws = {
+    invoke: (functionArn, request) => this.invoke(functionArn, JSON.parse(JSON.stringify(request))),
+    describeVpc: () => describeVpc(this.troubles, this.clock),
+    describeCertificateAuthority: async () => (this.troubles.has('EKS denies') ? Promise.reject(named('AccessDeniedException')) : base64(CA)),
+    describeResourceStatus: async () => {
+      if (this.troubles.has('CloudFormation is unreachable')) throw named('TimeoutError');
+      return this.troubles.has('CloudFormation denies') ? Promise.reject(named('AccessDenied')) : this.stockPatchStatus;
+    },
+  };
+
+  private readonly troubles: Troubles;
+  private readonly lines: string[] = [];
+
+  /** @param ageInDays The age of the cluster and its CA. */
+  constructor(durations: Durations = {}, ageInDays = 0) {
+    this.clock = new VirtualClock(Date.now() + ageInDays * 86_400_000);
+    this.troubles = new Troubles(durations, this.clock);
+    this.coreDns = new CoreDns(this.troubles, this.clock);
+  }
+
+  /** Sends a Create, unless `event` says otherwise. */
+  public async send(step: StepName, properties: object = {}, event: object = {}) {
+    const { clock } = this;
+    const [startedAt, endsAt] = [clock.seconds, clock.now() + 885_000];
+    const handler = responder(STEPS, { aws: this.aws, clock, log: this.log });
+    const answer: { result?: string; failure?: string } = await clock.run(handler({
+      RequestType: 'Create',
+      RequestId: 'request',
+      ResourceType: `Custom::EksPreflight${step}`,
+      LogicalResourceId: step,
+      ResponseURL: 'https://responses.s3.amazonaws.com/answer',
+      ResourceProperties: { ...PROPERTIES, ...properties },
+      ...event,
+    } as any, { logGroupName: 'logs', getRemainingTimeInMillis: () => endsAt - clock.now() })
+      .then(({ Data }) => ({ result: Data.Result }), (error) => ({ failure: error.message })));
+    return { ...answer, seconds: clock.seconds - startedAt, log: this.lines.join('\n') };
+  }
+
+  private readonly log = (line: string) => void this.lines.push(line);
+
+  private async invoke(functionArn: string, request: any): Promise<Invocation> {
+    const { troubles, clock } = this;
+    await clock.sleep(COLD_START_MS);
+    if (troubles.has('Lambda denies')) return { ran: false, trouble: 'denied', reason: 'AccessDeniedException' };
+    if (troubles.has('Lambda fails')) return { ran: false, trouble: 'lambda', reason: 'ServiceException' };
+    if (troubles.has('the worker is asleep')) return { ran: false, trouble: 'asleep', reason: 'ResourceNotReadyException' };
+    const death = { ran: false, trouble: 'died', reason: 'Runtime exited' } as const;
+    const diesLate = troubles.has('the worker dies late');
+    if (troubles.has('the worker dies')) return death;
+
+    let isAlive = true;
+    const work = (functionArn === 'worker' ? this.runWorker(request, () => isAlive) : this.runProbe(functionArn, request))
+      .then((answer): Invocation => ({ ran: true, answer }));
+    const lateDeath = diesLate ? [clock.sleep(LATE_DEATH_MS).then(() => death)] : [];
+    return Promise.race([work, ...lateDeath]).finally(() => isAlive = false);
+  }
+
+  private async runProbe(subnetId: string, { targets }) {
+    const wire = wireIn(subnetId, this.troubles, this.clock, CA);
+    return { connections: await Promise.all(targets.map((target) => checkConnection(wire, target, target.patienceMs))) };
+  }
+
+  private runWorker(input: unknown, isAlive: () => boolean) {
+    const request = parseRequest(input);
+    const wire = wireIn(PRIVATE_SUBNETS[0], this.troubles, this.clock, CA);
+    const client = this.coreDns.client(wire, apiTarget(request.apiEndpoint, request.certificateAuthority), isAlive);
+    return makeReady(request, { client, deadline: deadlineOf(request, this.clock), log: this.log });
+  }
+}
