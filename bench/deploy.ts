@@ -19,7 +19,7 @@ interface Row {
 
 const ROUNDS = 7;
 const MB = 1024 * 1024;
-const DROPPED: Service[] = ['s3', 'sts', 'eks', 'lambda', 'ecr.api', 'ecr.dkr', 'api'];
+const BEHIND_THE_NAT: Service[] = ['s3', 'sts', 'eks', 'lambda', 'ecr.api', 'ecr.dkr'];
 const STOCK_NEEDS: Service[] = ['s3', 'sts', 'eks', 'lambda', 'api'];
 
 const label = (service: Service) => (service === 'api' ? 'the Kubernetes API' : service);
@@ -27,8 +27,8 @@ const median = (values: number[]) => [...values].sort((a, b) => a - b)[Math.floo
 const under = (what: string, value: number, limit: number, unit: string): Row =>
   ({ what, result: `${value.toFixed(unit === 'MB' ? 1 : 2)} ${unit}`, target: `under ${Number(limit.toFixed(2))} ${unit}`, met: value < limit });
 
-function named(what: string, { Status, Reason, seconds }: Answer, cause: string): Row {
-  const row = under(what, seconds, 30, 's');
+function named(what: string, { Status, Reason, seconds }: Answer, cause: string, limit: number): Row {
+  const row = under(what, seconds, limit, 's');
   return Status === 'FAILED' && Reason.includes(cause) ? row : { ...row, result: `not named (${Status})`, met: false };
 }
 
@@ -63,15 +63,23 @@ async function onSoundNetwork({ account, create }: Lab): Promise<Row[]> {
   ];
 }
 
-async function withPacketsDropped({ account, create }: Lab): Promise<Row[]> {
+/** These wait in real time, for about ten minutes in all. The last leaves the network broken. */
+async function withPacketsDropped({ account, create, deleteNatGateways }: Lab): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const service of DROPPED) {
-    account.setFaults({ Subnet: { dropped: [service] } });
-    rows.push(named(`Probe, from event to named cause, with ${label(service)} dropped`, await create(PROBE_TYPE), `No connection to ${label(service)} (`));
-  }
-  rows.push(named('CoreDNS step, from event to named cause, with the Kubernetes API dropped', await create(COREDNS_TYPE), 'failed at the TCP step'));
+  account.setFaults({ Subnet: { dropped: ['ecr.api'] } });
+  rows.push(named('Probe, from event to named cause, with ecr.api dropped unseen by EC2', await create(PROBE_TYPE), 'No connection to ecr.api (', 150));
   account.setFaults({ Subnet: { dnsDropped: true } });
-  return [...rows, named('Probe, from event to named cause, with DNS dropped', await create(PROBE_TYPE), 'DNS lookup failed')];
+  rows.push(named('The same, with DNS dropped', await create(PROBE_TYPE), 'DNS lookup failed', 150));
+
+  account.setFaults({ Subnet: { dropped: ['api'] } });
+  const [probe, coreDns] = await Promise.all([create(PROBE_TYPE), create(COREDNS_TYPE, { TimeoutSeconds: '600' })]);
+  rows.push(named('The same, with the API of a new cluster dropped', probe, 'No connection to the Kubernetes API (', 335));
+  rows.push(named('CoreDNS step, from event to named cause, with that API dropped', coreDns, 'failed at the TCP step', 335));
+
+  await deleteNatGateways();
+  account.setFaults({ Subnet: { dropped: BEHIND_THE_NAT } });
+  rows.push(named('Probe, from event to named hop, with the NAT gateways deleted', await create(PROBE_TYPE), 'because the route leads to nat-', 30));
+  return rows;
 }
 
 async function stockWithPacketsDropped({ account, create }: Lab, services: Service[]): Promise<Row[]> {

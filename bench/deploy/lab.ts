@@ -22,8 +22,10 @@ export interface Lab {
   readonly account: Account;
   /** The archives of the layers that the stock handler needs. */
   readonly stockLayers: string[];
-  /** Sends the Create of this type of resource again. */
-  create(type: string): Promise<Answer>;
+  /** Sends the Create of this type of resource again, with these changes to its properties. */
+  create(type: string, changes?: object): Promise<Answer>;
+  /** Deletes them in EC2's description. To drop their packets too is up to the caller. */
+  deleteNatGateways(): Promise<void>;
 }
 
 export async function withLab<T>(use: (lab: Lab) => Promise<T>): Promise<T> {
@@ -43,11 +45,15 @@ export async function withLab<T>(use: (lab: Lab) => Promise<T>): Promise<T> {
     const account = new Account(region, { ec2, cluster, python });
     const { failures } = await account.deploy(synthesize(join(scratch, 'cdk.out')));
     if (failures.length > 0) throw new Error(`The stack did not deploy: ${failures.join('\n')}`);
-    const create = (type: string) => {
+    const create = (type: string, changes = {}) => {
       const { answer, ...request } = account.events.find((event) => event.ResourceType === type)!;
-      return account.customResources.send(request);
+      return account.customResources.send({ ...request, ResourceProperties: { ...request.ResourceProperties, ...changes } });
     };
-    return await use({ account, stockLayers, create });
+    const deleteNatGateways = async () => {
+      const gateways = [...account.stack.resources.values()].filter(({ type }) => type === 'AWS::EC2::NatGateway');
+      for (const { physicalId } of gateways) await ec2.admin(region.name).deleteNatGateway({ NatGatewayId: physicalId });
+    };
+    return await use({ account, stockLayers, create, deleteNatGateways });
   } finally {
     await Promise.all([region.stop(), ec2.stop(), cluster.stop()]);
     rmSync(scratch, { recursive: true });
