@@ -85,6 +85,7 @@ export class LambdaApi {
     };
     const run: Run = { name, code: fn.code, event, log: '' };
     this.runs.push(run);
+    await fn.beforeRun?.();
     run.result = await runFunction({ ...fn, environment }, event, (line) => run.log += line, this.stopping.signal);
     return run.result;
   }

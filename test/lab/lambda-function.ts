@@ -17,6 +17,8 @@ export interface LabFunction {
   readonly runtime?: string[];
   /** A command to put before the runtime, such as one that enters a network namespace. */
   readonly launcher?: string[];
+  /** What Lambda does before each run. */
+  readonly beforeRun?: () => Promise<void>;
 }
 
 export interface Result {
@@ -55,6 +57,7 @@ export async function runFunction(fn: LabFunction, event: unknown, log: (text: s
     kill();
   }, timeoutSeconds * 1000);
   stop.addEventListener('abort', kill);
+  if (stop.aborted) kill();
   try {
     const [output] = await Promise.all([text(child.stdio[3] as Readable), once(child, 'close')]);
     return { coldMs: performance.now() - started, ...output ? JSON.parse(output) : { failed: true, payload: { errorMessage } } };

@@ -74,7 +74,7 @@ export async function deployNetwork(ec2: EC2, template: any): Promise<Stack> {
   let queue = Promise.resolve<unknown>(undefined); // moto's state is not safe to change from several threads
   const stack = new Stack(`arn:aws:cloudformation:${region}:${MOTO_ACCOUNT}:stack/App/0`, async ({ ResourceType, LogicalResourceId, ResourceProperties }) => {
     const made: any = await (queue = queue.then(() => MAKERS[ResourceType.replace('AWS::EC2::', '')]?.(ec2, ResourceProperties)));
-    return made?.physicalId ? made : { physicalId: typeof made === 'string' ? made : LogicalResourceId };
+    return made?.physicalId ? made : { physicalId: typeof made === 'string' ? made : LogicalResourceId, isPlaceholder: true };
   }, parameters);
   await stack.deploy(template);
   return stack;

@@ -2,9 +2,12 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as path from 'node:path';
+import { authorized, PROTOCOLS } from './authorization';
 import { assumeRole, describeCluster, describeStackResource, forwardTo } from './aws-apis';
 import { Answer, CustomResources, Request } from './custom-resources';
 import { eksStandIns } from './eks';
+import { refusalOfVpc, writeLog } from './execution-role';
+import { Iam } from './iam';
 import { Deployment, Provision, Provisioned, Stack } from './stack';
 import { LabCluster } from '../kubernetes/cluster';
 import { credentialsFor } from '../kubernetes/tokens';
@@ -36,6 +39,8 @@ export class Account {
   /** The type of each resource that a Create was begun for. */
   public readonly created: string[] = [];
   public readonly customResources: CustomResources;
+  /** Judges each call that a function makes to Lambda, EC2, CloudFormation or EKS, and what Lambda does with its role. */
+  public readonly iam: Iam;
   public readonly stack: Stack;
   private readonly nestedStacks = new Map<string, Stack>();
   private readonly subnets = new Map<string, { logicalId: string; subnet: Subnet }>();
@@ -46,12 +51,14 @@ export class Account {
 
   constructor(public readonly region: Region, private readonly options: AccountOptions) {
     this.customResources = new CustomResources(region);
+    const iam = this.iam = new Iam(region.name);
     this.stack = this.newStack('App');
     Object.assign(region.services, {
-      ec2: forwardTo(options.ec2.url),
       sts: assumeRole,
-      eks: describeCluster(region),
-      cloudformation: describeStackResource(this.stack),
+      lambda: authorized(iam, region, PROTOCOLS.lambda, region.lambda.serve),
+      ec2: authorized(iam, region, PROTOCOLS.ec2, forwardTo(options.ec2.url)),
+      eks: authorized(iam, region, PROTOCOLS.eks, describeCluster(region)),
+      cloudformation: authorized(iam, region, PROTOCOLS.cloudformation, describeStackResource(this.stack)),
     });
     if (options.cluster) region.useCluster(options.cluster);
     this.standIns = {
@@ -59,7 +66,15 @@ export class Account {
       'AWS::CloudFormation::Stack': (request) => this.nestedStack(request),
       'AWS::CloudFormation::WaitCondition': async (request) => ({ ...named(request), failure: request.RequestType === 'Create' ? 'WaitCondition timed out.' : undefined }),
       'AWS::EC2::Subnet': (request) => this.subnet(request),
-      'AWS::IAM::Role': async (request) => ({ ...named(request), attributes: { Arn: `arn:${region.partition}:iam::${MOTO_ACCOUNT}:role/${named(request).physicalId}` } }),
+      'AWS::IAM::Role': async (request) => {
+        const { physicalId } = named(request);
+        return { physicalId, attributes: { Arn: region.arn('iam', `role/${physicalId}`) }, failure: iam.provisionRole(physicalId, request) };
+      },
+      'AWS::IAM::Policy': async (request) => ({ ...named(request), failure: iam.provisionPolicy(request) }),
+      'AWS::Logs::LogGroup': async (request) => {
+        const physicalId = request.ResourceProperties.LogGroupName ?? named(request).physicalId;
+        return { physicalId, attributes: { Arn: region.arn('logs', `log-group:${physicalId}:*`) } };
+      },
       'AWS::Lambda::Function': (request) => this.lambdaFunction(request),
       'AWS::Lambda::LayerVersion': async ({ ResourceProperties }) => ({ physicalId: this.asset(ResourceProperties.Content.S3Key) }),
     };
@@ -98,7 +113,7 @@ export class Account {
   private newStack(name: string): Stack {
     const { partition, name: region, urlSuffix } = this.region;
     const pseudoParameters = { 'AWS::Partition': partition, 'AWS::Region': region, 'AWS::AccountId': MOTO_ACCOUNT, 'AWS::URLSuffix': urlSuffix };
-    return new Stack(`arn:${partition}:cloudformation:${region}:${MOTO_ACCOUNT}:stack/${name}/1a2b3c4d-0000-4000-8000-123456789abc`, this.provision, pseudoParameters);
+    return new Stack(this.region.stackArn(name), this.provision, pseudoParameters);
   }
 
   private async nestedStack({ RequestType, LogicalResourceId, ResourceProperties }: Request): Promise<Provisioned> {
@@ -109,7 +124,7 @@ export class Account {
     const template = readJson(this.asset(path.basename(ResourceProperties.TemplateURL)));
     stack.parameters = { ...stack.parameters, ...ResourceProperties.Parameters };
     const [failure] = (await stack.deploy(template)).failures;
-    const outputs = failure ? [] : Object.keys(template.Outputs ?? {}).map((name) => [`Outputs.${name}`, stack.output(name)]);
+    const outputs = Object.entries(stack.outputs).map(([name, value]) => [`Outputs.${name}`, value]);
     return { physicalId: stack.id, attributes: Object.fromEntries(outputs), failure };
   }
 
@@ -123,13 +138,17 @@ export class Account {
     const { Code, Handler, Runtime, Role, Timeout = 3, Environment, VpcConfig, Layers = [], LoggingConfig } = request.ResourceProperties;
     const { physicalId } = named(request);
     if (request.RequestType === 'Delete') return { physicalId };
+    const failure = VpcConfig && await refusalOfVpc(this.iam, Role);
+    if (failure) return { physicalId, failure };
+    const logGroup = LoggingConfig?.LogGroup ?? `/aws/lambda/${physicalId}`;
+    const beforeRun = () => writeLog(this.iam, this.region, Role, logGroup);
     const runtime = Runtime.startsWith('python') ? this.options.python?.(Layers) : { environment: { NODE_PATH: RUNTIME_MODULES } };
-    const reserved = { ...credentialsFor(Role), AWS_LAMBDA_LOG_GROUP_NAME: LoggingConfig?.LogGroup };
+    const reserved = { ...credentialsFor(Role), AWS_LAMBDA_LOG_GROUP_NAME: logGroup };
     const environment = { ...runtime?.environment, ...Environment?.Variables, ...reserved };
-    const fn = { code: this.asset(Code.S3Key), handler: Handler, timeoutSeconds: Timeout, ...runtime, environment };
+    const fn = { code: this.asset(Code.S3Key), handler: Handler, timeoutSeconds: Timeout, ...runtime, environment, beforeRun };
     // Lambda picks any of the subnets. The lab picks the first.
-    const Arn = await this.region.define(physicalId, fn, VpcConfig && this.subnets.get(VpcConfig.SubnetIds[0])!.subnet);
-    return { physicalId, attributes: { Arn } };
+    await this.region.define(physicalId, fn, VpcConfig && this.subnets.get(VpcConfig.SubnetIds[0])!.subnet);
+    return { physicalId, attributes: { Arn: this.region.arn('lambda', `function:${physicalId}`) } };
   }
 
   private asset(objectKey: string): string {

@@ -12,6 +12,7 @@ function query(answer: (parameters: URLSearchParams, response: ServerResponse) =
 
 const xml = (fields: Record<string, string>) => Object.entries(fields).map(([name, value]) => `<${name}>${value}</${name}>`).join('');
 const result = (action: string, content: Record<string, string>) => xml({ [`${action}Response`]: xml({ [`${action}Result`]: xml(content) }) });
+export const queryError = (Code: string, Message: string) => xml({ ErrorResponse: xml({ Error: xml({ Type: 'Sender', Code, Message }) }) });
 
 /** @param url A server of the lab, on loopback. */
 export const forwardTo = (url: string): RequestListener => (request, response) => {
@@ -33,14 +34,13 @@ export const describeStackResource = (stack: Stack) => query((parameters, respon
   if (stack.resources.has(LogicalResourceId)) {
     response.end(result('DescribeStackResource', { StackResourceDetail: xml({ LogicalResourceId, ResourceStatus: 'CREATE_COMPLETE' }) }));
   } else {
-    const error = xml({ Type: 'Sender', Code: 'ValidationError', Message: `Resource ${LogicalResourceId} does not exist for stack ${stack.id}` });
-    response.writeHead(400).end(xml({ ErrorResponse: xml({ Error: error }) }));
+    response.writeHead(400).end(queryError('ValidationError', `Resource ${LogicalResourceId} does not exist for stack ${parameters.get('StackName')}`));
   }
 });
 
 export const describeCluster = (region: Region): RequestListener => (request, response) => {
   const name = request.url!.split('/').pop();
-  const arn = `arn:${region.partition}:eks:${region.name}:111122223333:cluster/${name}`;
+  const arn = region.arn('eks', `cluster/${name}`);
   const { endpoint, certificateAuthority } = region.api;
   response.end(JSON.stringify({ cluster: { name, arn, status: 'ACTIVE', endpoint, certificateAuthority: { data: certificateAuthority } } }));
 };

@@ -1,12 +1,15 @@
 // Takes a template through Create, Update, rollback and Delete in CloudFormation's order.
 import { isDeepStrictEqual } from 'node:util';
 import { Request } from './custom-resources';
-import { evaluate, holds, references, Scope } from './intrinsics';
+import { evaluate, Scope } from './intrinsics';
+import { inForce, needsOf, validate } from './validation';
 
 export interface Provisioned {
   readonly physicalId: string;
-  /** Any other attribute has a made-up value. */
+  /** To read any other attribute of a custom resource fails the stack. That of another resource has a made-up value. */
   readonly attributes?: Record<string, unknown>;
+  /** Gives even a custom resource made-up attributes, for a stack in which no handler runs. */
+  readonly isPlaceholder?: boolean;
   /** Why the request failed. */
   readonly failure?: string;
 }
@@ -22,20 +25,27 @@ interface Resource extends Provisioned {
 
 export interface Deployment {
   readonly status: string;
-  /** Why each resource that failed did. */
+  /** Why each resource or output that failed did. */
   readonly failures: string[];
 }
+
+class MissingAttribute extends Error {}
+
+const isCustom = (type: string) => type.startsWith('Custom::') || type === 'AWS::CloudFormation::CustomResource';
 
 export class Stack {
   /** In the order in which they were last found complete, so that each comes after those that it needs. */
   public readonly resources = new Map<string, Resource>();
+  /** As the last deployment, or its rollback, left them. */
+  public outputs: Record<string, any> = {};
   private template: any;
 
   /** @param parameters With the pseudo parameters. */
   constructor(public readonly id: string, private readonly provision: Provision, public parameters: Record<string, unknown>) {}
 
-  /** Creates or updates the stack, and rolls back if that fails. */
+  /** Creates or updates the stack, and rolls back if that fails. Throws if CloudFormation would refuse the template outright. */
   public async deploy(template: any): Promise<Deployment> {
+    validate(this.scopeOf(template), this.resources);
     const operation = this.template ? 'UPDATE' : 'CREATE';
     const failures = await this.apply(template);
     if (failures.length === 0) {
@@ -49,37 +59,47 @@ export class Stack {
   public async destroy(): Promise<Deployment> {
     const failures = await this.cleanUp();
     this.template = undefined;
+    this.outputs = {};
     return { status: failures.length > 0 ? 'DELETE_FAILED' : 'DELETE_COMPLETE', failures };
   }
 
   public output(name: string): unknown {
-    return evaluate(this.template.Outputs[name].Value, this.scopeOf(this.template));
+    return this.outputs[name];
   }
 
-  /** Starts each resource as soon as those that it needs are complete, and none after a failure. */
+  /** Starts each resource as soon as those that it needs are complete, and none after a failure. The outputs come last. */
   private async apply(template: any): Promise<string[]> {
     const scope = this.scopeOf(template);
+    const resources = inForce('Resources', scope);
     const failures: string[] = [];
+    const attempt = async (work: () => Promise<string | void> | void) => {
+      try {
+        const failure = failures.length === 0 && await work();
+        if (failure) failures.push(failure);
+      } catch (error) {
+        if (!(error instanceof MissingAttribute)) throw error;
+        failures.push(error.message);
+      }
+    };
     const started = new Map<string, Promise<void>>();
-    const visit = (id: string, path: string[]): Promise<void> => {
-      if (path.includes(id)) throw new Error(`Circular dependency between resources: ${path.slice(path.indexOf(id)).join(', ')}`);
+    const visit = (id: string): Promise<void> => {
       if (!started.has(id)) {
-        const { Properties, DependsOn = [], Condition } = template.Resources[id];
-        const needed = [DependsOn, references(Properties)].flat().filter((name) => name in template.Resources);
-        started.set(id, Promise.all(needed.map((name) => visit(name, [...path, id]))).then(async () => {
-          const failure = failures.length === 0 && holds(Condition, scope) && await this.put(id, template.Resources[id], scope);
-          if (failure) failures.push(failure);
-        }));
+        const needed = needsOf(resources.get(id), scope).filter((name) => resources.has(name));
+        started.set(id, Promise.all(needed.map(visit)).then(() => attempt(() => this.put(id, resources.get(id), scope))));
       }
       return started.get(id)!;
     };
-    await Promise.all(Object.keys(template.Resources).map((id) => visit(id, [])));
+    await Promise.all([...resources.keys()].map(visit));
+    await attempt(() => {
+      this.outputs = Object.fromEntries([...inForce('Outputs', scope)].map(([name, { Value }]) => [name, evaluate(Value, scope)]));
+    });
     return failures;
   }
 
-  private async put(id: string, { Type: type, Properties = {}, DeletionPolicy }: any, scope: Scope): Promise<string | undefined> {
-    const properties = evaluate(Properties, scope);
+  private async put(id: string, { Type: type, Properties = {}, Metadata, DeletionPolicy }: any, scope: Scope): Promise<string | undefined> {
+    const [properties] = evaluate([Properties, Metadata], scope);
     const old = this.resources.get(id);
+    if (old && isCustom(type) && old.properties.ServiceToken !== properties.ServiceToken) return 'Modifying service token is not allowed.';
     const request = { ResourceType: type, StackId: this.id, LogicalResourceId: id, ResourceProperties: properties };
     const result = old && isDeepStrictEqual(old.properties, properties) ? old : await this.provision(old
       ? { ...request, RequestType: 'Update', PhysicalResourceId: old.physicalId, OldResourceProperties: old.properties }
@@ -91,11 +111,12 @@ export class Stack {
     return result.failure;
   }
 
-  /** Deletes what the template does not hold. */
-  private async cleanUp(template = { Resources: {} }): Promise<string[]> {
+  /** Deletes what the template does not hold, or holds under a condition that is false. */
+  private async cleanUp(template = {}): Promise<string[]> {
+    const kept = inForce('Resources', this.scopeOf(template));
     const failures: string[] = [];
     for (const [id, { type, physicalId, properties, retained }] of [...this.resources].reverse()) {
-      if (id in template.Resources) continue;
+      if (kept.has(id)) continue;
       const request = { ResourceType: type, StackId: this.id, LogicalResourceId: id, PhysicalResourceId: physicalId, ResourceProperties: properties };
       const failure = !retained && (await this.provision({ ...request, RequestType: 'Delete' })).failure;
       if (failure) failures.push(failure);
@@ -105,15 +126,20 @@ export class Stack {
   }
 
   private scopeOf(template: any): Scope {
-    const resource = (id: string) => {
-      if (!this.resources.has(id)) throw new Error(`Unresolved resource dependency ${id}`);
-      return this.resources.get(id)!;
+    const defaults = Object.fromEntries(Object.entries<any>(template.Parameters ?? {}).map(([name, { Default }]) => [name, Default]));
+    const parameters: Record<string, unknown> = {
+      ...defaults, ...this.parameters, 'AWS::StackId': this.id, 'AWS::StackName': this.id.split('/')[1], 'AWS::NoValue': undefined,
     };
-    const parameters: Record<string, unknown> = { ...this.parameters, 'AWS::StackId': this.id, 'AWS::StackName': this.id.split('/')[1], 'AWS::NoValue': undefined };
     return {
       template,
-      ref: (name) => (name in parameters ? parameters[name] : resource(name).physicalId),
-      attribute: (id, name) => resource(id).attributes?.[name] ?? `${resource(id).physicalId}-${name}`,
+      ref: (name) => (name in parameters ? parameters[name] : this.resources.get(name)!.physicalId),
+      attribute: (id, name) => {
+        const { type, physicalId, attributes = {}, isPlaceholder } = this.resources.get(id)!;
+        if (attributes[name] === undefined && isCustom(type) && !isPlaceholder) {
+          throw new MissingAttribute(`CustomResource attribute error: Vendor response doesn't contain ${name} attribute in object ${this.id}|${id}`);
+        }
+        return attributes[name] ?? `${physicalId}-${name}`;
+      },
     };
   }
 }

@@ -19,6 +19,9 @@ export function credentialsFor(roleArn: string) {
   };
 }
 
+/** The ARN of the role that was given this `AWS_SESSION_TOKEN`. */
+export const roleOfSession = (sessionToken: string) => Buffer.from(sessionToken.slice(0, -3), 'base64').toString();
+
 /** The ARN of the role that signed the token. Throws if EKS would refuse it. */
 export function roleOf(token: string, clusterName: string, now = Date.now()): string {
   check(token.startsWith(PREFIX) && token.length <= 4096 && !token.includes('='), 'it is not an EKS token');
@@ -37,7 +40,7 @@ export function roleOf(token: string, clusterName: string, now = Date.now()): st
   const signedAt = Date.parse(query['X-Amz-Date'].replace(/(....)(..)(..)T(..)(..)(..)Z/, '$1-$2-$3T$4:$5:$6Z'));
   check(Math.abs(now - signedAt) <= LIFETIME_MS, 'it has expired');
 
-  const roleArn = Buffer.from((query['X-Amz-Security-Token'] ?? '').slice(0, -3), 'base64').toString();
+  const roleArn = roleOfSession(query['X-Amz-Security-Token'] ?? '');
   const credentials = credentialsFor(roleArn);
   const canonicalQuery = Object.keys(signed).sort().map((name) => `${name}=${escape(signed[name])}`).join('&');
   const request = ['GET', '/', canonicalQuery, `host:${url.host}`, `x-k8s-aws-id:${clusterName}`, '', 'host;x-k8s-aws-id', sha256('')].join('\n');

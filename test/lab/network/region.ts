@@ -10,6 +10,7 @@ import { Destinations, Faults, Subnet } from './subnet';
 import { makeCertificates } from '../certificates';
 import { LambdaApi } from '../lambda-api';
 import { LabFunction } from '../lambda-function';
+import { MOTO_ACCOUNT } from '../moto';
 
 /** TLS servers under the real host names of one AWS region, and the subnets from which they are reached. Needs `networkLab`. */
 export class Region implements Destinations {
@@ -44,6 +45,15 @@ export class Region implements Destinations {
     const serverWith = ({ cert, key }: typeof aws) => https.createServer({ cert, key }, serve);
     this.servers = { aws: serverWith(aws), api: serverWith(api), firewall: serverWith(firewall) };
     this.api = { endpoint: `https://${this.hosts.api[0]}`, certificateAuthority: Buffer.from(api.ca).toString('base64') };
+  }
+
+  /** The ARN of something in the lab's account. */
+  public arn(service: string, resource: string): string {
+    return `arn:${this.partition}:${service}:${service === 'iam' ? '' : this.name}:${MOTO_ACCOUNT}:${resource}`;
+  }
+
+  public stackArn(name: string): string {
+    return this.arn('cloudformation', `stack/${name}/1a2b3c4d-0000-4000-8000-123456789abc`);
   }
 
   public async addSubnet(faults?: Faults): Promise<Subnet> {
