@@ -8,8 +8,9 @@ import { Cluster } from '../../lib/cluster/model';
 import { destinationName } from '../../lib/cluster/need';
 import { judge } from '../../lib/findings';
 import { Finding, RuleId } from '../../lib/findings/finding';
-import { groupBy, readable } from '../../lib/findings/rule';
 import { Network } from '../../lib/network/model';
+import { readable } from '../../lib/network/unknown-text';
+import { groupBy } from '../../lib/util/collections';
 import { Sighting } from '../shared/patience';
 
 const ENFORCED: RuleId[] = ['no-egress', 'traffic-blocked', 'needs-internet', 'api-unreachable', 'vpc-dns', 'subnet-unsuitable'];

@@ -6,8 +6,8 @@ import { hostOf, Site } from './probe-hosts';
 import { subnetName, whoNeeds } from './probe-wording';
 import { needsOf } from '../../lib/cluster/callers';
 import { ProbeProperties } from '../../lib/deploy/properties';
-import { groupBy } from '../../lib/findings/rule';
 import { printable } from '../../lib/live/printable';
+import { groupBy } from '../../lib/util/collections';
 import { ProbeAnswer, ProbeRequest } from '../probe/contract';
 
 /** For a host whose result is only logged, and which may well be out of reach on a sound network. */

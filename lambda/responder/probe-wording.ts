@@ -5,9 +5,10 @@ import { callerName } from '../../lib/cluster/callers';
 import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
 import { fix, listed, repairAdvice } from '../../lib/findings/phrases';
-import { groupBy, readable, unique } from '../../lib/findings/rule';
 import { printable } from '../../lib/live/printable';
 import { Obstacle } from '../../lib/network/trace';
+import { readable } from '../../lib/network/unknown-text';
+import { groupBy, unique } from '../../lib/util/collections';
 import { Fault as ConnectionFault } from '../shared/connection';
 
 interface ExplainedMiss extends Miss {

@@ -5,9 +5,10 @@ import { Fault } from './enforcement';
 import { appAgrees } from './proof';
 import { Path } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
+import { subnetsIn } from '../../lib/cluster/paths';
 import { AppView } from '../../lib/deploy/app-view';
 import { listed, subnetsPhrase } from '../../lib/findings/phrases';
-import { subnetsIn, unique } from '../../lib/findings/rule';
+import { unique } from '../../lib/util/collections';
 
 function removesSomething({ view, previousView }: Check): boolean {
   if (!previousView) return false;

@@ -1,8 +1,8 @@
 // A flowchart from the subnets, through route targets and endpoints, to where each broken path stops.
 import { hopWords, Note, Row, Table } from './table';
-import { groupBy, unique } from '../findings/rule';
 import { printable } from '../live/printable';
 import { Verdict } from '../network/trace';
+import { groupBy, unique } from '../util/collections';
 
 // More cannot be read, and Mermaid refuses a diagram past 500 edges or 50,000 characters. The table has it all.
 const MOST_BOXES = 12;

@@ -1,5 +1,6 @@
 import { cannotReach, consequence, fix, needsTable, ownFixes } from './phrases';
-import { byCause, findingAbout, Rule } from './rule';
+import { findingAbout, Rule } from './rule';
+import { byCause } from '../cluster/paths';
 
 /** The cluster's endpoint access settings shut a caller out of the Kubernetes API. */
 export const apiUnreachable: Rule = (assessment) =>

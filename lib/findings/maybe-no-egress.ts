@@ -1,8 +1,10 @@
 import { acknowledgementId } from './finding';
 import { addEndpoints, cannotReach, needsTable, snapshotCommand } from './phrases';
-import { byCause, findingAbout, Rule, unique } from './rule';
+import { findingAbout, Rule } from './rule';
 import { Assessment, Path } from '../cluster/assessment';
+import { byCause } from '../cluster/paths';
 import { isKnown } from '../network/unknown-text';
+import { unique } from '../util/collections';
 
 /** No way out and no endpoint is in sight, but part of the network is hidden. */
 export const maybeNoEgress: Rule = (assessment) =>

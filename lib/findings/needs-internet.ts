@@ -1,7 +1,8 @@
 import { cannotReach, consequence, fix, leaveOut, needsTable, ownFixes } from './phrases';
-import { byCause, findingAbout, Rule } from './rule';
+import { findingAbout, Rule } from './rule';
 import { Path } from '../cluster/assessment';
 import { destinationName } from '../cluster/need';
+import { byCause } from '../cluster/paths';
 
 /** A chart or image comes from a host that no endpoint serves, and there is no way out. */
 export const needsInternet: Rule = (assessment) =>

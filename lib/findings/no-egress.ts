@@ -1,5 +1,6 @@
 import { addEndpoints, cannotReach, consequence, fix, leaveOut, needsTable, ownFixes } from './phrases';
-import { byCause, findingAbout, Rule } from './rule';
+import { findingAbout, Rule } from './rule';
+import { byCause } from '../cluster/paths';
 
 /** A caller needs an AWS service, and has neither a working way out nor an endpoint that it would use. */
 export const noEgress: Rule = (assessment) =>

@@ -1,10 +1,11 @@
 // The pieces that several findings share.
-import { groupBy, subnetsIn, unique } from './rule';
 import { Assessment, isForeign, Path } from '../cluster/assessment';
 import { callerName, Runtime, runtimeOf } from '../cluster/callers';
 import { Cluster } from '../cluster/model';
 import { destinationName } from '../cluster/need';
+import { subnetsIn } from '../cluster/paths';
 import { Subnet } from '../network/model';
+import { groupBy, unique } from '../util/collections';
 
 const LONGEST_LIST = 16;
 

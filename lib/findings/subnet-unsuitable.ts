@@ -1,12 +1,13 @@
 import { Finding } from './finding';
 import { listed, subnetsPhrase } from './phrases';
-import { finding, Rule, unique } from './rule';
+import { finding, Rule } from './rule';
 import { callerName } from '../cluster/callers';
 import { DATED_FACTS } from '../cluster/dated-facts';
 import { Cluster } from '../cluster/model';
 import { Subnet } from '../network/model';
 import { isPublic } from '../network/routes';
 import { Topology } from '../network/topology';
+import { unique } from '../util/collections';
 
 const { barredZoneIds, minimumFreeAddresses } = DATED_FACTS;
 

@@ -1,5 +1,6 @@
 import { cannotReach, consequence, fix, needsTable, ownFixes } from './phrases';
-import { byCause, findingAbout, Rule } from './rule';
+import { findingAbout, Rule } from './rule';
+import { byCause } from '../cluster/paths';
 
 /** A path exists, and a security group, network ACL or endpoint policy drops the traffic. */
 export const trafficBlocked: Rule = (assessment) =>

@@ -1,7 +1,8 @@
 import { Finding } from './finding';
 import { subnetsPhrase } from './phrases';
-import { byCause, findingAbout, subnetsIn } from './rule';
+import { findingAbout } from './rule';
 import { Assessment } from '../cluster/assessment';
+import { byCause, subnetsIn } from '../cluster/paths';
 
 const MOST_CAUSES = 5;
 

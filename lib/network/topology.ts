@@ -1,8 +1,8 @@
 import { subtract } from 'multi-integer-range';
 import { Addresses, addressesOf, EVERYWHERE, INTERNET, unionOf } from './addresses';
-import { Acl, Named, Nat, Network, NetworkPart, RouteTable, SecurityGroup, Subnet } from './model';
-
-export const byId = <T extends Named>(items: T[]): Map<string, T> => new Map(items.map((item) => [item.id, item]));
+import { Acl, Nat, Network, NetworkPart, RouteTable, SecurityGroup, Subnet } from './model';
+import { byId } from '../util/collections';
+import { Memo } from '../util/memo';
 
 /** A network with its parts indexed, and a memory of what has been worked out from it. */
 export class Topology {
@@ -24,7 +24,7 @@ export class Topology {
   private readonly acls: Map<string, Acl>;
   private readonly securityGroups: Map<string, SecurityGroup>;
   private readonly nats: Map<string, Nat>;
-  private readonly memory = new Map<string, unknown>();
+  private readonly memo = new Memo();
 
   private constructor(public readonly network: Network) {
     this.addresses = unionOf(network.cidrs.map(addressesOf));
@@ -69,7 +69,6 @@ export class Topology {
   }
 
   public remember<T>(question: string, workOut: () => T): T {
-    if (!this.memory.has(question)) this.memory.set(question, workOut());
-    return this.memory.get(question) as T;
+    return this.memo.get(question, workOut);
   }
 }

@@ -13,3 +13,6 @@ export const replaceSymbols = (text: string, replace: (symbol: string) => string
 
 /** Stands for any value at all, and is equal to nothing in a template. */
 export const ANYTHING = symbol(0);
+
+/** The text as people should read it: a value that only a deployment will know is shown as an ellipsis. */
+export const readable = (text: string): string => replaceSymbols(text, () => '…');

@@ -2,7 +2,8 @@ import { PathReport } from './model';
 import { Path } from '../cluster/assessment';
 import { callerName } from '../cluster/callers';
 import { destinationName } from '../cluster/need';
-import { groupBy, readable, unique } from '../findings/rule';
+import { readable } from '../network/unknown-text';
+import { groupBy, unique } from '../util/collections';
 
 /** Merges the paths that differ only in their caller. */
 export function reportPaths(paths: Path[]): PathReport[] {

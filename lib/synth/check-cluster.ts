@@ -9,7 +9,7 @@ import { assess, Assessment } from '../cluster/assessment';
 import { judge } from '../findings';
 import { Finding, RuleId } from '../findings/finding';
 import { listed, snapshotCommand } from '../findings/phrases';
-import { readable } from '../findings/rule';
+import { readable } from '../network/unknown-text';
 import { reportPaths } from '../report/build';
 import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../report/model';
 

@@ -9,7 +9,7 @@ import { survey } from './survey';
 import { AppIndex, stageOf } from './template/app-index';
 import { internalError } from '../findings/internal-error';
 import { notChecked } from '../findings/not-checked';
-import { unique } from '../findings/rule';
+import { unique } from '../util/collections';
 
 const EKS_TYPES = new Set(Object.values(TYPES).flat());
 

@@ -5,7 +5,7 @@ import { AppIndex } from './template/app-index';
 import { AppVpc, readVpc } from './vpc';
 import { evaluateId, ifGiven, importedVpcs } from './vpc/imported';
 import { Cluster } from '../cluster/model';
-import { groupBy } from '../findings/rule';
+import { groupBy } from '../util/collections';
 
 export interface SurveyedCluster {
   readonly site: ClusterSite;

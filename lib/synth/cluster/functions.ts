@@ -2,7 +2,7 @@
 import { ClusterSite, membersOf } from './sites';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
 import { COREDNS_TYPE } from '../../deploy/properties';
-import { groupBy } from '../../findings/rule';
+import { groupBy } from '../../util/collections';
 import { Resource } from '../template/resource';
 import { entries, isUnknown, items, text, texts, Value } from '../template/value';
 

@@ -4,7 +4,8 @@ import { Resource } from './resource';
 import { Symbols } from './symbols';
 import { Template } from './template';
 import { text, Value } from './value';
-import { groupBy } from '../../findings/rule';
+import { indexBy } from '../../util/collections';
+import { Memo } from '../../util/memo';
 
 /** A resource that belongs to something, or that may. */
 export interface Attachment {
@@ -26,7 +27,7 @@ export class AppIndex {
   private readonly byType = new Map<string, Resource[]>();
   private readonly byPath = new Map<string, Template>();
   private readonly nested = new Map<CfnResource, Template>();
-  private readonly memory = new Map<string, unknown>();
+  private readonly memo = new Memo();
 
   constructor(
     stage: IConstruct,
@@ -36,8 +37,7 @@ export class AppIndex {
   }
 
   public remember<T>(question: string, workOut: () => T): T {
-    if (!this.memory.has(question)) this.memory.set(question, workOut());
-    return this.memory.get(question) as T;
+    return this.memo.get(question, workOut);
   }
 
   public get types(): string[] {
@@ -63,13 +63,7 @@ export class AppIndex {
   }
 
   public where(type: string, property: string, value: string): Resource[] {
-    const groups = this.remember(
-      `where ${type} ${property}`,
-      () =>
-        new Map(
-          groupBy(this.ofType(type), (resource) => resource.text(property) ?? '').map((group) => [group[0].text(property), group]),
-        ),
-    );
+    const groups = this.remember(`where ${type} ${property}`, () => indexBy(this.ofType(type), (resource) => resource.text(property)));
     return groups.get(value) ?? [];
   }
 

@@ -1,8 +1,7 @@
-import { latestBy, VpcReading } from './reading';
-import { unique } from '../../findings/rule';
+import { VpcReading } from './reading';
 import { Acl, AclRule, Subnet } from '../../network/model';
 import { tcpPorts } from '../../network/ports';
-import { byId } from '../../network/topology';
+import { byId, latestBy, unique } from '../../util/collections';
 import { Attachment } from '../template/app-index';
 import { cidr, flag, integer, isUnknown } from '../template/value';
 

@@ -1,7 +1,7 @@
 import { VpcReading } from './reading';
-import { groupBy } from '../../findings/rule';
 import { Network } from '../../network/model';
 import { ANYTHING } from '../../network/unknown-text';
+import { groupBy } from '../../util/collections';
 import { field, items, text, texts } from '../template/value';
 
 /** What, besides endpoints, decides where a name leads. */

@@ -1,7 +1,7 @@
 import { IVpc, ISubnet } from 'aws-cdk-lib/aws-ec2';
 import { IConstruct } from 'constructs';
-import { groupBy } from '../../findings/rule';
 import { Subnet } from '../../network/model';
+import { groupBy } from '../../util/collections';
 import { isLookedUp } from '../cdk-internals';
 import { AppIndex } from '../template/app-index';
 import { Template } from '../template/template';

@@ -1,7 +1,6 @@
 import { VpcReading } from './reading';
-import { unique } from '../../findings/rule';
 import { Nat, RouteTable, Subnet } from '../../network/model';
-import { byId } from '../../network/topology';
+import { byId, unique } from '../../util/collections';
 import { Resource } from '../template/resource';
 import { field, flag, isUnknown, items, text, texts } from '../template/value';
 

@@ -42,8 +42,3 @@ export class VpcReading {
     return { id, name: this.app.symbols.label(id) };
   }
 }
-
-/** The later item wins, so that the app's own definition replaces a snapshot's picture of it. */
-export const latestBy = <T>(items: T[], keyOf: (item: T) => unknown): T[] => [
-  ...new Map(items.map((item) => [keyOf(item), item])).values(),
-];

@@ -1,8 +1,7 @@
 import { VpcReading } from './reading';
 import { MAIN_TABLE } from './subnets';
-import { unique } from '../../findings/rule';
 import { Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
-import { byId } from '../../network/topology';
+import { byId, unique } from '../../util/collections';
 import { Resource } from '../template/resource';
 import { cidr, field, items, texts } from '../template/value';
 

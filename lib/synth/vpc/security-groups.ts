@@ -1,9 +1,8 @@
 import { VpcReading } from './reading';
-import { unique } from '../../findings/rule';
 import { Peer, SecurityGroup } from '../../network/model';
 import { coversHttps } from '../../network/ports';
 import { clusterGroup } from '../../network/security-groups';
-import { byId } from '../../network/topology';
+import { byId, unique } from '../../util/collections';
 import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
 
 const ANYWHERE: Peer = { cidr: '0.0.0.0/0' };

@@ -1,5 +1,6 @@
-import { latestBy, VpcReading } from './reading';
+import { VpcReading } from './reading';
 import { NetworkPart, Subnet } from '../../network/model';
+import { latestBy } from '../../util/collections';
 import { cidr, flag, known } from '../template/value';
 
 /** A new VPC's main table has only the local route, and no template can name it. */
