@@ -98,6 +98,7 @@ class Probing {
     return enforce(properties, {
       faults: describeMisses(reported.map((miss) => ({ ...miss, obstacle: this.witness.obstacleOf(miss) })), working, cluster),
       caveats: [
+        ...this.subnets.length === 0 ? ['Not checked: no subnet could take a probe function. The note of cdk synth says why.'] : [],
         ...removalCaveats(this.check),
         ...this.subnets.flatMap(({ gaps }) => gaps),
         ...others.map((miss) => `${logLine(miss)} Not enforced, because ${doubtAbout(miss)}.`),

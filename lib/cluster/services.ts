@@ -41,9 +41,12 @@ export function ecrPull(env: Environment, fromAws: boolean): Need[] {
 /** Whether a host names a port other than 443, as in `charts.example.com:8443`. */
 export const hasOtherPort = (host: string): boolean => /:(?!443$)\d+$/.test(host);
 
+/** The host of a URL or of an image name, with its port if it names one. */
+export const hostOf = (repository: string): string => repository.replace(/^[a-z\d]+:\/\//i, '').split('/')[0];
+
 /** What it takes to fetch a chart or an image from a repository, given as a URL or as an image name. */
 export function fetchFrom(env: Environment, repository: string): Need[] {
-  const host = repository.replace(/^[a-z\d]+:\/\//i, '').split('/')[0];
+  const host = hostOf(repository);
   if (['.', '-'].some((separator) => `.${host}`.includes(`.s3${separator}${env.region}.`))) {
     return [service(env, 's3', 's3:GetObject')];
   }

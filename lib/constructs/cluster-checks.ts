@@ -1,6 +1,7 @@
 import { IAspect, Stage } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
-import { checkAtValidation, warnOfUncheckedClusters } from '../synth/stage-checks';
+import { addToChecks } from '../synth/phases';
+import { warnOfUncheckedClusters } from '../synth/unchecked-stages';
 
 /**
  * Warns at synth of the network faults that would hang an EKS deployment. It adds no resources.
@@ -13,7 +14,7 @@ import { checkAtValidation, warnOfUncheckedClusters } from '../synth/stage-check
  */
 export class ClusterChecks implements IAspect {
   public visit(node: IConstruct): void {
-    checkAtValidation(node);
+    addToChecks(node);
     node.node.children.filter(Stage.isStage).forEach(warnOfUncheckedClusters);
   }
 }

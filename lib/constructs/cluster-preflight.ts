@@ -3,7 +3,6 @@ import { Construct } from 'constructs';
 import { PreflightOptions, VpcEndpointsOptions } from './options';
 import { Preflight } from './private/preflight';
 import { asStockCluster } from './private/stock-cluster';
-import { acknowledgeThrough } from '../synth/annotate';
 
 /**
  * Properties of a `ClusterPreflight`.
@@ -38,8 +37,7 @@ export class ClusterPreflight extends Construct {
 
   constructor(scope: Construct, id: string, props: ClusterPreflightProps) {
     super(scope, id);
-    this.preflight = new Preflight(asStockCluster(props.cluster), props);
-    acknowledgeThrough(this.preflight.cluster, this);
+    this.preflight = new Preflight(asStockCluster(props.cluster), props, { hasCoreDnsStep: false, deputy: this });
   }
 
   /**

@@ -1,8 +1,9 @@
 import * as eks from 'aws-cdk-lib/aws-eks-v2';
 import { Construct, IDependable } from 'constructs';
 import { VerifiedClusterOptions, VpcEndpointsOptions } from './options';
-import { keepsStockPatch, verifyCoreDns } from './private/coredns';
+import { verifyCluster } from './private/coredns';
 import { Preflight } from './private/preflight';
+import { deferStockPatch } from '../synth/cdk-internals';
 
 /**
  * Properties of a `VerifiedFargateClusterV2`.
@@ -33,17 +34,10 @@ export class VerifiedFargateClusterV2 extends eks.FargateCluster {
   private readonly preflight: Preflight;
 
   constructor(scope: Construct, id: string, props: VerifiedFargateClusterV2Props) {
-    if (keepsStockPatch(props) && !props.kubectlProviderOptions) {
-      throw new Error(
-        'migrateFromStockPatch keeps the stock CoreDNS patch, which needs kubectlProviderOptions. Keep both until that deployment is done.',
-      );
-    }
-    super(scope, id, {
-      ...props,
-      coreDnsComputeType: keepsStockPatch(props) ? eks.CoreDnsComputeType.FARGATE : eks.CoreDnsComputeType.EC2,
-    });
-    this.preflight = new Preflight(this, props);
-    this.coreDnsReady = verifyCoreDns(this.preflight, props);
+    super(scope, id, props);
+    const { preflight, coreDnsReady } = verifyCluster(this, props);
+    this.preflight = preflight;
+    this.coreDnsReady = coreDnsReady;
   }
 
   /**
@@ -55,3 +49,5 @@ export class VerifiedFargateClusterV2 extends eks.FargateCluster {
     this.preflight.addVpcEndpoints(options);
   }
 }
+
+deferStockPatch(VerifiedFargateClusterV2);

@@ -1,8 +1,9 @@
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { Construct, IDependable } from 'constructs';
 import { VerifiedClusterOptions, VpcEndpointsOptions } from './options';
-import { keepsStockPatch, verifyCoreDns } from './private/coredns';
+import { verifyCluster } from './private/coredns';
 import { Preflight } from './private/preflight';
+import { deferStockPatch } from '../synth/cdk-internals';
 
 /**
  * Properties of a `VerifiedFargateCluster`.
@@ -27,12 +28,10 @@ export class VerifiedFargateCluster extends eks.FargateCluster {
   private readonly preflight: Preflight;
 
   constructor(scope: Construct, id: string, props: VerifiedFargateClusterProps) {
-    super(scope, id, {
-      ...props,
-      coreDnsComputeType: keepsStockPatch(props) ? eks.CoreDnsComputeType.FARGATE : eks.CoreDnsComputeType.EC2,
-    });
-    this.preflight = new Preflight(this, props);
-    this.coreDnsReady = verifyCoreDns(this.preflight, props);
+    super(scope, id, props);
+    const { preflight, coreDnsReady } = verifyCluster(this, props);
+    this.preflight = preflight;
+    this.coreDnsReady = coreDnsReady;
   }
 
   /**
@@ -44,3 +43,5 @@ export class VerifiedFargateCluster extends eks.FargateCluster {
     this.preflight.addVpcEndpoints(options);
   }
 }
+
+deferStockPatch(VerifiedFargateCluster);

@@ -8,7 +8,7 @@ import { Rule } from './rule';
 import { subnetUnsuitable } from './subnet-unsuitable';
 import { trafficBlocked } from './traffic-blocked';
 import { unsupportedVersion } from './unsupported-version';
-import { unverified } from './unverified';
+import { Note, unverified } from './unverified';
 import { vpcDns } from './vpc-dns';
 import { Assessment } from '../cluster/assessment';
 
@@ -25,6 +25,6 @@ const RULES: Rule[] = [
 ];
 
 /** Puts an assessment into words. `notes` are sentences on what else could not be verified. */
-export function judge(assessment: Assessment, notes: string[] = []): Finding[] {
+export function judge(assessment: Assessment, notes: Note[] = []): Finding[] {
   return [...RULES.flatMap((rule) => rule(assessment)), ...unverified(assessment, notes)];
 }

@@ -2,6 +2,8 @@ import { Annotations, Validations } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { isAcknowledged } from './cdk-internals';
 import { acknowledgementId, Finding, FINDING_METADATA, RuleId } from '../findings/finding';
+import { preflightOf } from './state';
+import { internalError } from '../findings/internal-error';
 
 /** CDK resolves metadata, and would take a name that looks like one of its tokens for one. */
 export const withoutTokens = (text: string): string => text.replace(/([$#])\{Token\[/g, '$1{ Token[');
@@ -14,17 +16,10 @@ export function record(construct: IConstruct, type: string, data: unknown): void
   }
 }
 
-const deputies = new WeakMap<IConstruct, IConstruct>();
-
-/** Lets an acknowledgement on `deputy` count for the cluster. */
-export function acknowledgeThrough(cluster: IConstruct, deputy: IConstruct): void {
-  deputies.set(cluster, deputy);
-}
-
 /** With older releases of aws-cdk-lib, the CLI tells users to acknowledge the second spelling. */
 export const acknowledges = (construct: IConstruct, rule: RuleId): boolean =>
   [acknowledgementId(rule), `Annotation::eks-preflight_${rule}`].some(
-    (id) => isAcknowledged(construct, id) || isAcknowledged(deputies.get(construct) ?? construct, id),
+    (id) => isAcknowledged(construct, id) || isAcknowledged(preflightOf(construct)?.deputy ?? construct, id),
   );
 
 /** Shows a finding to the user and to tools, unless it is acknowledged. */
@@ -34,4 +29,13 @@ export function annotate(construct: IConstruct, finding: Finding): void {
   if (finding.level === 'warning') Validations.of(construct).addWarning(id, message);
   else Annotations.of(construct).addInfoV2(id, message);
   record(construct, FINDING_METADATA, { ...finding, message });
+}
+
+/** Runs the work. If it throws, the fault is ours: each of the clusters gets a note, and the synth goes on. */
+export function guarded(clusters: IConstruct[], work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    clusters.forEach((cluster) => annotate(cluster, internalError(error)));
+  }
 }

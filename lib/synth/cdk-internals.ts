@@ -7,10 +7,10 @@ function moved(what: string): never {
   throw new Error(`this version of aws-cdk-lib no longer has ${what}, on which cdk-eks-preflight relies. Upgrade cdk-eks-preflight.`);
 }
 
-/** The element's part of the template, with escape-hatch overrides applied and tokens unresolved. */
-export function templateFragment(element: CfnElement): unknown {
+/** Returns a function that gives the element's part of the template, with escape-hatch overrides applied and tokens unresolved. */
+export function templateFragment(element: CfnElement): () => unknown {
   const render = (element as unknown as { _toCloudFormation?: () => unknown })._toCloudFormation;
-  return render ? render.call(element) : moved('CfnElement._toCloudFormation()');
+  return render ? () => render.call(element) : moved('CfnElement._toCloudFormation()');
 }
 
 /** The properties as they were given. Unlike a resolve, reading them freezes no lazy value. */
@@ -24,7 +24,7 @@ export function stockResource(scope: IConstruct, ...path: string[]): CfnResource
   return child && CfnResource.isCfnResource(child) ? child : moved(`the resource ${path.join('/')} under ${scope.node.path}`);
 }
 
-/** Unlike `node.addDependency()`, this still takes effect during validation. Newer releases have renamed it. */
+/** Adds a `DependsOn` between two resources. Newer releases have renamed the method. */
 export function addResourceDependency(source: CfnResource, target: CfnResource): void {
   const renamed = (source as { addResourceDependency?: CfnResource['addDependency'] }).addResourceDependency;
   (renamed ?? source.addDependency).call(source, target);
@@ -53,4 +53,32 @@ export function isAcknowledged(construct: IConstruct, id: string): boolean {
       root[ACKNOWLEDGEMENTS]?.acks?.get(scope.node.path)?.has(id) ||
       scope.node.metadata.some(({ type, data }) => type === Validations.ACKNOWLEDGED_RULES_METADATA_KEY && id in data),
   );
+}
+
+/** Where a stock cluster keeps the custom resource of its CoreDNS patch. */
+export const STOCK_PATCH_PATH = ['CoreDnsComputeTypePatch', 'Resource', 'Default'];
+
+/** The private method by which the constructor of a stock cluster adds that patch. */
+const ADD_STOCK_PATCH = 'defineCoreDnsComputeType';
+
+const DEFERRED_PATCH = Symbol('the deferred call of defineCoreDnsComputeType');
+
+/**
+ * Keeps the stock constructor from adding its CoreDNS patch to instances of the subclass. The prop `coreDnsComputeType` could do that
+ * too, but then we would never learn which compute type the app's property injectors choose.
+ */
+export function deferStockPatch({ prototype }: { prototype: object }): void {
+  const addPatch: unknown = Reflect.get(prototype, ADD_STOCK_PATCH);
+  if (typeof addPatch !== 'function') return;
+  Object.defineProperty(prototype, ADD_STOCK_PATCH, {
+    value(this: IConstruct, computeType: string) {
+      if (computeType !== 'ec2') Object.defineProperty(this, DEFERRED_PATCH, { value: () => addPatch.call(this, computeType) });
+    },
+  });
+}
+
+/** The function that adds the stock patch after all. It is absent if stock CDK would have added no patch. */
+export function deferredStockPatch(cluster: IConstruct): (() => void) | undefined {
+  const isIntercepted = ADD_STOCK_PATCH in cluster && !cluster.node.tryFindChild(STOCK_PATCH_PATH[0]);
+  return isIntercepted ? Reflect.get(cluster, DEFERRED_PATCH) : moved(`the method Cluster.${ADD_STOCK_PATCH}()`);
 }

@@ -1,17 +1,17 @@
 import { Annotations } from 'aws-cdk-lib';
 import { acknowledges, annotate, record, withoutTokens } from './annotate';
-import { ClusterSite } from './cluster/sites';
 import { deploysAfter } from './deploy/stacks';
-import { repairRequestOf } from './repair/request';
+import { preflightOf } from './state';
 import { SurveyedCluster } from './survey';
 import { Resource } from './template/resource';
-import { assess, Assessment } from '../cluster/assessment';
 import { judge } from '../findings';
 import { Finding, RuleId } from '../findings/finding';
 import { listed, snapshotCommand } from '../findings/phrases';
 import { readable } from '../network/unknown-text';
 import { reportPaths } from '../report/build';
 import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../report/model';
+import { usesEndpoint } from './deploy/network-changes';
+import { Note } from '../findings/unverified';
 
 /** It goes by a subnet's label, and ours by its routes. */
 const STOCK_WARNING = '@aws-cdk/aws-eks:isolatedSubnetsForKubectlPrivateSubnets';
@@ -19,7 +19,8 @@ const STOCK_WARNING = '@aws-cdk/aws-eks:isolatedSubnetsForKubectlPrivateSubnets'
 const INDEPENDENT_OF_THE_VPC: RuleId[] = ['coredns-unschedulable', 'unsupported-version'];
 
 /** Judges one cluster, and records the result on its construct. */
-export function checkCluster({ site, cluster, vpc }: SurveyedCluster): void {
+export function checkCluster(surveyed: SurveyedCluster): void {
+  const { site, cluster, vpc, assess } = surveyed;
   const [{ anchor }, { network, snapshot }] = [site, vpc];
   const command = snapshotCommand(network.id, cluster.region);
   const takenAt = snapshot && 'takenAt' in snapshot ? snapshot.takenAt : undefined;
@@ -31,14 +32,12 @@ export function checkCluster({ site, cluster, vpc }: SurveyedCluster): void {
         message: `${finding.message}\nThis rests on a snapshot of the VPC from ${takenAt.slice(0, 10)}. To refresh it, run: ${command}`,
       };
 
-  const assessment = assess(cluster, network);
-  const findings = judge(assessment, [
-    ...(snapshot && 'problem' in snapshot
-      ? [`The snapshot of ${network.id} ${snapshot.problem}, so it was not used. To replace it, run: ${command}`]
-      : []),
-    ...(repairRequestOf(anchor)?.plan?.notes ?? []),
-    ...tooLate(site, [...vpc.sources.keys()], assessment),
-  ]).map(dated);
+  const assessment = assess();
+  const { repair = [], wire = [] } = preflightOf(anchor)?.notes ?? {};
+  const unusedSnapshot = snapshot && 'problem' in snapshot
+    ? [{ text: `The snapshot of ${network.id} ${snapshot.problem}, so it was not used. To replace it, run: ${command}` }]
+    : [];
+  const findings = judge(assessment, [...unusedSnapshot, ...repair, ...deployedTooLate(surveyed), ...wire]).map(dated);
   findings.forEach((finding) => annotate(anchor, finding));
 
   const report: ClusterReport = {
@@ -53,20 +52,20 @@ export function checkCluster({ site, cluster, vpc }: SurveyedCluster): void {
   Annotations.of(anchor).acknowledgeWarning(STOCK_WARNING);
 }
 
-/** Not a warning: the later stack may have been deployed before the cluster was added to this one. */
-function tooLate({ template }: ClusterSite, sources: Resource[], { paths }: Assessment): string[] {
-  const endpoints = new Set(paths.map(({ trace }) => trace.hops[0]?.name));
-  const tables = new Set(paths.map(({ subnet }) => subnet.routeTableId));
-  const late = sources
-    .filter((source) => source.template.root !== template.root && deploysAfter(source.template.root.stack, template.root.stack))
-    .filter(
-      (source) =>
-        (source.type === 'AWS::EC2::VPCEndpoint' && endpoints.has(source.name)) ||
-        (source.get('DestinationCidrBlock') === '0.0.0.0/0' && tables.has(source.text('RouteTableId'))),
-    );
-  return late.length === 0
-    ? []
-    : [
-      `The cluster relies on ${listed(late.map((source) => source.path))}, but its own stack is deployed before theirs, so a first deployment would fail. Move them to this stack or an earlier one.`,
-    ];
+/**
+ * A note on the endpoints and default routes that the cluster needs, and that are in a stack which deploys after its own. It is not a
+ * warning, because that stack may have been deployed before the cluster was added to the app.
+ */
+function deployedTooLate(surveyed: SurveyedCluster): Note[] {
+  const { stack } = surveyed.site.template.root;
+  const tables = new Set(surveyed.assess().paths.map(({ subnet }) => subnet.routeTableId));
+  const isDefaultRoute = (source: Resource) => source.get('DestinationCidrBlock') === '0.0.0.0/0' && tables.has(source.text('RouteTableId'));
+  const late = [...surveyed.vpc.sources.keys()]
+    .filter((source) => isDefaultRoute(source) || usesEndpoint(surveyed, source))
+    .filter((source) => deploysAfter(source.template.root.stack, stack));
+  if (late.length === 0) return [];
+  return [{
+    text: `The cluster relies on ${listed(late.map((source) => source.path))}, but its own stack is deployed before theirs, ` +
+      'so a first deployment would fail. Move them to this stack or an earlier one.',
+  }];
 }

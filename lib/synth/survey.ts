@@ -1,11 +1,13 @@
 import { IVpc } from 'aws-cdk-lib/aws-ec2';
+import { IConstruct } from 'constructs';
 import { readCluster } from './cluster';
 import { ClusterSite, findClusters } from './cluster/sites';
-import { AppIndex } from './template/app-index';
+import { AppIndex, ReadOptions } from './template/app-index';
 import { AppVpc, readVpc } from './vpc';
 import { evaluateId, ifGiven, importedVpcs } from './vpc/imported';
 import { Cluster } from '../cluster/model';
 import { groupBy } from '../util/collections';
+import { assess, Assessment } from '../cluster/assessment';
 
 export interface SurveyedCluster {
   readonly site: ClusterSite;
@@ -13,6 +15,8 @@ export interface SurveyedCluster {
   readonly vpc: AppVpc;
   /** On a lookup's first pass, the VPC is made up. */
   readonly isDummy: boolean;
+  /** Traces the cluster's paths, once for all the phases that ask. */
+  readonly assess: () => Assessment;
 }
 
 /** A cluster that could not be read. */
@@ -21,12 +25,22 @@ export interface FailedCluster {
   readonly error: unknown;
 }
 
-/** Reads every cluster of the app, and each VPC once for all the clusters in it. */
-export function survey(app: AppIndex): (SurveyedCluster | FailedCluster)[] {
+export interface Reading {
+  readonly app: AppIndex;
+  readonly clusters: (SurveyedCluster | FailedCluster)[];
+}
+
+/** The read phase. It reads every cluster of an App or Stage, and each VPC once for all the clusters in it. */
+export function read(stage: IConstruct, options: ReadOptions): Reading {
+  const app = new AppIndex(stage, options);
+  return { app, clusters: survey(app) };
+}
+
+function survey(app: AppIndex): (SurveyedCluster | FailedCluster)[] {
   const failed: FailedCluster[] = [];
-  const attempt = <T>(sites: ClusterSite[], read: () => T[]): T[] => {
+  const attempt = <T>(sites: ClusterSite[], work: () => T[]): T[] => {
     try {
-      return read();
+      return work();
     } catch (error) {
       failed.push(...sites.map((site) => ({ site, error })));
       return [];
@@ -57,7 +71,9 @@ export function survey(app: AppIndex): (SurveyedCluster | FailedCluster)[] {
           ofClusters: neighbours.flatMap(({ cluster }) => cluster.controlPlane?.clusterGroupId ?? []),
         });
         const isDummy = importedVpcs(app).vpcs.get(vpcId)?.isDummy ?? false;
-        return neighbours.map(({ site, cluster }) => ({ site, cluster, vpc, isDummy }));
+        return neighbours.map(({ site, cluster }) => ({
+          site, cluster, vpc, isDummy, assess: () => app.remember(`paths of ${site.anchor.node.path}`, () => assess(cluster, vpc.network)),
+        }));
       },
     ),
   );

@@ -3,32 +3,11 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { PrivateHostedZone } from 'aws-cdk-lib/aws-route53';
 import { DeployChecks } from '../../lib';
-import { allBut, DATA, lookupContext, SIX, TestApp } from '../support/app';
-import { cyclesIn, idsOf, ofType, waitsFor } from '../support/template';
+import { allBut, DATA, SIX } from '../support/app';
+import { CHART, CLUSTER, COREDNS, deployment, ENDPOINT, MANIFEST, NETWORK, PROBE, PROFILE } from '../support/deployment';
+import { idsOf, waitsFor } from '../support/template';
 
-const [NETWORK, PROBE, COREDNS] = ['Network', 'Probe', 'CoreDns'].map((name) => `Custom::EksPreflight${name}`);
-const [CLUSTER, PROFILE, MANIFEST, CHART] = ['Cluster', 'FargateProfile', 'KubernetesResource', 'HelmChart'].map((name) => `Custom::AWSCDK-EKS-${name}`);
-const ENDPOINT = 'AWS::EC2::VPCEndpoint';
-
-function deployment(build, options?) {
-  const t = new TestApp(options);
-  build(t);
-  const { templates: { Main: template }, verdicts } = t.synth();
-  expect(cyclesIn(template)).toEqual([]);
-  expect(verdicts).not.toContain('internal-error');
-  const some = (type) => {
-    expect(idsOf(template, type)).not.toEqual([]);
-    return idsOf(template, type);
-  };
-  return {
-    template,
-    waits: (later, earlier) => some(later).every((id) => some(earlier).every((other) => waitsFor(template, id).has(other))),
-    properties: (type) => template.Resources[some(type)[0]].Properties,
-  };
-}
-
-/** The Cluster property, with each reference replaced by its logical ID or import name. */
-const clusterOf = ({ Cluster }) => JSON.parse(Cluster['Fn::Join']?.[1].map((part) => part.Ref ?? part['Fn::ImportValue'] ?? part).join('') ?? Cluster);
+const addon = (t, cluster) => new eks.Addon(t.stack, 'Dns', { cluster, addonName: 'coredns' });
 
 test('Network, the cluster, Probe beside the profiles, kubectl, then CoreDNS', () => {
   const { waits } = deployment((t) => t.cluster().addFargateProfile('More', { selectors: [{ namespace: 'more' }] }));
@@ -37,13 +16,18 @@ test('Network, the cluster, Probe beside the profiles, kubectl, then CoreDNS', (
   expect([waits(PROBE, PROFILE), waits(PROFILE, PROBE)]).toEqual([false, false]);
 });
 
-test('CoreDNS waits for node groups and the add-on, the add-on for the profiles, and the ALB chart for CoreDNS', () => {
+test.each([true, false])('with bootstrapSelfManagedAddons %s, CoreDNS waits for the add-on only if that installs it', (bootstrapSelfManagedAddons) => {
+  const { waits } = deployment((t) => addon(t, t.cluster({ bootstrapSelfManagedAddons })));
+  expect(waits(COREDNS, 'AWS::EKS::Addon')).toBe(!bootstrapSelfManagedAddons);
+});
+
+test('CoreDNS waits for node groups, the add-on for the profiles, and the ALB chart for CoreDNS', () => {
   const { waits } = deployment((t) => {
     const cluster = t.cluster({ albController: { version: eks.AlbControllerVersion.V2_8_2 }, authenticationMode: eks.AuthenticationMode.API });
     cluster.addNodegroupCapacity('Nodes');
     new eks.Addon(t.stack, 'Dns', { cluster, addonName: 'coredns' });
   });
-  expect([waits(COREDNS, 'AWS::EKS::Nodegroup'), waits(COREDNS, 'AWS::EKS::Addon'), waits('AWS::EKS::Addon', PROFILE), waits(CHART, COREDNS)]).toEqual([true, true, true, true]);
+  expect([waits(COREDNS, 'AWS::EKS::Nodegroup'), waits('AWS::EKS::Addon', PROFILE), waits(CHART, COREDNS)]).toEqual([true, true, true]);
 });
 
 test('coreDnsReady can be waited for', () => {
@@ -107,7 +91,6 @@ describe('what comes after the cluster', () => {
 describe('CoreDNS is awaited only if it is due', () => {
   const due = (build) => deployment(build).properties(COREDNS).Due;
   const withoutProfile = { defaultProfile: { selectors: [{ namespace: 'batch' }] } };
-  const addon = (t, cluster) => new eks.Addon(t.stack, 'Dns', { cluster, addonName: 'coredns' });
 
   test('by default, and when nothing will ever run it', () => expect([due((t) => t.cluster()), due((t) => t.cluster(withoutProfile))]).toEqual(['true', 'true']));
   test('when the add-on installs it first', () => expect(due((t) => addon(t, t.cluster({ bootstrapSelfManagedAddons: false })))).toBe('true'));
@@ -119,82 +102,33 @@ describe('CoreDNS is awaited only if it is due', () => {
     const cluster = t.cluster({ bootstrapSelfManagedAddons: false });
     addon(t, cluster).node.addDependency(cluster);
   })).toBe('false'));
+  test('not when nothing will run it and the app accepts that', () => expect(due((t) => {
+    Validations.of(t.cluster(withoutProfile)).acknowledge({ id: 'eks-preflight::coredns-unschedulable', reason: 'We run our own DNS.' });
+  })).toBe('false'));
+  test('not when a condition may leave out the add-on that installs it', () => expect(due((t) => {
+    t.makeOptional(addon(t, t.cluster({ bootstrapSelfManagedAddons: false })));
+  })).toBe('false'));
   test('not when its nodes are in a later stack', () => expect(due((t) => {
     const cluster = t.cluster(withoutProfile);
     new eks.CfnNodegroup(t.newStack('Nodes'), 'Nodes', { clusterName: cluster.clusterName, nodeRole: 'arn', subnets: ['subnet-1'] });
   })).toBe('false'));
 });
 
-describe('what the checks are told', () => {
-  test('the callers of this stack, with physical IDs to be filled in', () => {
-    const { template, properties } = deployment((t) => {
-      const cluster = t.privateCluster(SIX);
-      new eks.HelmChart(t.newStack('Apps'), 'Later', { cluster, chart: 'app', repository: 'https://charts.example.com' });
-    });
-    const { callers, region } = clusterOf(properties(NETWORK));
-    expect(callers.map(({ kind }) => kind)).toEqual(['kubectl-handler', 'kubectl-framework', 'coredns-worker', 'fargate-pods']);
-    expect(callers[0]).toMatchObject({ subnetIds: idsOf(template, 'AWS::EC2::Subnet'), groupIds: ['cluster-security-group'], features: [] });
-    expect(region).toBe('eu-west-1');
-  });
-
-  test('subnets of another stack, by their imports', () => {
-    const { properties } = deployment((t) => t.cluster({ vpc: t.vpc(['data'], {}, t.newStack('Network')), vpcSubnets: DATA }),
-      { region: null, context: { '@aws-cdk/core:defaultCrossStackReferences': 'strong' } });
-    expect(clusterOf(properties(PROBE))).toMatchObject({ region: 'AWS::Region', controlPlane: { subnetIds: [expect.stringMatching(/^Network:/), expect.stringMatching(/^Network:/)] } });
-  });
-
-  test('a token list of subnets, which is not probed', () => {
-    const { template, properties } = deployment((t) => t.cluster({
-      vpc: ec2.Vpc.fromVpcAttributes(t.stack, 'Vpc', { vpcId: 'vpc-1', availabilityZones: ['a'], privateSubnetIds: Fn.split(',', Fn.importValue('subnets')) }),
-      vpcSubnets: [{}],
-    }));
-    expect(properties(NETWORK).Cluster['Fn::Join'][1]).toContainEqual({ 'Fn::Join': ['","', { 'Fn::Split': [',', { 'Fn::ImportValue': 'subnets' }] }] });
-    expect(idsOf(template, PROBE)).toEqual([]);
-  });
-
-  test('the findings that the app acknowledges', () => {
-    const { properties } = deployment((t) => {
-      t.privateCluster([], { deployChecks: DeployChecks.REPORT });
-      Validations.of(t.app).acknowledge({ id: 'eks-preflight::no-egress', reason: 'another team adds the endpoints' });
-    });
-    expect([NETWORK, PROBE].map(properties)).toMatchObject(Array(2).fill({ Mode: 'REPORT', Acknowledged: ['no-egress'] }));
-  });
-
-  test('a revision that changes with the version, the subnets, the profiles and the add-on, and with nothing else', () => {
-    const revision = (change, props = {}) => deployment((t) => change(t.cluster({ vpc: t.vpc(['edge', 'work']), ...props }), t)).properties(COREDNS).Revision;
-    const same = () => {};
-    const revisions = [
-      revision(same),
-      revision(same, { version: eks.KubernetesVersion.V1_34 }),
-      revision(same, { vpcSubnets: [{ subnetGroupName: 'work' }] }),
-      revision((cluster) => cluster.addFargateProfile('More', { selectors: [{ namespace: 'more' }] })),
-      ...['v1', 'v2'].map((addonVersion) => revision((cluster, t) => new eks.Addon(t.stack, 'Dns', { cluster, addonName: 'coredns', addonVersion }))),
-    ];
-    expect(new Set(revisions).size).toBe(revisions.length);
-    expect(revision((cluster, t) => t.endpoints(cluster.vpc, ['sts']))).toBe(revisions[0]);
-  });
+test('the steps keep their order when the checks crash', () => {
+  const { waits, verdicts } = deployment((t) => {
+    const cluster = t.privateCluster([]);
+    t.endpoints(cluster.vpc, SIX, {}, t.stack);
+    addon(t, cluster.addNodegroupCapacity('Nodes', { subnets: DATA[0] }).cluster);
+    const odd = ec2.Vpc.fromVpcAttributes(t.stack, 'Odd', { vpcId: 'vpc-1', availabilityZones: ['a'] });
+    Object.defineProperty(odd, 'constructor', { value: { PROPERTY_INJECTION_ID: 'aws-cdk-lib.aws-ec2.Renamed' } });
+  }, { mayCrash: true });
+  expect(verdicts).toEqual(['internal-error']);
+  const order = [[NETWORK, ENDPOINT], [COREDNS, PROFILE], [COREDNS, 'AWS::EKS::Nodegroup'], ['AWS::EKS::Addon', PROFILE]];
+  expect(order.filter(([later, earlier]) => !waits(later, earlier))).toEqual([]);
 });
 
-describe('probes', () => {
-  test('one is pinned to each private subnet, a later profile\'s included, and all share a role', () => {
-    const { template, properties } = deployment((t) => {
-      const vpc = t.vpc(['edge', 'work', 'data']);
-      t.cluster({ vpc }).addFargateProfile('Batch', { vpc, subnetSelection: DATA[0], selectors: [{ namespace: 'batch' }] });
-    });
-    const { Probes } = properties(PROBE);
-    const functions = Probes.map(({ FunctionArn }) => template.Resources[FunctionArn['Fn::GetAtt'][0]].Properties);
-    expect(Probes.map(({ SubnetName }) => SubnetName)).toEqual(['Vpc/workSubnet1', 'Vpc/workSubnet2', 'Vpc/dataSubnet1', 'Vpc/dataSubnet2']);
-    expect(functions.map(({ VpcConfig }) => VpcConfig.SubnetIds)).toEqual(Probes.map(({ SubnetId }) => [SubnetId]));
-    expect(new Set(functions.map(({ Role }) => Role['Fn::GetAtt'][0])).size).toBe(1);
-  });
-
-  test('those in a looked-up VPC go by their subnet IDs', () => {
-    const { properties } = deployment((t) => t.cluster({ vpc: ec2.Vpc.fromLookup(t.stack, 'Vpc', { vpcId: 'vpc-1' }), vpcSubnets: DATA }), { context: lookupContext('vpc-1', 'Private') });
-    expect(properties(PROBE).Probes).toMatchObject([{ SubnetId: 'subnet-0a', SubnetName: 'subnet-0a' }, { SubnetId: 'subnet-0b' }]);
-  });
-
-  test('with a public-only API there are none, and no function is in the VPC', () => {
-    const { template } = deployment((t) => t.cluster({ endpointAccess: eks.EndpointAccess.PUBLIC }));
-    expect([idsOf(template, PROBE), ofType(template, 'AWS::Lambda::Function').filter(({ Properties }) => Properties.VpcConfig)]).toEqual([[], []]);
-  });
+test.each([DeployChecks.ENFORCE, DeployChecks.OFF])('with checks %s, the migration guard has its right before the cluster exists', (deployChecks) => {
+  const { template } = deployment((t) => t.cluster({ deployChecks }));
+  const before = [...waitsFor(template, idsOf(template, CLUSTER)[0])].map((id) => template.Resources[id]);
+  expect(JSON.stringify(before)).toContain('cloudformation:DescribeStackResource');
 });

@@ -1,5 +1,5 @@
 // Deployed stacks hold these logical IDs, types and property names. A change to an ID replaces a resource, and
-// CloudFormation refuses a change of type or ServiceToken. So entries may be added to the fixture, and none changed.
+// CloudFormation refuses a change of type or ServiceToken. So no entry of the fixture, which is format 1, may change.
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import released from './stored-format.json';
@@ -13,12 +13,16 @@ const APPS = {
   'ClusterPreflight': (t) => new ClusterPreflight(t.stack, 'Preflight', { cluster: new eks.Cluster(t.stack, 'Cluster', t.clusterProps()) }),
 };
 
-function storedBy(build) {
+/** Describes each resource as the fixture does, with only those of its properties that the fixture names. */
+function storedBy(name) {
   const t = new TestApp();
-  build(t);
+  APPS[name](t);
   const ours = Object.entries<any>(t.synth().templates.Main.Resources).filter(([id]) => id.includes('EksPreflight'));
-  return Object.fromEntries(ours.map(([id, { Type, Properties }]) => [id, Type.startsWith('Custom::EksPreflight')
-    ? `${Type} from ${Properties.ServiceToken['Fn::GetAtt'][0]} with ${Object.keys(Properties).sort().join(' ')}` : Type]));
+  return Object.fromEntries(ours.map(([id, { Type, Properties }]) => {
+    if (!Type.startsWith('Custom::EksPreflight')) return [id, Type];
+    const kept = Object.keys(Properties).filter((property) => released[name][id].split(' ').includes(property));
+    return [id, `${Type} from ${Properties.ServiceToken['Fn::GetAtt'][0]} with ${kept.sort().join(' ')}`];
+  }));
 }
 
-test.each(Object.keys(APPS))('%s keeps its logical IDs, types, service tokens and properties', (name) => expect(storedBy(APPS[name])).toEqual(released[name]));
+test.each(Object.keys(APPS))('%s keeps its logical IDs, types, service tokens and properties', (name) => expect(storedBy(name)).toEqual(released[name]));

@@ -43,6 +43,7 @@ const MAKERS: Record<string, Maker> = {
     return { physicalId: PublicIp, attributes: { AllocationId, PublicIp } };
   },
   NatGateway: async (ec2, properties) => (await ec2.createNatGateway(properties)).NatGateway!.NatGatewayId,
+  NetworkInterface: async (ec2, properties) => (await ec2.createNetworkInterface(properties)).NetworkInterface!.NetworkInterfaceId,
   NetworkAcl: async (ec2, properties) => (await ec2.createNetworkAcl(properties)).NetworkAcl!.NetworkAclId,
   NetworkAclEntry: (ec2, properties) => ec2.createNetworkAclEntry({ Egress: false, ...properties, Protocol: String(properties.Protocol) }),
   async SubnetNetworkAclAssociation(ec2, { SubnetId, NetworkAclId }) {

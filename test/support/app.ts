@@ -1,7 +1,7 @@
 // Small CDK apps for tests, and what synthesizing them tells the user.
 import { readFileSync } from 'node:fs';
 import * as path from 'node:path';
-import { App, Stack, StackProps, Stage } from 'aws-cdk-lib';
+import { App, CfnCondition, CfnParameter, CfnResource, Fn, Stack, StackProps, Stage } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { LayerVersion } from 'aws-cdk-lib/aws-lambda';
@@ -75,6 +75,20 @@ export class TestApp {
     const vpc = this.vpc(['data']);
     this.endpoints(vpc, services);
     return this.cluster({ vpc, vpcSubnets: DATA, ...props });
+  }
+
+  /** The condition `IsWanted`, which a parameter decides. */
+  condition(byDefault = 'no') {
+    return this.stack.node.tryFindChild('IsWanted') as CfnCondition ?? new CfnCondition(this.stack, 'IsWanted', {
+      expression: Fn.conditionEquals(new CfnParameter(this.stack, 'Wanted', { default: byDefault }), 'yes'),
+    });
+  }
+
+  /** Puts every resource that is now under these constructs under the condition. */
+  makeOptional(...constructs: Construct[]) {
+    for (const resource of constructs.flatMap(({ node }) => node.findAll()).filter(CfnResource.isCfnResource)) {
+      resource.cfnOptions.condition = this.condition();
+    }
   }
 
   nestedTemplate(stack) {

@@ -17,3 +17,14 @@ export function waitsFor(template, id): Set<string> {
 }
 
 export const cyclesIn = (template) => Object.keys(template.Resources ?? {}).filter((id) => waitsFor(template, id).has(id));
+
+/** The references that would dangle if a condition were false, such as `Role -> Subnet`. */
+export function unguardedReferences({ Resources = {}, Outputs = {}, Conditions = {} }: any): string[] {
+  return Object.keys(Conditions).flatMap((condition) => {
+    const whenFalse = (entry) => JSON.stringify(entry, (_, value) => (value?.['Fn::If']?.[0] === condition ? value['Fn::If'][2] : value));
+    const gone = Object.keys(Resources).filter((id) => Resources[id].Condition === condition);
+    return Object.entries<any>({ ...Resources, ...Outputs })
+      .filter(([, entry]) => entry.Condition !== condition)
+      .flatMap(([id, entry]) => gone.filter((other) => whenFalse(entry).includes(`"${other}"`)).map((other) => `${id} -> ${other}`));
+  });
+}

@@ -1,7 +1,7 @@
 // CI runs these on the oldest and the newest aws-cdk-lib.
 import { CfnResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
-import { addResourceDependency, givenProperties, isLookedUp, stockResource, templateFragment } from '../../lib/synth/cdk-internals';
+import { addResourceDependency, deferredStockPatch, givenProperties, isLookedUp, stockResource, templateFragment } from '../../lib/synth/cdk-internals';
 import { TestApp } from '../support/app';
 
 const MOVED = /this version of aws-cdk-lib no longer has .+Upgrade cdk-eks-preflight/;
@@ -11,14 +11,13 @@ test('a template fragment shows overrides', () => {
   const { stack } = new TestApp();
   const thing = resource(stack);
   thing.addPropertyOverride('Given', 2);
-  expect(stack.resolve(templateFragment(thing))).toEqual({ Resources: { Thing: { Type: 'Test::Thing', Properties: { Given: 2 } } } });
+  expect(stack.resolve(templateFragment(thing)())).toEqual({ Resources: { Thing: { Type: 'Test::Thing', Properties: { Given: 2 } } } });
   expect(givenProperties(thing)).toEqual({ Given: 1 });
 });
 
-test('a dependency added during validation reaches the template', () => {
+test('a dependency between resources reaches the template', () => {
   const t = new TestApp();
-  const [first, second] = [resource(t.stack, 'First'), resource(t.stack, 'Second')];
-  t.app.node.addValidation({ validate: () => [addResourceDependency(second, first)].flatMap(() => []) });
+  addResourceDependency(resource(t.stack, 'Second'), resource(t.stack, 'First'));
   expect(t.synth().templates.Main.Resources.Second.DependsOn).toEqual(['First']);
 });
 
@@ -30,6 +29,7 @@ test('a looked-up VPC is told from one given by attributes', () => {
 
 test('an internal that has moved is named', () => {
   expect(() => templateFragment({} as any)).toThrow(MOVED);
+  expect(() => deferredStockPatch(new TestApp().stack)).toThrow(MOVED);
   expect(() => givenProperties({} as any)).toThrow(MOVED);
   expect(() => stockResource(new TestApp().stack, 'KubectlReadyBarrier')).toThrow(MOVED);
 });

@@ -1,40 +1,45 @@
-import { Aws, CfnResource, Duration, Stack, Tokenization } from 'aws-cdk-lib';
-import * as eks from 'aws-cdk-lib/aws-eks';
+import { CfnResource, Duration, Stack, Tokenization } from 'aws-cdk-lib';
+import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { Construct, DependencyGroup, IDependable } from 'constructs';
 import { authorize } from './coredns-access';
 import { handler } from './functions';
-import { Preflight } from './preflight';
-import { functionRole, TO_RUN_IN_A_VPC } from './roles';
-import { functionSubnetIds, hasPrivateApi, StockCluster } from './stock-cluster';
+import { Preflight, PreflightProps } from './preflight';
+import { addRight, functionRole, TO_RUN_IN_A_VPC } from './roles';
+import { clusterResource, functionSubnetIds, hasPrivateApi, StockCluster } from './stock-cluster';
 import { COREDNS_TYPE, CoreDnsProperties } from '../../deploy/properties';
-import { stockResource } from '../../synth/cdk-internals';
+import { deferredStockPatch, STOCK_PATCH_PATH, stockResource } from '../../synth/cdk-internals';
 import { VerifiedClusterOptions } from '../options';
-
-/** Each EKS module has its own enum for the compute type, with the same values. */
-type Props = VerifiedClusterOptions & { readonly coreDnsComputeType?: string };
-
-const STOCK_PATCH = ['CoreDnsComputeTypePatch', 'Resource', 'Default'];
+import { Responder } from './responder';
+import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
 
 /** A function lives for 15 minutes, and needs the rest to connect and to answer. */
 const LONGEST_WAIT_SECONDS = 13 * 60;
 
-const runsOnFargate = (props: Props) => props.coreDnsComputeType !== eks.CoreDnsComputeType.EC2;
-
-export function keepsStockPatch(props: Props): boolean {
-  const { migrateFromStockPatch = false } = props;
-  // A context value from the command line is a string, and to take "true" for off would skip the migration.
+/** What the constructor of a verified cluster adds, after the stock constructor has run without making its CoreDNS patch. */
+export function verifyCluster(cluster: StockCluster, props: VerifiedClusterOptions & PreflightProps): { preflight: Preflight; coreDnsReady: IDependable } {
+  const { migrateFromStockPatch = false, coreDnsTimeout = Duration.minutes(10) } = props;
+  // A context value from the command line is a string. If we took "true" to mean off, the migration would be skipped.
   if (typeof migrateFromStockPatch !== 'boolean') {
     throw new Error(`migrateFromStockPatch must be a boolean, but is ${JSON.stringify(migrateFromStockPatch)}.`);
   }
-  return runsOnFargate(props) && migrateFromStockPatch;
+  const timeoutSeconds = secondsOf(coreDnsTimeout);
+
+  // Stock CDK wants no patch if the props, or a property injector, keep CoreDNS on EC2.
+  const addStockPatch = deferredStockPatch(cluster);
+  const preflight = new Preflight(cluster, props, { hasCoreDnsStep: addStockPatch !== undefined });
+  const { responder } = preflight;
+  if (!addStockPatch || !responder) return { preflight, coreDnsReady: new DependencyGroup() };
+
+  const step = addCoreDnsStep(preflight, responder, {
+    TimeoutSeconds: timeoutSeconds,
+    StockPatchId: migrateFromStockPatch ? undefined : logicalIdOfStockPatch(cluster),
+  });
+  if (migrateFromStockPatch) step.node.addDependency(addHarmlessStockPatch(cluster, addStockPatch));
+  return { preflight, coreDnsReady: step };
 }
 
-/** Adds the step that takes the place of the stock patch, and returns it. */
-export function verifyCoreDns(preflight: Preflight, props: Props): IDependable {
-  const timeoutSeconds = secondsOf(props.coreDnsTimeout ?? Duration.minutes(10));
-  if (!runsOnFargate(props)) return new DependencyGroup();
-
-  const { cluster, responder } = preflight;
+function addCoreDnsStep(preflight: Preflight, responder: Responder, settings: Pick<CoreDnsProperties, 'TimeoutSeconds' | 'StockPatchId'>) {
+  const { cluster } = preflight;
   const scope = new Construct(preflight, 'CoreDns');
   const inVpc = hasPrivateApi(cluster);
   const role = functionRole(scope, 'Role', responder.logGroup, inVpc ? [TO_RUN_IN_A_VPC] : []);
@@ -45,26 +50,23 @@ export function verifyCoreDns(preflight: Preflight, props: Props): IDependable {
     role,
     logGroup: responder.logGroup,
     placement: inVpc ? { subnetIds: functionSubnetIds(cluster), securityGroupIds: [cluster.clusterSecurityGroupId] } : undefined,
+    environment: PROBE_ENVIRONMENT,
   });
+  const isInjectedIntoVpc = !inVpc && worker.isBoundToVpc;
+  if (isInjectedIntoVpc) addRight(role, TO_RUN_IN_A_VPC);
 
   const properties: CoreDnsProperties = {
     ClusterName: cluster.clusterName,
     ApiEndpoint: cluster.clusterEndpoint,
     CertificateAuthority: cluster.clusterCertificateAuthorityData,
     WorkerArn: worker.functionArn,
-    TimeoutSeconds: timeoutSeconds,
-    StockPatchId: keepsStockPatch(props) ? undefined : logicalIdOfStockPatch(cluster),
+    ...settings,
   };
-  const step = responder.addStep(scope, { resourceType: COREDNS_TYPE, serviceTimeout: Duration.minutes(16), properties });
-  responder.allowInvoking(scope, step, [worker.functionArn], {
-    actions: ['cloudformation:DescribeStackResource'],
-    resources: [Aws.STACK_ID],
-  });
-  step.node.addDependency(
-    ...preflight.checks,
-    ...authorize(scope, cluster, role),
-    ...(keepsStockPatch(props) ? [disarmStockPatch(cluster)] : []),
-  );
+  const step = responder.addStep(scope, { resourceType: COREDNS_TYPE, properties });
+  responder.allowInvoking(scope, step, [worker.functionArn]);
+  step.node.addDependency(...preflight.checks, ...authorize(scope, cluster, role));
+  // The migration guard's right has time to apply while the cluster is created. The Network check, if there is one, does the same.
+  if (preflight.checks.length === 0) clusterResource(cluster).node.addDependency(responder.role);
   return step;
 }
 
@@ -81,8 +83,12 @@ function secondsOf(timeout: Duration): string {
 }
 
 /** When the stock patch is deleted it writes `ec2` back, in the clean-up after our step has succeeded. */
-function disarmStockPatch(cluster: StockCluster): CfnResource {
-  const patch = stockResource(cluster, ...STOCK_PATCH);
+function addHarmlessStockPatch(cluster: StockCluster, addStockPatch: () => void): CfnResource {
+  if (cluster instanceof eksV2.Cluster && !cluster.kubectlProvider) {
+    throw new Error('migrateFromStockPatch keeps the stock CoreDNS patch, which needs kubectlProviderOptions. Keep both until that deployment is done.');
+  }
+  addStockPatch();
+  const patch = stockResource(cluster, ...STOCK_PATCH_PATH);
   patch.addPropertyOverride('RestorePatchJson', '{}');
   patch.addOverride('DeletionPolicy', 'Retain'); // an override, so that the cluster's removalPolicy does not undo it
   return patch;
@@ -90,7 +96,7 @@ function disarmStockPatch(cluster: StockCluster): CfnResource {
 
 /** Asks the stack, since it may have its own way of making logical IDs. */
 function logicalIdOfStockPatch(cluster: StockCluster): string {
-  const [outer, inner, leaf] = STOCK_PATCH;
+  const [outer, inner, leaf] = STOCK_PATCH_PATH;
   const standIn = new CfnResource(new Construct(new Construct(cluster, outer), inner), leaf, {
     type: 'Custom::AWSCDK-EKS-KubernetesPatch',
   });

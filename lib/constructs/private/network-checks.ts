@@ -1,17 +1,16 @@
-import { AspectPriority, Aspects, Aws, CfnResource, Duration, Lazy, Stack } from 'aws-cdk-lib';
+import { Aws, CfnResource, CustomResource, Duration, Lazy } from 'aws-cdk-lib';
 import { IRole } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { handler } from './functions';
 import { Responder } from './responder';
 import { functionRole, Right, TO_RUN_IN_A_VPC } from './roles';
-import { clusterResource, functionSubnetIds, isNotPublic, kubectlBarrier, StockCluster } from './stock-cluster';
+import { clusterResource, kubectlBarrier, StockCluster } from './stock-cluster';
 import { DESCRIBE_ACTIONS } from '../../deploy/describe-actions';
 import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
 import { CheckProperties, NETWORK_TYPE, NetworkProperties, PROBE_TYPE, ProbeProperties } from '../../deploy/properties';
 import { RULE_IDS, RuleId } from '../../findings/finding';
 import { acknowledges } from '../../synth/annotate';
-import { givenSettings, givenSubnetIds, isListToken } from '../../synth/given-subnets';
-import { allSubnets } from '../../synth/vpc/imported';
+import { ProbeSubnet } from '../../synth/state';
 
 /** The only one of our Describe calls that EC2 lets a policy limit to a resource. */
 const SCOPED_ACTION = 'ec2:DescribeVpcAttribute';
@@ -50,68 +49,55 @@ export class NetworkCheck extends Construct {
     const { cluster, responder } = props;
     const properties: NetworkProperties = { ...commonProperties(props), VpcId: cluster.vpc.vpcId };
     clusterResource(cluster).node.addDependency(
-      responder.addStep(this, { resourceType: NETWORK_TYPE, serviceTimeout: Duration.minutes(5), properties }),
+      responder.addStep(this, { resourceType: NETWORK_TYPE, properties }),
     );
   }
 }
 
-/** Connects from inside each subnet, before the first kubectl call. A caller cannot choose its subnet, so one probe vouches for only one. */
+/**
+ * Connects from inside each subnet, before the first kubectl call. A function cannot choose among its subnets, so each subnet needs a
+ * probe function of its own. The wire phase chooses the subnets.
+ */
 export class ProbeCheck extends Construct {
   private readonly role: IRole;
-  private readonly probes: ProbeProperties['Probes'] = [];
+  private readonly step: CustomResource;
+  private hasProbes = false;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    private readonly props: CheckProps,
-  ) {
+  constructor(scope: Construct, id: string, private readonly props: CheckProps) {
     super(scope, id);
     const { cluster, responder } = props;
     this.role = functionRole(this, 'Role', responder.logGroup, [TO_RUN_IN_A_VPC]);
-    functionSubnetIds(cluster).forEach((subnetId) => this.probe(subnetId));
-
     const properties: ProbeProperties = {
       ...commonProperties(props),
+      VpcId: cluster.vpc.vpcId,
+      ClusterName: cluster.clusterName,
+      ClusterGroupId: cluster.clusterSecurityGroupId,
       ApiEndpoint: cluster.clusterEndpoint,
       CertificateAuthority: cluster.clusterCertificateAuthorityData,
       UrlSuffix: Aws.URL_SUFFIX,
-      Probes: this.probes,
+      Probes: [],
     };
-    const step = responder.addStep(this, { resourceType: PROBE_TYPE, serviceTimeout: Duration.minutes(10), properties });
-    kubectlBarrier(cluster).node.addDependency(step);
-
-    let finished = false;
-    const finish = () => {
-      finished = true;
-      this.probeLaterSubnets();
-      responder.allowInvoking(
-        this,
-        step,
-        this.probes.map((probe) => probe.FunctionArn),
-      );
-    };
-    Aspects.of(this).add({ visit: () => finished || finish() }, { priority: AspectPriority.MUTATING });
+    this.step = responder.addStep(this, { resourceType: PROBE_TYPE, properties });
+    kubectlBarrier(cluster).node.addDependency(this.step);
   }
 
-  /** Profiles and node groups that were added after the cluster may have subnets of their own. */
-  private probeLaterSubnets() {
-    const { cluster } = this.props;
-    const stack = Stack.of(cluster);
-    stack.node
-      .findAll()
-      .filter(CfnResource.isCfnResource)
-      .filter((resource) => /EKS(::|-)(FargateProfile|Nodegroup)$/.test(resource.cfnResourceType) && resource.stack === stack)
-      .filter((resource) => givenSettings(resource).clusterName === cluster.clusterName)
-      .flatMap(givenSubnetIds)
-      .filter(isNotPublic(cluster))
-      .forEach((subnetId) => this.probe(subnetId));
-  }
+  public readonly addProbes = (subnets: ProbeSubnet[]): void => {
+    // An app that is synthesized for the second time has its probes already.
+    if (this.hasProbes || subnets.length === 0) return;
+    this.hasProbes = true;
+    const probes: ProbeProperties['Probes'] = subnets.map(({ id, name }, index) => ({
+      SubnetId: id,
+      SubnetName: name,
+      FunctionArn: this.addFunction(`Subnet${index + 1}`, id),
+    }));
+    (this.step.node.defaultChild as CfnResource).addPropertyOverride('Probes', probes);
+    this.props.responder.allowInvoking(this, this.step, probes.map((probe) => probe.FunctionArn));
+  };
 
-  private probe(subnetId: string) {
+  /** Returns the function's ARN. */
+  private addFunction(id: string, subnetId: string): string {
     const { cluster, responder } = this.props;
-    if (isListToken(subnetId) || this.probes.some((probe) => probe.SubnetId === subnetId)) return;
-    const defined = allSubnets(cluster.vpc).find((subnet) => subnet.subnetId === subnetId && subnet.node.defaultChild);
-    const fn = handler(this, `Subnet${this.probes.length + 1}`, {
+    return handler(this, id, {
       asset: 'probe',
       description: 'cdk-eks-preflight: tries the hosts that the cluster needs from one subnet',
       timeout: Duration.minutes(1),
@@ -119,11 +105,6 @@ export class ProbeCheck extends Construct {
       logGroup: responder.logGroup,
       placement: { subnetIds: [subnetId], securityGroupIds: [cluster.clusterSecurityGroupId] },
       environment: PROBE_ENVIRONMENT,
-    });
-    this.probes.push({
-      SubnetId: subnetId,
-      SubnetName: defined?.node.path.slice(Stack.of(defined).node.path.length + 1) ?? subnetId,
-      FunctionArn: fn.functionArn,
-    });
+    }).functionArn;
   }
 }

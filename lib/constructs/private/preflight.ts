@@ -1,31 +1,42 @@
-import { AspectPriority, Aspects } from 'aws-cdk-lib';
-import { Construct } from 'constructs';
+import { Aws } from 'aws-cdk-lib';
+import { Construct, IConstruct } from 'constructs';
 import { NetworkCheck, ProbeCheck, rightsToRead } from './network-checks';
 import { Responder } from './responder';
-import { functionSubnetIds, hasHandlerInVpc, hasPrivateApi, StockCluster } from './stock-cluster';
+import { Right } from './roles';
+import { clusterResource, functionSubnetIds, hasHandlerInVpc, hasPrivateApi, StockCluster } from './stock-cluster';
 import { VpcEndpoints } from './vpc-endpoints';
 import { isListToken } from '../../synth/given-subnets';
-import { ClusterChecks } from '../cluster-checks';
+import { addPreflight } from '../../synth/phases';
+import { PreflightEntry } from '../../synth/state';
 import { DeployChecks, PreflightOptions, VpcEndpointsOptions } from '../options';
 
 export interface PreflightProps extends PreflightOptions {
   readonly placeClusterHandlerInVpc?: boolean;
 }
 
+/** What the public construct knows, beyond the user's props. */
+export interface PreflightContext {
+  readonly hasCoreDnsStep: boolean;
+  /** A `ClusterPreflight`, on which an acknowledgement counts for the cluster. */
+  readonly deputy?: IConstruct;
+}
+
 const ID = 'EksPreflight';
 
-/** All that we add to a cluster, for the three public constructs. Deployed stacks hold the IDs under it, so none can change. */
-export class Preflight extends Construct {
-  /** What a step inside the VPC waits for. */
-  public readonly checks: Construct[] = [];
+/** A new right can take minutes to apply. So the migration guard's right is in the responder's role, which is made before the cluster. */
+const TO_GUARD_A_MIGRATION: Right = { actions: ['cloudformation:DescribeStackResource'], resources: [Aws.STACK_ID] };
 
-  private lazyResponder?: Responder;
+/** All that the three public constructs add to a cluster. Deployed stacks hold the construct IDs under it, so none of them can change. */
+export class Preflight extends Construct {
+  /** The network checks, for which the CoreDNS step waits. */
+  public readonly checks: Construct[] = [];
+  /** Absent if the cluster has no deploy-time step. */
+  public readonly responder?: Responder;
+
+  private readonly entry: PreflightEntry;
   private endpoints?: VpcEndpoints;
 
-  constructor(
-    public readonly cluster: StockCluster,
-    private readonly props: PreflightProps,
-  ) {
+  constructor(public readonly cluster: StockCluster, props: PreflightProps, { hasCoreDnsStep, deputy }: PreflightContext) {
     if (cluster.node.tryFindChild(ID)) {
       throw new Error(
         `${cluster.node.path} has the preflight checks already: a verified cluster needs no ClusterPreflight, and no cluster needs two.`,
@@ -37,28 +48,33 @@ export class Preflight extends Construct {
       throw new Error(`deployChecks must be one of ${Object.values(DeployChecks).join(', ')}, but is ${JSON.stringify(mode)}.`);
     }
 
-    Aspects.of(cluster).add(new ClusterChecks(), { priority: AspectPriority.READONLY });
-    if (mode === DeployChecks.OFF) return;
-    const checkProps = { cluster, responder: this.responder, mode };
-    this.checks.push(new NetworkCheck(this, 'Network', checkProps));
-    // Subnets that were imported as one token list cannot be probed one by one.
-    if (hasPrivateApi(cluster) && !functionSubnetIds(cluster).some(isListToken)) {
-      this.checks.push(new ProbeCheck(this, 'Probe', checkProps));
+    if (mode !== DeployChecks.OFF || hasCoreDnsStep) {
+      this.responder = new Responder(this, 'Responder', {
+        cluster,
+        inVpc: props.placeClusterHandlerInVpc ?? hasHandlerInVpc(cluster),
+        logGroup: props.preflightLogGroup,
+        rights: [...mode === DeployChecks.OFF ? [] : rightsToRead(cluster), ...hasCoreDnsStep ? [TO_GUARD_A_MIGRATION] : []],
+      });
     }
-  }
 
-  public get responder(): Responder {
-    const { cluster, props } = this;
-    return (this.lazyResponder ??= new Responder(this, 'Responder', {
-      cluster,
-      inVpc: props.placeClusterHandlerInVpc ?? hasHandlerInVpc(cluster),
-      logGroup: props.preflightLogGroup,
-      rights: props.deployChecks === DeployChecks.OFF ? [] : rightsToRead(cluster),
-    }));
+    let probeCheck: ProbeCheck | undefined;
+    if (mode !== DeployChecks.OFF && this.responder) {
+      const checkProps = { cluster, responder: this.responder, mode };
+      this.checks.push(new NetworkCheck(this, 'Network', checkProps));
+      // Subnets that were imported as one token list cannot be probed one by one.
+      if (hasPrivateApi(cluster) && !functionSubnetIds(cluster).some(isListToken)) {
+        probeCheck = new ProbeCheck(this, 'Probe', checkProps);
+        this.checks.push(probeCheck);
+      }
+    }
+
+    this.entry = { scope: this, clusterResource: clusterResource(cluster), vpc: cluster.vpc, deputy, addProbes: probeCheck?.addProbes, notes: {} };
+    addPreflight(cluster, this.entry);
   }
 
   public addVpcEndpoints({ exclude = [] }: VpcEndpointsOptions): void {
     this.endpoints ??= new VpcEndpoints(this, 'Endpoints', this.cluster);
     this.endpoints.exclude(exclude);
+    this.entry.repair = this.endpoints.request;
   }
 }

@@ -4,9 +4,12 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import { Provider } from 'aws-cdk-lib/custom-resources';
 import { Construct } from 'constructs';
-import { configureFunctions, handler, Placement } from './functions';
-import { functionRole, Right, statementsOf, TO_RUN_IN_A_VPC } from './roles';
+import { cfnFunctionIn, configureFunction, handler, Placement } from './functions';
+import { addRight, functionRole, Right, statementsOf, TO_RUN_IN_A_VPC } from './roles';
 import { functionSubnetIds, StockCluster } from './stock-cluster';
+import { ResultsOutput } from './results';
+import { RESULT_ATTRIBUTE } from '../../deploy/properties';
+import { TIME_LIMITS } from '../../deploy/time-limits';
 
 export interface ResponderProps {
   readonly cluster: StockCluster;
@@ -17,10 +20,12 @@ export interface ResponderProps {
 }
 
 export interface StepProps {
-  readonly resourceType: string;
-  readonly serviceTimeout: Duration;
+  readonly resourceType: keyof typeof TIME_LIMITS;
   readonly properties: object;
 }
+
+/** After weeks without a call, a function in a VPC takes minutes to wake, and our functions wake one after the other. */
+const SERVICE_TIMEOUT_IN_VPC = Duration.minutes(20);
 
 /**
  * Answers CloudFormation for all our custom resources. It is outside the VPC unless told otherwise, because from inside
@@ -29,17 +34,19 @@ export interface StepProps {
  */
 export class Responder extends Construct {
   public readonly logGroup: logs.ILogGroup;
+  public readonly role: iam.Role;
 
-  private readonly role: iam.Role;
+  private readonly cluster: StockCluster;
+  private readonly results: ResultsOutput;
   private readonly serviceToken: string;
   private readonly inVpc: boolean;
 
   constructor(scope: Construct, id: string, props: ResponderProps) {
     super(scope, id);
-    const logGroup = (this.logGroup =
-      props.logGroup ??
-      new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_MONTH, removalPolicy: RemovalPolicy.RETAIN }));
-    this.inVpc = props.inVpc;
+    const logGroup = props.logGroup ?? new logs.LogGroup(this, 'Logs', { retention: logs.RetentionDays.ONE_MONTH, removalPolicy: RemovalPolicy.RETAIN });
+    this.logGroup = logGroup;
+    this.cluster = props.cluster;
+    this.results = new ResultsOutput(scope);
     const placement = props.inVpc ? this.placementIn(props.cluster) : undefined;
     const toRun = props.inVpc ? [TO_RUN_IN_A_VPC] : [];
 
@@ -61,20 +68,35 @@ export class Responder extends Construct {
       logGroup,
       frameworkOnEventRole: frameworkRole.withoutPolicyUpdates(),
     });
-    configureFunctions(provider, placement);
+    // The provider passes its own `vpc` prop, which overrides a property injector's. So its function follows our handler.
+    configureFunction(provider, cfnFunctionIn(onEventHandler).vpcConfig);
+    this.inVpc = cfnFunctionIn(provider).vpcConfig !== undefined;
+    if (this.inVpc && !props.inVpc) [this.role, frameworkRole].forEach((role) => addRight(role, TO_RUN_IN_A_VPC));
     this.serviceToken = provider.serviceToken;
   }
 
-  public addStep(scope: Construct, props: StepProps): CustomResource {
-    // After weeks idle, a function in a VPC takes minutes to wake, and ours wake one after the other.
-    const serviceTimeout = this.inVpc ? Duration.minutes(20) : props.serviceTimeout;
-    return new CustomResource(scope, 'Resource', { ...props, serviceTimeout, serviceToken: this.serviceToken });
+  /** Adds the custom resource of a step to `scope`, whose ID names the step in the stack output. */
+  public addStep(scope: Construct, { resourceType, properties }: StepProps): CustomResource {
+    const step = new CustomResource(scope, 'Resource', {
+      resourceType,
+      serviceToken: this.serviceToken,
+      serviceTimeout: this.inVpc ? SERVICE_TIMEOUT_IN_VPC : Duration.minutes(TIME_LIMITS[resourceType].serviceTimeoutMinutes),
+      properties: { ...properties, Attributes: [RESULT_ATTRIBUTE] },
+    });
+    this.results.add(scope.node.id, step);
+    return step;
   }
 
-  /** In a policy apart from the role's own: the workers exist only after the cluster, and the responder is needed before it. */
-  public allowInvoking(scope: Construct, step: CustomResource, workerArns: string[], ...more: Right[]): void {
+  /**
+   * Lets the responder invoke a step's workers, and ask EKS for the cluster's current CA. These rights are in a policy of their own,
+   * because they name things that exist only after the cluster, and the responder's role is needed before it.
+   */
+  public allowInvoking(scope: Construct, step: CustomResource, workerArns: string[]): void {
     const policy = new iam.Policy(scope, 'Invoke', {
-      statements: statementsOf([{ actions: ['lambda:InvokeFunction'], resources: workerArns }, ...more]),
+      statements: statementsOf([
+        { actions: ['lambda:InvokeFunction'], resources: workerArns },
+        { actions: ['eks:DescribeCluster'], resources: [this.cluster.clusterArn] },
+      ]),
     });
     this.role.attachInlinePolicy(policy);
     step.node.addDependency(policy);

@@ -34,7 +34,17 @@ export function functionRole(scope: Construct, id: string, logGroup: ILogGroup, 
     assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),
     inlinePolicies: { Rights: new iam.PolicyDocument({ statements: statementsOf([toLog, ...rights]) }) },
   });
+  explainWildcards(role, rights);
+  return role;
+}
+
+/** For a right that turns out to be needed only after the role has been made. */
+export function addRight(role: iam.Role, right: Right): void {
+  statementsOf([right]).forEach((statement) => role.addToPrincipalPolicy(statement));
+  explainWildcards(role, [right]);
+}
+
+function explainWildcards(role: iam.Role, rights: Right[]) {
   const reason = rights.flatMap((right) => right.unscopedBecause ?? []).join(' ');
   if (reason) Validations.of(role).acknowledge({ id: 'AwsSolutions-IAM5[Resource::*]', reason });
-  return role;
 }

@@ -25,14 +25,11 @@ export const clusterResource = (cluster: StockCluster): CfnResource =>
 /** Every kubectl resource waits for it. */
 export const kubectlBarrier = (cluster: StockCluster): CfnResource => stockResource(cluster, 'KubectlReadyBarrier');
 
-export const isNotPublic =
-  (cluster: StockCluster) =>
-    (subnetId: string): boolean =>
-      !cluster.vpc.publicSubnets.some((subnet) => subnet.subnetId === subnetId);
-
 /** The subnets in which stock CDK would put the cluster's functions. */
 export const functionSubnetIds = (cluster: StockCluster): string[] =>
-  givenSubnetIds(clusterResource(cluster)).filter(isNotPublic(cluster)).slice(0, MOST_SUBNETS);
+  givenSubnetIds(clusterResource(cluster))
+    .filter((subnetId) => !cluster.vpc.publicSubnets.some((subnet) => subnet.subnetId === subnetId))
+    .slice(0, MOST_SUBNETS);
 
 /** With a public-only API, stock CDK puts no function in the VPC, and neither do we. */
 export const hasPrivateApi = (cluster: StockCluster): boolean =>
@@ -40,7 +37,7 @@ export const hasPrivateApi = (cluster: StockCluster): boolean =>
 
 /** A cluster does not expose its `placeClusterHandlerInVpc`, but its handler shows it. */
 export function hasHandlerInVpc(cluster: StockCluster): boolean {
-  if (!(cluster instanceof eks.Cluster)) return false;
+  if (!(cluster instanceof eks.Cluster) || functionSubnetIds(cluster).length === 0) return false;
   const handler = stockResource(Stack.of(cluster), '@aws-cdk--aws-eks.ClusterResourceProvider', 'OnEventHandler', 'Resource');
   return (handler as CfnFunction).vpcConfig !== undefined;
 }

@@ -1,5 +1,5 @@
 // The Lambda functions behind a cluster's custom resources. They are callers only if they are in the VPC.
-import { ClusterSite, membersOf } from './sites';
+import { ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
 import { COREDNS_TYPE } from '../../deploy/properties';
 import { groupBy } from '../../util/collections';
@@ -32,7 +32,7 @@ export function readFunctions(site: ClusterSite): Caller[] {
   return [
     ...asCaller(cluster.handler, 'cluster-handler'),
     ...asCaller(cluster.framework, 'cluster-framework'),
-    ...kubectlUsers(site).flatMap(kubectlCallers),
+    ...kubectlUsers(site).flatMap((users) => kubectlCallers(users, site)),
     ...asCaller(preflight.handler, 'preflight-responder'),
     ...asCaller(preflight.framework, 'preflight-framework'),
     ...ours
@@ -44,14 +44,15 @@ export function readFunctions(site: ClusterSite): Caller[] {
 /** The kubectl resources, by provider. A provider that no resource uses is never called. */
 const kubectlUsers = (site: ClusterSite) => groupBy(membersOf(site, 'kubectl'), (resource) => resource.text('ServiceToken') ?? '');
 
-function kubectlCallers(users: Resource[]): Caller[] {
+function kubectlCallers(users: Resource[], site: ClusterSite): Caller[] {
   const { framework, handler } = providerOf(users[0]);
-  const detail = jobOf(users);
+  const common = { detail: jobOf(users), ...undecidedIfOptional(users, site) };
+  const features = users.flatMap((user) => chartSource(user).map((feature) => ({ ...feature, ...undecidedIfOptional([user], site) })));
   // Only aws-eks gives its handler a role to assume.
   const kind = users.some((user) => user.get('RoleArn') !== undefined) ? 'kubectl-handler' : 'kubectl-handler-v2';
   return [
-    ...asCaller(handler, kind, { detail, features: users.flatMap(chartSource) }),
-    ...asCaller(framework, 'kubectl-framework', { detail }),
+    ...asCaller(handler, kind, { ...common, features }),
+    ...asCaller(framework, 'kubectl-framework', common),
   ];
 }
 

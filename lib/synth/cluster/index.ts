@@ -4,7 +4,7 @@ import { coreDnsAddons, hasCoreDnsDeployment, readAlbController, readCoreDns, re
 import { ClusterSite, membersOf, setting } from './sites';
 import { Cluster, ControlPlane } from '../../cluster/model';
 import { ANYTHING } from '../../network/unknown-text';
-import { repairRequestOf } from '../repair/request';
+import { preflightOf } from '../state';
 import { Resource } from '../template/resource';
 import { flag, known, texts } from '../template/value';
 
@@ -28,7 +28,7 @@ export function readCluster(site: ClusterSite): Cluster {
 }
 
 function repairableBy({ anchor, resource }: ClusterSite): Cluster['repairableBy'] {
-  if (!resource || anchor === resource.construct || repairRequestOf(anchor)) return undefined;
+  if (!resource || anchor === resource.construct || preflightOf(anchor)?.repair) return undefined;
   return 'addVpcEndpoints' in anchor ? 'cluster' : 'preflight';
 }
 

@@ -1,4 +1,4 @@
-import { ClusterSite, membersOf } from './sites';
+import { ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Caller, Feature } from '../../cluster/model';
 import { answerOf } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
@@ -16,6 +16,7 @@ export function readNodes(site: ClusterSite, clusterGroupId: string): Caller[] {
   const usesPodIdentity = membersOf(site, 'access').some(({ type }) => type === 'AWS::EKS::PodIdentityAssociation');
   const common = (group: Resource, { publicIp, userData }: Launch, features: Feature['kind'][] = []) => ({
     detail: group.name,
+    ...undecidedIfOptional([group], site),
     publicIp: publicIp === undefined ? ('subnet-default' as const) : answerOf(flag(publicIp, false)),
     proxied: /https?[_-]proxy/i.test(userData),
     features: [...features, ...(usesPodIdentity ? ['pod-identity'] : [])].map((kind) => ({ kind }) as Feature),

@@ -1,5 +1,5 @@
 // Fargate profiles, and the two workloads that a cluster cannot come up without.
-import { ClusterSite, membersOf, setting } from './sites';
+import { ClusterSite, membersOf, setting, undecidedIfOptional } from './sites';
 import { Caller, CoreDns } from '../../cluster/model';
 import { albControllerPod, COREDNS_POD, Pod, Selector, selects } from '../../cluster/selectors';
 import { all, Answer, answerOf, any } from '../../network/answer';
@@ -21,6 +21,7 @@ export function readProfile(site: ClusterSite, profile: Resource, clusterGroupId
     detail: `profile "${name}"`,
     subnetIds: subnetIds.length > 0 ? subnetIds : undefined,
     groupIds: [clusterGroupId],
+    ...undecidedIfOptional([profile], site),
     // https://docs.aws.amazon.com/eks/latest/userguide/fargate-logging.html
     features: mentions(site, /^(?=.*"aws-logging")(?=.*Name\s+cloudwatch)/is) ? [{ kind: 'cloudwatch-logging' }] : [],
   };
@@ -45,13 +46,11 @@ function readSelector(selector: Value): Selector {
 export const coreDnsAddons = (site: ClusterSite): Resource[] =>
   membersOf(site, 'addon').filter((addon) => addon.get('AddonName') === 'coredns');
 
-/** With `bootstrapSelfManagedAddons: false` there is no Deployment until an add-on installs one. */
-export function hasCoreDnsDeployment(site: ClusterSite): boolean {
-  return (
-    coreDnsAddons(site).length > 0 ||
-    (site.resource !== undefined && flag(setting(site.resource, 'BootstrapSelfManagedAddons'), true) === true)
-  );
-}
+/** With `bootstrapSelfManagedAddons: false` there is no Deployment until an add-on installs one. The result is absent if unknown. */
+export const startsWithCoreDns = ({ resource }: ClusterSite): boolean | undefined =>
+  resource && flag(setting(resource, 'BootstrapSelfManagedAddons'), true);
+
+export const hasCoreDnsDeployment = (site: ClusterSite): boolean => coreDnsAddons(site).length > 0 || startsWithCoreDns(site) === true;
 
 export function readCoreDns(site: ClusterSite): CoreDns {
   const { resource } = site;
@@ -86,6 +85,7 @@ export function readAlbController(site: ClusterSite, nodes: Caller[], clusterGro
         ...host,
         kind: 'alb-controller',
         detail: undefined,
+        ...undecidedIfOptional([chart], site),
         proxied: host.proxied || /https?_proxy/i.test(values),
         features: repository ? [{ kind: 'image', repository }] : [],
       }),

@@ -1,3 +1,4 @@
+import { CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
 import { AppIndex } from '../template/app-index';
@@ -18,6 +19,14 @@ export const TYPES = {
   ours: [NETWORK_TYPE, PROBE_TYPE, COREDNS_TYPE],
 };
 
+const EKS_TYPES = new Set(Object.values(TYPES).flat());
+
+export const isEksResource = (construct: IConstruct): construct is CfnResource =>
+  CfnResource.isCfnResource(construct) && EKS_TYPES.has(construct.cfnResourceType);
+
+export const isClusterResource = (construct: IConstruct): construct is CfnResource =>
+  CfnResource.isCfnResource(construct) && TYPES.cluster.includes(construct.cfnResourceType);
+
 /** Where a cluster is in the app, and what belongs to it. */
 export interface ClusterSite {
   /** The construct that the user knows as the cluster, and that carries the findings. */
@@ -30,6 +39,14 @@ export interface ClusterSite {
 
 export const membersOf = (site: ClusterSite, kind: keyof typeof TYPES): Resource[] =>
   site.members.filter((member) => TYPES[kind].includes(member.type));
+
+/** Whether a condition may leave the member out of a deployment that creates the cluster. */
+export const isOptional = (member: Resource, site: ClusterSite): boolean =>
+  member.openConditions.some((condition) => !site.resource?.openConditions.includes(condition));
+
+/** Marks a caller or a feature that only optional members give rise to. */
+export const undecidedIfOptional = (members: Resource[], site: ClusterSite): { undecided?: true } =>
+  (members.every((member) => isOptional(member, site)) ? { undecided: true } : {});
 
 const lowerFirst = (name: string) => name.charAt(0).toLowerCase() + name.slice(1);
 
@@ -62,6 +79,10 @@ export function findClusters(app: AppIndex): ClusterSite[] {
   const { cluster: _, ours, ...memberTypes } = TYPES;
   for (const member of app.ofType(...ours)) byAnchor.get(anchorOf(member.construct))?.members.push(member);
   for (const member of app.ofType(...Object.values(memberTypes).flat())) {
+    if (member.isUnreadable) {
+      byAnchor.get(anchorOf(member.construct))?.members.push(member);
+      continue;
+    }
     const name = clusterNameOf(member);
     if (name === undefined) continue;
     const importKey = `${member.template.root.stack.node.path}\n${name}`;

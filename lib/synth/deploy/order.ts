@@ -1,84 +1,129 @@
-import { Fn } from 'aws-cdk-lib';
+import { CfnResource, Fn } from 'aws-cdk-lib';
+import { IConstruct } from 'constructs';
+import { referencesIn } from './references';
+import { deploysAfter } from './stacks';
+import { closureOf } from '../../util/collections';
+import { Memo } from '../../util/memo';
 import { addResourceDependency } from '../cdk-internals';
-import { ELSEWHERE } from '../template/render';
+import { AppIndex } from '../template/app-index';
 import { Resource } from '../template/resource';
 import { Template } from '../template/template';
 
-/** The order in which CloudFormation makes resources, to which we add without ever making a cycle. */
+/**
+ * The order in which the app's resources will be created. We add to it, and never make a cycle.
+ *
+ * We run before CDK has turned references and `node.addDependency()` into `DependsOn`, nested stack parameters and stack dependencies.
+ * So this class works out the same order from those sources, and only for the resources that it is asked about.
+ */
 export class DeployOrder {
-  private readonly edges = new Map<Resource, Set<Resource>>();
+  private readonly prerequisiteMemo = new Memo<Resource>();
+  private readonly dependencyMemo = new Memo<IConstruct>();
+  private readonly stackMemo = new Memo<Template>();
+
+  constructor(private readonly app: AppIndex) {}
+
+  /** Whether `resource` can be created only after `other`, so that `other` must not wait for it. */
+  public waitsFor(resource: Resource, other: Resource): boolean {
+    const pair = inOneTemplate(resource, other);
+    if (pair) return this.waitsInTemplate(...pair);
+    const { root } = resource.template;
+    return closureOf([root], (template) => this.stacksNeededBy(template)).has(other.template.root);
+  }
 
   /**
-   * Makes `later` wait for `earlier`, and says whether it now does. It cannot if `earlier` waits for it, or if the two
-   * are in different top-level stacks, whose order is the user's business.
+   * Makes `later` wait for `earlier`, and returns whether it now does. That is impossible if `earlier` waits for `later`. It is also
+   * not done between top-level stacks, whose order the user decides.
    */
   public require(later: Resource, earlier: Resource): boolean {
     const pair = inOneTemplate(later, earlier);
-    if (!pair || this.waitsFor(pair[1], pair[0])) return false;
-    if (!this.prerequisites(pair[0]).has(pair[1])) {
-      addDependency(...pair);
-      this.prerequisites(pair[0]).add(pair[1]);
-    }
+    if (!pair) return false;
+    const [source, target] = pair;
+    if (this.prerequisites(source).has(target)) return true;
+    if (this.waitsInTemplate(target, source)) return false;
+    addDependency(source, target);
+    this.prerequisites(source).add(target);
     return true;
   }
 
-  private waitsFor(resource: Resource, other: Resource): boolean {
+  /** As `require`, but it also puts top-level stacks in order. */
+  public requireAcrossStacks(later: Resource, earlier: Resource): boolean {
+    const [source, target] = [later.template.root.stack, earlier.template.root.stack];
+    if (source === target) return this.require(later, earlier);
+    // CDK's own test for a cycle walks every path between two stacks, so each needless link can double the time of a synth.
+    if (deploysAfter(source, target)) return true;
+    if (this.waitsFor(earlier, later)) return false;
+    source.addDependency(target, `${later.path} uses the VPC endpoints that addVpcEndpoints() adds to ${target.node.path}`);
+    return true;
+  }
+
+  private waitsInTemplate(resource: Resource, other: Resource): boolean {
+    // A prerequisite of `other` cannot also wait for it. To stop the search there saves rendering most of the stack.
     const before = this.prerequisites(other);
-    const reached = new Set([resource]);
-    for (const next of reached) {
-      if (next === other) return true;
-      // What comes before `other` cannot lead to it, and to skip it saves rendering most of the stack.
-      if (!before.has(next)) this.prerequisites(next).forEach((prerequisite) => reached.add(prerequisite));
-    }
-    return false;
+    const reached = closureOf([resource], (next) => (before.has(next) || next === other ? [] : this.prerequisites(next)));
+    // A resource that we cannot render may refer to anything.
+    return reached.has(other) || [...reached].some((next) => next.isUnreadable && !before.has(next));
   }
 
+  /** The resources of its own template for which the resource waits directly. */
   private prerequisites(resource: Resource): Set<Resource> {
-    let found = this.edges.get(resource);
-    if (!found) {
-      const {
-        definition: { DependsOn = [], Properties, Metadata },
-        template,
-      } = resource;
-      const named = [DependsOn as string | string[]].flat().flatMap((logicalId) => template.resource(logicalId) ?? []);
-      found = new Set(
-        [...named, ...referencesIn([Properties, Metadata], template)].flatMap((target) => seenFrom(template, target) ?? []),
-      );
-      this.edges.set(resource, found);
-    }
-    return found;
+    return this.prerequisiteMemo.get(resource, () => {
+      const found = new Set(this.needsOf(resource).flatMap((target) => seenFrom(resource.template, target) ?? []));
+      found.delete(resource);
+      return found;
+    });
+  }
+
+  private stacksNeededBy(root: Template): Template[] {
+    const implied = this.stackMemo.get(root, () => [...new Set(this.needsOfTemplate(root).map((target) => target.template.root))]);
+    return [...implied, ...root.stack.dependencies.flatMap((stack) => this.app.templateAt(stack.node.path) ?? [])];
+  }
+
+  /** The resources, in any stack, that the resource needs. A nested stack needs all that its own resources need. */
+  private needsOf(resource: Resource): Resource[] {
+    const { definition: { DependsOn = [], ...rest }, template, construct } = resource;
+    const nested = this.app.nestedTemplate(resource);
+    return [
+      ...[DependsOn as string | string[]].flat().flatMap((logicalId) => template.resource(logicalId) ?? []),
+      ...referencesIn(rest, template),
+      ...construct.node.scopes.flatMap((scope) => this.dependenciesOf(scope)),
+      ...nested ? this.needsOfTemplate(nested) : [],
+    ];
+  }
+
+  private needsOfTemplate(template: Template): Resource[] {
+    return template.elements.flatMap((element) => {
+      const resource = CfnResource.isCfnResource(element) ? this.app.resourceOf(element) : undefined;
+      return resource ? this.needsOf(resource) : referencesIn(template.definitionOf(element, 'Outputs'), template);
+    });
+  }
+
+  /** What `node.addDependency()` on this construct makes every resource under it wait for. */
+  private dependenciesOf(scope: IConstruct): Resource[] {
+    return this.dependencyMemo.get(scope, () => scope.node.dependencies
+      .flatMap((target) => target.node.findAll())
+      .filter(CfnResource.isCfnResource)
+      .flatMap((target) => this.app.resourceOf(target) ?? []));
   }
 }
 
-/** CloudFormation rejects a `DependsOn` that names a resource whose condition is false, but follows a reference in metadata. */
+/** CloudFormation rejects a `DependsOn` that names a resource whose condition is false, but it follows a reference in metadata. */
 function addDependency({ construct: later }: Resource, { construct: earlier, definition: { Condition } }: Resource) {
-  if (Condition === undefined) return addResourceDependency(later, earlier);
-  later.addMetadata(
-    `eks-preflight:after:${earlier.stack.resolve(earlier.logicalId)}`,
-    Fn.conditionIf(String(Condition), earlier.ref, ''),
-  );
+  if (Condition === undefined) {
+    addResourceDependency(later, earlier);
+  } else {
+    later.addMetadata(`eks-preflight:after:${earlier.stack.resolve(earlier.logicalId)}`, Fn.conditionIf(String(Condition), earlier.ref, ''));
+  }
 }
 
-/** The resource itself, or the nested stack of `template` that holds it. */
+/** The resource itself if it is in `template`, or else the nested stack of `template` that holds it. */
 function seenFrom(template: Template, resource: Resource | undefined): Resource | undefined {
   return !resource || resource.template === template ? resource : seenFrom(template, resource.template.resourceInParent);
 }
 
+/** The two resources, or the nested stacks that hold them, in the innermost template that contains both. */
 function inOneTemplate(a: Resource, b: Resource): [Resource, Resource] | undefined {
   const other = seenFrom(a.template, b);
+  if (other) return [a, other];
   const outer = a.template.resourceInParent;
-  return other ? [a, other] : outer && inOneTemplate(outer, b);
-}
-
-function referencesIn(json: unknown, template: Template): Resource[] {
-  if (typeof json !== 'object' || json === null) return [];
-  return Object.entries(json).flatMap(([key, value]) => {
-    const named = (name: unknown) => template.resource(String(name).split('.')[0]) ?? [];
-    const owner = key === ELSEWHERE ? template.app.templateAt(value[0]) : undefined;
-    if (key === ELSEWHERE) return owner ? referencesIn(value[1], owner) : [];
-    if (key === 'Ref' || key === 'Fn::GetAtt') return named([value].flat()[0]);
-    const substituted =
-      key === 'Fn::Sub' ? [...String([value].flat()[0]).matchAll(/\$\{([^!}]+)\}/g)].flatMap(([, name]) => named(name)) : [];
-    return [...substituted, ...referencesIn(value, template)];
-  });
+  return outer && inOneTemplate(outer, b);
 }

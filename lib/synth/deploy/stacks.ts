@@ -1,10 +1,10 @@
 import { Stack } from 'aws-cdk-lib';
+import { closureOf } from '../../util/collections';
 
-/** The top-level stacks that CDK deploys before this one, as far as it has wired them together. */
-export function stacksBefore(stack: Stack): Set<Stack> {
-  const found = new Set(stack.dependencies);
-  for (const next of found) next.dependencies.forEach((first) => found.add(first));
-  return found;
-}
+/**
+ * The top-level stacks that CDK knows to deploy before this one. Until the validation, it knows only what `Stack.addDependency()` has
+ * told it. `DeployOrder` also follows references.
+ */
+export const stacksBefore = (stack: Stack): Set<Stack> => closureOf(stack.dependencies, (other) => other.dependencies);
 
 export const deploysAfter = (stack: Stack, other: Stack): boolean => stacksBefore(stack).has(other);

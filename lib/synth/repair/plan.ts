@@ -1,48 +1,20 @@
+// Which endpoints one cluster lacks, and how they must be set up.
 import { Fn } from 'aws-cdk-lib';
+import { IVpc } from 'aws-cdk-lib/aws-ec2';
 import { has } from 'multi-integer-range';
-import { isRepairScope, RepairPlan, RepairRequest, repairRequestOf } from './request';
-import { assess, isForeign, Path } from '../../cluster/assessment';
+import { Path } from '../../cluster/assessment';
 import { servicesIn, subnetsIn } from '../../cluster/paths';
 import { listed, subnetsPhrase } from '../../findings/phrases';
+import { Note } from '../../findings/unverified';
 import { addressesOf, PRIVATE_CIDRS } from '../../network/addresses';
 import { Network, Subnet } from '../../network/model';
 import { Topology } from '../../network/topology';
 import { isKnown } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
-import { stacksBefore } from '../deploy/stacks';
 import { isListToken } from '../given-subnets';
-import { FailedCluster, survey, SurveyedCluster } from '../survey';
-import { AppIndex, stageOf } from '../template/app-index';
+import { RepairPlan } from '../state';
+import { SurveyedCluster } from '../survey';
 import { allSubnets, evaluateId, ifGiven } from '../vpc/imported';
-
-const NOTHING: RepairPlan = { services: [], subnetIds: [], routeTableIds: [], cidrs: [], notes: [] };
-
-/**
- * Asks the engine what the app lacks without its repairs. CDK first needs the answer after all aspects have run.
- * All repairs of a stage are planned together, since a second endpoint for one service in one VPC fails to deploy.
- */
-export function planOf(request: RepairRequest): RepairPlan {
-  if (!request.plan) {
-    const taken = new Set<string>();
-    for (const surveyed of survey(new AppIndex(stageOf(request.scope), isRepairScope)).sort((a, b) => turnOf(a) - turnOf(b))) {
-      const own = repairRequestOf(surveyed.site.anchor);
-      if (!own) continue;
-      if ('error' in surveyed) {
-        throw new Error(`addVpcEndpoints() could not read ${surveyed.site.anchor.node.path}: ${surveyed.error}`, {
-          cause: surveyed.error,
-        });
-      }
-      own.plan = surveyed.isDummy ? NOTHING : plan(surveyed, own, taken);
-    }
-  }
-  return (request.plan ??= NOTHING);
-}
-
-/** Shared endpoints go to the stack that deploys first. That of the VPC does, though CDK has not yet said so. */
-function turnOf(surveyed: SurveyedCluster | FailedCluster): number {
-  const { app, root } = surveyed.site.template;
-  return 'vpc' in surveyed && app.resource(surveyed.vpc.network.id)?.template.root === root ? -1 : stacksBefore(root.stack).size;
-}
 
 export function refuseForeignVpc(clusterPath: string, ownerId: string | undefined): never {
   throw new Error(
@@ -50,19 +22,13 @@ export function refuseForeignVpc(clusterPath: string, ownerId: string | undefine
   );
 }
 
-function plan({ site, cluster, vpc: { network } }: SurveyedCluster, request: RepairRequest, taken: Set<string>): RepairPlan {
-  if (isForeign(network, cluster)) refuseForeignVpc(site.anchor.node.path, network.ownerId);
+export const pathsThatLackAnEndpoint = (surveyed: SurveyedCluster, excluded: Set<string>): Path[] =>
+  surveyed.assess().paths.filter((path) => lacksEndpoint(path, surveyed.vpc.network, excluded));
 
-  // One interface endpoint serves the whole VPC, and a gateway only its own route tables.
-  const slotOf = ({ need: { destination }, subnet }: Path) =>
-    `${network.id} ${destination.kind === 'service' && (destination.service === 's3' ? subnet.routeTableId : destination.service)}`;
-  const lacking = assess(cluster, network).paths.filter(
-    (path) => lacksEndpoint(path, network, request.excluded) && !taken.has(slotOf(path)),
-  );
-  lacking.forEach((path) => taken.add(slotOf(path)));
-
+/** Plans the endpoints that open these paths. `vpc` is the cluster's own, whose tokens name the subnets of an imported VPC. */
+export function planRepair({ site, vpc: { network } }: SurveyedCluster, lacking: Path[], vpc: IVpc): { plan: RepairPlan; notes: Note[] } {
   const { template } = site;
-  const given = allSubnets(request.vpc);
+  const given = allSubnets(vpc);
   const tokens = new Map(
     given.flatMap((subnet) => [subnet.subnetId, subnet.routeTable.routeTableId]).map((token) => [evaluateId(template, token), token]),
   );
@@ -82,26 +48,21 @@ function plan({ site, cluster, vpc: { network } }: SurveyedCluster, request: Rep
     .map((id) => (isListToken(id) ? Fn.select(0, [id]) : id));
   const services = servicesIn(lacking).filter((service) => (service === 's3' ? routeTableIds : subnetIds).length > 0);
 
-  return {
-    services,
-    subnetIds,
-    routeTableIds,
-    cidrs: cidrsOf(network),
-    notes: [
-      ...(services.length > 0 && network.hidden.includes('endpoints')
-        ? [
-          `addVpcEndpoints() adds ${listed(services)} to VPC ${network.name}, whose own endpoints are not in sight. If it has one of them already, ` +
-              'the deployment will fail: leave that one out with addVpcEndpoints({ exclude: [...] }), or run npx cdk-eks-preflight snapshot.',
-        ]
-        : []),
-      ...(withoutTable.length > 0
-        ? [
-          `addVpcEndpoints() could not add an S3 gateway for ${subnetsPhrase(withoutTable)}, because the app does not know the route table. ` +
-              'Associate one, or give its ID where the subnet is imported.',
-        ]
-        : []),
-    ],
-  };
+  const notes: Note[] = [];
+  if (services.length > 0 && network.hidden.includes('endpoints')) {
+    notes.push({
+      text: `addVpcEndpoints() adds ${listed(services)} to VPC ${network.name}, but synth cannot see the endpoints that this VPC has. ` +
+        'If it has one of them already, the deployment will fail: leave that one out with addVpcEndpoints({ exclude: [...] }), ' +
+        'or run npx cdk-eks-preflight snapshot.',
+    });
+  }
+  if (withoutTable.length > 0) {
+    notes.push({
+      text: `addVpcEndpoints() could not add an S3 gateway for ${subnetsPhrase(withoutTable)}, because the app does not know the route table. ` +
+        'Associate one, or give its ID where the subnet is imported.',
+    });
+  }
+  return { plan: { services, subnetIds, routeTableIds, cidrs: cidrsOf(network) }, notes };
 }
 
 function lacksEndpoint({ need: { destination }, subnet, trace }: Path, { endpoints }: Network, excluded: Set<string>): boolean {

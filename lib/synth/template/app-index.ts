@@ -13,8 +13,12 @@ export interface Attachment {
   readonly uncertain: boolean;
 }
 
-/** The App or Stage that is synthesized together with the construct. */
-export const stageOf = (construct: IConstruct): IConstruct => Stage.of(construct) ?? construct.node.root;
+export interface ReadOptions {
+  /** Whether a parameter has its default, as it does in a plain `cdk deploy`, or may have any value. */
+  readonly parameters: 'defaults' | 'unknown';
+  /** Chooses constructs to ignore, with all that is under them. */
+  readonly leaveOut?: (construct: IConstruct) => boolean;
+}
 
 /** One walk over the stacks of an App or Stage, without the Stages inside it. */
 export class AppIndex {
@@ -23,21 +27,28 @@ export class AppIndex {
   /** Every construct that is not itself part of a template, with the stack that it is in. */
   public readonly constructs: [IConstruct, Template][] = [];
 
+  /** Whether this reading has differed from one with the parameters' defaults. */
+  public hasIgnoredDefaults = false;
+
   private readonly resources = new Map<CfnResource, Resource>();
   private readonly byType = new Map<string, Resource[]>();
   private readonly byPath = new Map<string, Template>();
   private readonly nested = new Map<CfnResource, Template>();
   private readonly memo = new Memo();
 
-  constructor(
-    stage: IConstruct,
-    private readonly leaveOut: (construct: IConstruct) => boolean = () => false,
-  ) {
+  constructor(stage: IConstruct, private readonly options: ReadOptions) {
     stage.node.children.forEach((child) => this.add(child, undefined));
   }
 
   public remember<T>(question: string, workOut: () => T): T {
     return this.memo.get(question, workOut);
+  }
+
+  /** The value that this reading assumes for a parameter with the given default. */
+  public assume(defaultValue: Value): Value {
+    if (this.options.parameters === 'defaults') return defaultValue;
+    if (defaultValue !== undefined) this.hasIgnoredDefaults = true;
+    return undefined;
   }
 
   public get types(): string[] {
@@ -48,17 +59,6 @@ export class AppIndex {
   public ofType(...types: string[]): Resource[] {
     return types.flatMap((type) =>
       this.remember(`type ${type}`, () => this.byType.get(type)?.filter((resource) => resource.exists !== 'no') ?? []),
-    );
-  }
-
-  /** Those that a condition leaves out. */
-  public leftOut(type: RegExp): Resource[] {
-    return this.remember(`left out ${type}`, () =>
-      this.types
-        .filter((name) => type.test(name))
-        .flatMap((name) => this.byType.get(name) ?? [])
-        .filter(({ construct }) => construct.cfnOptions.condition)
-        .filter((resource) => resource.exists === 'no' && resource.definition.Type),
     );
   }
 
@@ -121,7 +121,7 @@ export class AppIndex {
   }
 
   private add(construct: IConstruct, enclosing: Template | undefined) {
-    if (Stage.isStage(construct) || this.leaveOut(construct)) return;
+    if (Stage.isStage(construct) || this.options.leaveOut?.(construct)) return;
     let template = enclosing;
     if (Stack.isStack(construct)) {
       template = new Template(this, construct, construct.nested ? enclosing : undefined);

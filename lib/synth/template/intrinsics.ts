@@ -10,6 +10,11 @@ import { ANYTHING, isKnown } from '../../network/unknown-text';
 
 const MOST_ZONES = 6;
 
+const zonesOf = (template: Template) => Array.from({ length: MOST_ZONES }, (_, i) => template.unknown(`zone ${i + 1} of the region`));
+
+/** Whether the zone is one that `Fn::GetAZs` gives. That function lists no Local Zones. */
+export const isZoneOfRegion = (zone: string, template: Template): boolean => zonesOf(template).includes(zone);
+
 const answer = (value: Value): Answer => answerOf(flag(value, false));
 const truth = (value: Answer): Value => (value === 'maybe' ? ANYTHING : String(value === 'yes'));
 
@@ -35,7 +40,7 @@ const FUNCTIONS: Record<string, (argument: Value, template: Template) => Value> 
   'Fn::ImportValue': (name, template) => template.importValue(String(name)),
   'Fn::GetStackOutput': (source, template) =>
     template.stackOutput(text(field(source, 'StackName')), text(field(source, 'OutputName'))),
-  'Fn::GetAZs': (_region, template) => Array.from({ length: MOST_ZONES }, (_, i) => template.unknown(`zone ${i + 1} of the region`)),
+  'Fn::GetAZs': (_region, template) => zonesOf(template),
   'Fn::Base64': (value) => Buffer.from(text(value) ?? '').toString('base64'),
   'Fn::Join'(argument) {
     const [delimiter, parts] = items(argument);

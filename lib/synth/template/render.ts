@@ -20,9 +20,26 @@ class KeepsTargets extends DefaultTokenResolver {
 const RESOLVER = new KeepsTargets({
   join(left: unknown, right: unknown) {
     if (left === undefined || right === undefined) return left ?? right;
-    return typeof left === 'object' || typeof right === 'object' ? { 'Fn::Join': ['', [left, right]] } : `${left}${right}`;
+    if (typeof left !== 'object' && typeof right !== 'object') return `${left}${right}`;
+    // A text with many references is joined piece by piece, and CDK refuses a value that is nested more than 200 deep.
+    return { 'Fn::Join': ['', [...piecesOf(left), ...piecesOf(right)]] };
   },
 });
 
-/** Resolves tokens into CloudFormation's JSON. This freezes lazy values, so it must wait until every aspect has run. */
-export const render = (stack: Stack, value: unknown): unknown => Tokenization.resolve(value, { scope: stack, resolver: RESOLVER });
+function piecesOf(value: unknown): unknown[] {
+  const [delimiter, pieces] = (value as { 'Fn::Join'?: unknown[] } | null)?.['Fn::Join'] ?? [];
+  return delimiter === '' && Array.isArray(pieces) ? pieces : [value];
+}
+
+/**
+ * Resolves tokens into CloudFormation's JSON. This freezes lazy values, so it must wait until every aspect has run.
+ *
+ * It returns nothing if the app's own code throws. What we cannot render is unknown to us, and CDK reports the error itself if it lasts.
+ */
+export function render(stack: Stack, produce: () => unknown): unknown {
+  try {
+    return Tokenization.resolve(produce(), { scope: stack, resolver: RESOLVER });
+  } catch {
+    return undefined;
+  }
+}

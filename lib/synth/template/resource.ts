@@ -5,6 +5,8 @@ import { field, flag, text, Value } from './value';
 import { all, Answer, answerOf } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
 
+const UNREADABLE = {};
+
 /** One resource, with its overrides applied and its properties evaluated on demand. */
 export class Resource {
   public readonly type: string;
@@ -35,16 +37,35 @@ export class Resource {
     return this.path.slice(this.template.root.stack.node.path.length + 1) || this.construct.node.id;
   }
 
-  /** As the template will have it, but for references into other stacks. Empty if the resource leaves itself out. */
+  /** The resource as the template will have it, except for references into other stacks. Empty if the resource leaves itself out. */
   public get definition(): Record<string, unknown> {
-    return (this.rendered ??= (this.template.definitionOf(this.construct, 'Resources') as Record<string, unknown> | undefined) ?? {});
+    if (!this.rendered) {
+      const rendered = this.template.definitionOf(this.construct, 'Resources');
+      this.rendered = rendered === ANYTHING ? UNREADABLE : (rendered as Record<string, unknown> | undefined) ?? {};
+    }
+    return this.rendered;
+  }
+
+  /** Whether the resource could not be rendered. All of its properties are then unknown. */
+  public get isUnreadable(): boolean {
+    return this.definition === UNREADABLE;
   }
 
   public get exists(): Answer {
-    const { Type, Condition } = this.definition;
-    if (Type === undefined) return 'no';
-    const own = Condition === undefined ? 'yes' : answerOf(flag(this.template.condition(String(Condition)), true));
-    return all([own, this.template.resourceInParent?.exists ?? 'yes']);
+    if (this.isUnreadable) return 'maybe';
+    if (this.definition.Type === undefined) return 'no';
+    return all([this.ownCondition, this.template.resourceInParent?.exists ?? 'yes']);
+  }
+
+  /** The conditions, of this resource and of the nested stacks around it, that only a deployment will decide. */
+  public get openConditions(): string[] {
+    const own = this.ownCondition === 'maybe' ? [`${this.template.stack.node.path}\n${this.definition.Condition}`] : [];
+    return [...own, ...this.template.resourceInParent?.openConditions ?? []];
+  }
+
+  private get ownCondition(): Answer {
+    const { Condition } = this.definition;
+    return Condition === undefined ? 'yes' : answerOf(flag(this.template.condition(String(Condition)), true));
   }
 
   public attribute(name: string): string {
@@ -56,6 +77,7 @@ export class Resource {
   }
 
   public get(property: string, ...path: (string | number)[]): Value {
+    if (this.isUnreadable) return this.template.unknown(`${property} of ${this.name}`, [this.construct.node.path, property]);
     if (!this.properties.has(property)) {
       this.properties.set(property, ANYTHING); // what it sees if it refers to itself
       this.properties.set(

@@ -1,4 +1,4 @@
-import { CfnElement, CfnOutput, CfnResource, NestedStack, Stack, Token } from 'aws-cdk-lib';
+import { CfnCondition, CfnElement, CfnOutput, CfnResource, NestedStack, Stack, Token } from 'aws-cdk-lib';
 import { RegionInfo } from 'aws-cdk-lib/region-info';
 import type { AppIndex } from './app-index';
 import { attributeOf } from './attributes';
@@ -47,9 +47,14 @@ export class Template {
     return this.stack.nestedStackResource && this.app.resourceOf(this.stack.nestedStackResource);
   }
 
+  /** Resolves the tokens in a value into CloudFormation's JSON. */
+  public render(value: unknown): unknown {
+    return render(this.stack, () => value) ?? ANYTHING;
+  }
+
   /** Evaluates a value that may hold tokens. */
   public valueOf(value: unknown): Value {
-    return evaluate(render(this.stack, value), this);
+    return value === undefined ? undefined : evaluate(this.render(value), this);
   }
 
   /** A symbol that is the same for the same `parts` anywhere in this account and region. */
@@ -57,9 +62,10 @@ export class Template {
     return this.app.symbols.for({ key: JSON.stringify([this.environment, parts]), label });
   }
 
+  /** The element's entry in that section of the template. It is `ANYTHING` if the element cannot be rendered. */
   public definitionOf(element: CfnElement, section: Section): unknown {
     const fragment = render(this.stack, templateFragment(element)) as Record<string, Json | undefined> | undefined;
-    return Object.values(fragment?.[section] ?? {})[0];
+    return fragment ? Object.values(fragment[section] ?? {})[0] : ANYTHING;
   }
 
   public resource(logicalId: string): Resource | undefined {
@@ -84,6 +90,10 @@ export class Template {
 
   public condition(name: string): Value {
     return this.once(`Condition ${name}`, () => evaluate(this.definition('Conditions', name), this) ?? ANYTHING);
+  }
+
+  public conditionNamed(name: string): CfnCondition | undefined {
+    return this.elementsNamed(name).find((element) => element instanceof CfnCondition);
   }
 
   public mapping(name: string): Value {
@@ -119,7 +129,7 @@ export class Template {
   private parameter(name: string): Value {
     const { Type = '', Default } = (this.definition('Parameters', name) ?? {}) as { Type?: string; Default?: unknown };
     if (Type.startsWith('AWS::SSM::Parameter::Value')) return this.unknown(`SSM parameter ${evaluate(Default, this) ?? name}`);
-    const value = this.resourceInParent?.get('Parameters', name) ?? evaluate(Default, this);
+    const value = this.resourceInParent?.get('Parameters', name) ?? this.app.assume(evaluate(Default, this));
     if (!/List/.test(Type) || typeof value !== 'string') return value;
     return (
       known(value)

@@ -3,6 +3,7 @@ import { Nat, RouteTable, Subnet } from '../../network/model';
 import { byId, unique } from '../../util/collections';
 import { Resource } from '../template/resource';
 import { field, flag, isUnknown, items, text, texts } from '../template/value';
+import { AppIndex } from '../template/app-index';
 
 /** The NATs that routes lead to. One that cannot be read is left out, which makes it unknown. */
 export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Subnet[]): Nat[] {
@@ -16,7 +17,7 @@ export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Sub
     ...unique(targets).flatMap((id) => {
       const resource = reading.app.resource(id);
       if (resource?.type === 'AWS::EC2::NatGateway') return readGateway(resource);
-      return resource?.type === 'AWS::EC2::Instance' ? readInstance(reading, resource, subnetsById) : [];
+      return resource && isPlainInstance(reading.app, id) ? readInstance(reading, resource, subnetsById) : [];
     }),
   ];
 }
@@ -28,12 +29,15 @@ function readGateway(gateway: Resource): Nat[] {
   return [{ id: gateway.id, name: gateway.name, kind, subnetId: gateway.text('SubnetId') }];
 }
 
+/** Whether the app defines the instance, with one interface. With a second one, traffic may leave it through another subnet. */
+export function isPlainInstance(app: AppIndex, id: string): boolean {
+  const instance = app.resource(id, 'AWS::EC2::Instance');
+  return instance !== undefined && items(instance.get('NetworkInterfaces')).length <= 1
+    && app.attachedTo(id, 'AWS::EC2::NetworkInterfaceAttachment', 'InstanceId').length === 0;
+}
+
 function readInstance(reading: VpcReading, instance: Resource, subnets: Map<string, Subnet>): Nat[] {
   const interfaces = items(instance.get('NetworkInterfaces'));
-  // With a second interface it may leave through another subnet, and its user data may turn the check off.
-  if (interfaces.length > 1 || reading.app.attachedTo(instance.id, 'AWS::EC2::NetworkInterfaceAttachment', 'InstanceId').length > 0) {
-    return [];
-  }
   const turnsCheckOff = /source-?dest-?check/i.test(Buffer.from(instance.text('UserData') ?? '', 'base64').toString());
 
   const subnetId = instance.text('SubnetId') ?? text(field(interfaces[0], 'SubnetId'));

@@ -4,11 +4,12 @@ import { Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
 import { byId, unique } from '../../util/collections';
 import { Resource } from '../template/resource';
 import { cidr, field, items, texts } from '../template/value';
+import { isPlainInstance } from './nats';
+import { isKnown } from '../../network/unknown-text';
 
 /** Any other target of an IPv4 route is an appliance. */
 const TARGET_KINDS: Record<string, RouteTarget['kind']> = {
   NatGatewayId: 'nat',
-  InstanceId: 'nat',
   TransitGatewayId: 'transit',
   CoreNetworkArn: 'transit',
   VpcPeeringConnectionId: 'peering',
@@ -45,13 +46,15 @@ function readRoute(reading: VpcReading, route: Resource): Route[] {
   if (targets.length === 0) return [];
   const id = route.text(targets[0]) ?? route.id;
   // Conditions can leave a route with several possible targets.
-  const kind =
-    targets.length > 1
-      ? 'appliance'
-      : targets[0] === 'GatewayId'
-        ? gatewayKind(reading, id)
-        : (TARGET_KINDS[targets[0]] ?? 'appliance');
+  const kind = targets.length > 1 ? 'appliance' : targetKind(reading, targets[0], id);
   return destinationsOf(reading, route).map((destination) => ({ cidr: destination, target: { ...reading.named(id), kind } }));
+}
+
+function targetKind(reading: VpcReading, property: string, id: string): RouteTarget['kind'] {
+  if (property === 'GatewayId') return gatewayKind(reading, id);
+  // An instance that we cannot read may be a VPN server or a firewall, which is also what the live reader assumes of every instance.
+  if (property === 'InstanceId') return isKnown(id) || isPlainInstance(reading.app, id) ? 'nat' : 'appliance';
+  return TARGET_KINDS[property] ?? 'appliance';
 }
 
 function destinationsOf({ app }: VpcReading, route: Resource): (string | undefined)[] {

@@ -1,9 +1,10 @@
 import { VpcReading } from './reading';
-import { Peer, SecurityGroup } from '../../network/model';
+import { Network, Peer, SecurityGroup } from '../../network/model';
 import { coversHttps } from '../../network/ports';
 import { clusterGroup } from '../../network/security-groups';
 import { byId, unique } from '../../util/collections';
 import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
+import { Cluster } from '../../cluster/model';
 
 const ANYWHERE: Peer = { cidr: '0.0.0.0/0' };
 
@@ -50,6 +51,10 @@ export function readSecurityGroups(reading: VpcReading, usedIds: string[], clust
     };
   });
 }
+
+/** The groups of the cluster's callers, and of the endpoints and NAT instances through which they may connect. */
+export const groupsOnPaths = ({ callers }: Cluster, { endpoints, nats }: Network): Set<string> =>
+  new Set([...callers, ...endpoints, ...nats].flatMap((user) => user.groupIds ?? []));
 
 /** CloudFormation removes EC2's allow-all rule only from a group that is given an egress rule. */
 function defaultEgress({ app }: VpcReading, id: string): Peer[] {

@@ -1,0 +1,97 @@
+// How the library joins a synthesis. The phases run once for each App or Stage:
+//
+//   read     turns the finished construct tree into models. Each of the other phases starts from a reading.
+//   repair   creates the endpoints that `addVpcEndpoints()` asks for. The app's aspects then visit them.
+//   wire     creates the probes, puts the deploy-time steps in order, and tells each step about the app.
+//   check    judges each cluster. It changes no template, so it runs in a validation, when CDK has put the stacks in order.
+import { CfnResource } from 'aws-cdk-lib';
+import { IConstruct } from 'constructs';
+import { afterAspects, whenAspectsRun } from './after-aspects';
+import { guarded } from './annotate';
+import { checkCluster } from './check-cluster';
+import { anchorOf, isClusterResource, isEksResource } from './cluster/sites';
+import { inheritCondition } from './deploy/conditions';
+import { DeployOrder } from './deploy/order';
+import { wireDeployment } from './deploy/wiring';
+import { repairClusters } from './repair';
+import { PreflightEntry, stageOf, stateOf } from './state';
+import { read, Reading } from './survey';
+import { unique } from '../util/collections';
+
+/** Has the cluster repaired, wired and checked in every synthesis. */
+export function addPreflight(cluster: IConstruct, entry: PreflightEntry): void {
+  const [stage, state] = [stageOf(cluster), stateOf(cluster)];
+  state.preflights.set(cluster, entry);
+  whenAspectsRun(entry.scope, () => {
+    if (state.isWiringDue) return;
+    state.isWiringDue = true;
+    afterAspects(stage, [() => repair(stage), () => wire(stage)]);
+  });
+}
+
+/** Has the cluster to which the construct belongs checked in this synthesis, if the construct is an EKS resource. */
+export function addToChecks(construct: IConstruct): void {
+  if (!isEksResource(construct)) return;
+  const [stage, state] = [stageOf(construct), stateOf(construct)];
+  state.visited.add(construct);
+  if (!state.check) checkAtValidation(stage, undefined);
+}
+
+function repair(stage: IConstruct) {
+  // An app that is synthesized twice holds the endpoints of the first time, and must get the same plan again.
+  const repairScopes = new Set([...stateOf(stage).preflights.values()].flatMap((entry) => entry.repair?.scope ?? []));
+  if (repairScopes.size === 0) return;
+  repairClusters(read(stage, { parameters: 'defaults', leaveOut: (construct) => repairScopes.has(construct) }));
+}
+
+function wire(stage: IConstruct) {
+  const state = stateOf(stage);
+  state.isWiringDue = false;
+  guarded([...state.preflights.keys()], () => {
+    // A deployment may give a parameter any value, and the template must be right for each of them.
+    const reading = read(stage, { parameters: 'unknown' });
+    const order = new DeployOrder(reading.app);
+    for (const cluster of reading.clusters) {
+      const entry = state.preflights.get(cluster.site.anchor);
+      if (entry) guarded([cluster.site.anchor], () => wireDeployment(cluster, entry, order));
+    }
+    state.preflights.forEach(({ scope, clusterResource }) => inheritCondition(scope, reading.app.resourceOf(clusterResource)));
+    checkAtValidation(stage, reading.app.hasIgnoredDefaults ? undefined : reading);
+  });
+}
+
+function checkAtValidation(stage: IConstruct, reading: Reading | undefined) {
+  const state = stateOf(stage);
+  state.check = () => check(stage, reading);
+  if (state.hasValidation) return;
+  state.hasValidation = true;
+  stage.node.addValidation({
+    validate() {
+      const due = state.check;
+      state.check = undefined;
+      due?.();
+      return []; // Our checks only warn, and never stop a synth.
+    },
+  });
+}
+
+function check(stage: IConstruct, earlierReading: Reading | undefined) {
+  const { preflights, visited } = stateOf(stage);
+  guarded(unique([...preflights.keys(), ...constructsToBlame([...visited])]), () => {
+    for (const cluster of (earlierReading ?? read(stage, { parameters: 'defaults' })).clusters) {
+      const { anchor, resource, members } = cluster.site;
+      const isInScope = preflights.has(anchor) || [resource, ...members].some((part) => part && visited.has(part.construct));
+      if (!isInScope) continue;
+      guarded([anchor], () => {
+        if ('error' in cluster) throw cluster.error;
+        if (!cluster.isDummy) checkCluster(cluster);
+      });
+    }
+  });
+}
+
+/** The constructs that carry the note if the checks crash before they have found the clusters. */
+function constructsToBlame(resources: CfnResource[]): IConstruct[] {
+  const clusters = resources.filter(isClusterResource).map(anchorOf);
+  return clusters.length > 0 ? clusters : resources.slice(0, 1);
+}

@@ -1,0 +1,78 @@
+// The repair phase. All repairs of a stage are planned together, because a second endpoint for one service in one VPC fails to deploy.
+import { pathsThatLackAnEndpoint, planRepair, refuseForeignVpc } from './plan';
+import { isForeign, Path } from '../../cluster/assessment';
+import { groupBy, indexBy, unique } from '../../util/collections';
+import { inheritCondition } from '../deploy/conditions';
+import { DeployOrder } from '../deploy/order';
+import { stacksBefore } from '../deploy/stacks';
+import { preflightOf, PreflightEntry, RepairRequest } from '../state';
+import { Reading, SurveyedCluster } from '../survey';
+import { Resource } from '../template/resource';
+
+interface Repair {
+  readonly surveyed: SurveyedCluster;
+  readonly cluster: Resource;
+  readonly entry: PreflightEntry;
+  readonly request: RepairRequest;
+}
+
+/** One path of one cluster that needs a new endpoint. */
+interface Lack {
+  readonly repair: Repair;
+  readonly path: Path;
+}
+
+export function repairClusters(reading: Reading): void {
+  const order = new DeployOrder(reading.app);
+  const lacks = repairsInTurn(reading).flatMap((repair) =>
+    pathsThatLackAnEndpoint(repair.surveyed, repair.request.excluded).map((path) => ({ repair, path })));
+
+  const owned = new Set<Lack>();
+  for (const sharers of groupBy(lacks, endpointKey)) {
+    const owner = chooseOwner(unique(sharers.map(({ repair }) => repair)), order);
+    sharers.filter(({ repair }) => repair === owner).forEach((lack) => owned.add(lack));
+  }
+
+  for (const [{ surveyed, cluster, entry, request }, own] of indexBy(lacks.filter((lack) => owned.has(lack)), ({ repair }) => repair)) {
+    const { plan, notes } = planRepair(surveyed, own.map(({ path }) => path), entry.vpc);
+    request.addEndpoints(plan);
+    inheritCondition(request.scope, cluster);
+    entry.notes.repair = notes;
+  }
+}
+
+/** One interface endpoint serves the whole VPC, while a gateway serves only its own route tables. */
+function endpointKey({ repair, path: { need: { destination }, subnet } }: Lack): string {
+  const service = destination.kind === 'service' ? destination.service : '';
+  return `${repair.surveyed.vpc.network.id} ${service === 's3' ? subnet.routeTableId : service}`;
+}
+
+/**
+ * The order in which clusters are offered a shared endpoint: first the one in the VPC's stack, then those whose stacks wait for the
+ * fewest others. Deployed endpoints are where this order put them, so it must not change.
+ */
+function repairsInTurn({ app, clusters }: Reading): Repair[] {
+  const repairs = clusters.flatMap((surveyed): Repair[] => {
+    const { anchor, resource: cluster } = surveyed.site;
+    const entry = preflightOf(anchor);
+    if (!entry?.repair || !cluster) return [];
+    if ('error' in surveyed) throw new Error(`addVpcEndpoints() could not read ${anchor.node.path}: ${surveyed.error}`, { cause: surveyed.error });
+    if (surveyed.isDummy) return [];
+    if (isForeign(surveyed.vpc.network, surveyed.cluster)) refuseForeignVpc(anchor.node.path, surveyed.vpc.network.ownerId);
+    return [{ surveyed, cluster, entry, request: entry.repair }];
+  });
+  const turnOf = ({ surveyed, cluster: { template: { root } } }: Repair) =>
+    (app.resource(surveyed.vpc.network.id)?.template.root === root ? -1 : stacksBefore(root.stack).size);
+  return repairs.map((repair) => ({ repair, turn: turnOf(repair) })).sort((a, b) => a.turn - b.turn).map(({ repair }) => repair);
+}
+
+/** The first of the clusters that can deploy before all the others. Their stacks are made to wait for its stack. */
+function chooseOwner(users: Repair[], order: DeployOrder): Repair {
+  const elsewhere = ({ cluster }: Repair) => users.filter((other) => other.cluster.template !== cluster.template);
+  const owner = users.find((user) => !elsewhere(user).some((other) => order.waitsFor(user.cluster, other.cluster))) ?? users[0];
+  // The choice for the next endpoint must know of this order, or the two choices together could make a cycle.
+  for (const { cluster } of users.filter((user) => user.cluster.template.root !== owner.cluster.template.root)) {
+    order.requireAcrossStacks(cluster, owner.cluster);
+  }
+  return owner;
+}

@@ -1,0 +1,56 @@
+// cfn-lint may find nothing in our templates that it does not find in those of the same app on stock CDK.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CfnOutput } from 'aws-cdk-lib';
+import { KindOfApp, KINDS } from './kinds';
+import { describeWith } from '../lab/availability';
+import { CfnLint, cfnLintLab } from '../lab/cfn-lint';
+
+const ACCEPTED_RULES = [
+  // A DependsOn that a reference already implies. It is harmless, and CDK itself writes one from every function to its role.
+  'W3005',
+];
+
+describeWith([cfnLintLab], 'cfn-lint', () => {
+  let linter: CfnLint;
+  beforeAll(() => {
+    linter = new CfnLint();
+  });
+  afterAll(() => linter.stop());
+
+  /** Of every template of the app, nested ones included. */
+  async function findingsOf(build, isOurs, options) {
+    const t = new KindOfApp(isOurs, options);
+    build(t);
+    const { directory } = t.app.synth();
+    const files = readdirSync(directory).filter((name) => name.endsWith('.template.json'));
+    expect(files).toContain('Main.template.json');
+    const findings: string[] = [];
+    for (const file of files) {
+      const found = await linter.findings(JSON.parse(readFileSync(join(directory, file), 'utf8')), t.env?.region ?? 'us-east-1');
+      findings.push(...found.filter(({ rule }) => !ACCEPTED_RULES.includes(rule)).map(({ rule, path, message }) => `${rule} ${file} ${path}: ${message}`));
+    }
+    return findings;
+  }
+
+  async function addedFindings(build, options?) {
+    const ours = await findingsOf(build, true, options);
+    const stock = ours.length > 0 ? await findingsOf(build, false, options) : [];
+    return ours.filter((finding) => !stock.includes(finding));
+  }
+
+  for (const [name, build, options] of KINDS) {
+    test(`finds nothing new in ${name}`, async () => expect(await addedFindings(build, options)).toEqual([]));
+  }
+
+  test('would find a property of the wrong value, and a reference to what a condition leaves out', async () => {
+    const findings = await addedFindings((t) => {
+      const probe = t.v2().node.findAll().find(({ node, cfnResourceType }) => node.path.includes('/Probe/') && cfnResourceType === 'AWS::Lambda::Function');
+      if (!probe) return;
+      probe.addPropertyOverride('Timeout', 901);
+      t.makeOptional(probe);
+      new CfnOutput(t.stack, 'Probe', { value: probe.ref });
+    });
+    expect(findings).toEqual(expect.arrayContaining([expect.stringMatching(/^E\d+ .*Timeout: 901/), expect.stringMatching(/^W1001 .*Outputs\/Probe/)]));
+  });
+});
