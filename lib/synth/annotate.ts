@@ -1,8 +1,8 @@
 import { Annotations, Validations } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { isAcknowledged } from './cdk-internals';
-import { acknowledgementId, Finding, FINDING_METADATA, RuleId } from '../findings/finding';
 import { preflightOf } from './state';
+import { acknowledgementId, Finding, FINDING_METADATA, RuleId } from '../findings/finding';
 import { internalError } from '../findings/internal-error';
 
 /** CDK resolves metadata, and would take a name that looks like one of its tokens for one. */

@@ -1,17 +1,17 @@
 import { Annotations } from 'aws-cdk-lib';
 import { acknowledges, annotate, record, withoutTokens } from './annotate';
+import { usesEndpoint } from './deploy/network-changes';
 import { deploysAfter } from './deploy/stacks';
 import { preflightOf } from './state';
 import { SurveyedCluster } from './survey';
-import { Resource } from './template/resource';
 import { judge } from '../findings';
+import { Resource } from './template/resource';
 import { Finding, RuleId } from '../findings/finding';
 import { listed, snapshotCommand } from '../findings/phrases';
+import { Note } from '../findings/unverified';
 import { readable } from '../network/unknown-text';
 import { reportPaths } from '../report/build';
 import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../report/model';
-import { usesEndpoint } from './deploy/network-changes';
-import { Note } from '../findings/unverified';
 
 /** It goes by a subnet's label, and ours by its routes. */
 const STOCK_WARNING = '@aws-cdk/aws-eks:isolatedSubnetsForKubectlPrivateSubnets';

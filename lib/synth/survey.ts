@@ -5,9 +5,9 @@ import { ClusterSite, findClusters } from './cluster/sites';
 import { AppIndex, ReadOptions } from './template/app-index';
 import { AppVpc, readVpc } from './vpc';
 import { evaluateId, ifGiven, importedVpcs } from './vpc/imported';
+import { assess, Assessment } from '../cluster/assessment';
 import { Cluster } from '../cluster/model';
 import { groupBy } from '../util/collections';
-import { assess, Assessment } from '../cluster/assessment';
 
 export interface SurveyedCluster {
   readonly site: ClusterSite;

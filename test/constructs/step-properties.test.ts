@@ -76,7 +76,8 @@ describe('the view of the app', () => {
   test('counts what it makes, and says which subnets are public and what is blocked', () => {
     const view = viewOf((t) => t.cluster({ vpc: t.vpc(['edge', 'data']), vpcSubnets: [{ subnetGroupName: 'edge' }, ...DATA] }));
     expect(Object.keys(view.makes)).toEqual(['routes', 'vpc']);
-    expect(view.subnets.map(({ isPublic, blocked }) => [isPublic, blocked])).toEqual([[true, undefined], [true, undefined], [false, SIX], [false, SIX]]);
+    expect(view.subnets.map(({ isPublic, blocked }) => [isPublic, blocked]))
+      .toEqual([[true, undefined], [true, undefined], [false, SIX], [false, SIX]]);
   });
 
   test('makes nothing in a looked-up VPC, although the cluster has a security group', () => {
@@ -110,7 +111,8 @@ describe('the view of the app', () => {
   });
 
   test('lists the warnings that are not about a path', () => {
-    expect(viewOf((t) => t.cluster({ vpc: t.vpc(['edge', 'work'], { enableDnsHostnames: false }) })).warnings).toEqual(['vpc-dns']);
+    const { warnings } = viewOf((t) => t.cluster().vpc.node.defaultChild.addPropertyOverride('EnableDnsHostnames', false));
+    expect(warnings).toEqual(['vpc-dns']);
   });
 });
 

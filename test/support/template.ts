@@ -25,6 +25,6 @@ export function unguardedReferences({ Resources = {}, Outputs = {}, Conditions =
     const gone = Object.keys(Resources).filter((id) => Resources[id].Condition === condition);
     return Object.entries<any>({ ...Resources, ...Outputs })
       .filter(([, entry]) => entry.Condition !== condition)
-      .flatMap(([id, entry]) => gone.filter((other) => whenFalse(entry).includes(`"${other}"`)).map((other) => `${id} -> ${other}`));
+      .flatMap(([id, entry]) => gone.filter((other) => new RegExp(`"${other}"(?!:)`).test(whenFalse(entry))).map((other) => `${id} -> ${other}`));
   });
 }

@@ -1,4 +1,4 @@
-import { CustomResource } from 'aws-cdk-lib';
+import { CustomResource, Fn } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { allBut, ANYWHERE, DATA, SIX } from '../support/app';
 import { sound, twins, unknown } from '../support/twins';
@@ -72,6 +72,8 @@ describe('NAT', () => {
     withInstance(t, { defaultAllowedTraffic: broken ? ec2.NatTrafficDirection.OUTBOUND_ONLY : ec2.NatTrafficDirection.INBOUND_AND_OUTBOUND }));
 
   sound('a regional gateway', (t) => routed(t, (vpc) => everything({ natGatewayId: nat(t, undefined, { availabilityMode: 'regional', vpcId: vpc.vpcId }) })));
+  twins('an instance that synth cannot read, which may be a VPN server', [`maybe-no-egress ${SIX.join(' ')}`], (t, broken) =>
+    routed(t, () => [{ destinationCidrBlock: broken ? '172.16.0.0/12' : ANYWHERE, instanceId: Fn.importValue('vpn') }]));
   unknown('a gateway that is not in the app', (t) => routed(t, () => everything({ natGatewayId: 'nat-1' })));
 });
 

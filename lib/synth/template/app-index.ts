@@ -77,12 +77,9 @@ export class AppIndex {
       }),
     );
     // A parameter or an import cannot name a resource of its own stack, but a condition can choose one.
-    const possible = owner
-      ? unplaced.filter(
-        (resource) =>
-          resource.template.root !== owner.template.root || this.symbols.meaningOf(resource.text(property))?.key.includes(id),
-      )
-      : [];
+    const mayName = (resource: Resource) =>
+      resource.template.root !== owner?.template.root || this.symbols.meaningOf(resource.text(property))?.key.includes(id);
+    const possible = unplaced.filter((resource) => resource.isUnreadable || (owner !== undefined && mayName(resource)));
     return [
       ...this.where(type, property, id).map((resource) => ({ resource, uncertain: resource.exists === 'maybe' })),
       ...possible.map((resource) => ({ resource, uncertain: true })),

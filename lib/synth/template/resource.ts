@@ -94,6 +94,7 @@ export class Resource {
 
   /** Every property, evaluated. */
   public get all(): Value {
+    if (this.isUnreadable) return this.get('Properties');
     return Object.fromEntries(Object.keys(this.definition.Properties ?? {}).map((property) => [property, this.get(property)]));
   }
 }

@@ -1,7 +1,7 @@
 import { VpcReading } from './reading';
 import { Network } from '../../network/model';
 import { ANYTHING } from '../../network/unknown-text';
-import { groupBy } from '../../util/collections';
+import { indexBy } from '../../util/collections';
 import { field, items, text, texts } from '../template/value';
 
 /** What, besides endpoints, decides where a name leads. */
@@ -26,14 +26,11 @@ export function readDns(reading: VpcReading): Pick<Network, 'customResolver' | '
 }
 
 function hostedZones({ app, base, sources }: VpcReading): string[] {
-  const byVpc = app.remember('hosted zones', () => {
-    const links = app
-      .ofType('AWS::Route53::HostedZone')
-      .flatMap((zone) => items(zone.get('VPCs')).map((vpc) => ({ zone, vpcId: text(field(vpc, 'VPCId')) ?? '' })));
-    return new Map(groupBy(links, (link) => link.vpcId).map((group) => [group[0].vpcId, group.map((link) => link.zone)]));
-  });
-  return (byVpc.get(base.id) ?? []).map((zone) => {
-    sources.set(zone, 'dns-zones');
-    return zone.text('Name') ?? ANYTHING;
-  });
+  const links = app.remember('hosted zones', () => indexBy(
+    app.ofType('AWS::Route53::HostedZone').flatMap((zone) => items(zone.get('VPCs')).map((vpc) => ({ zone, vpcId: text(field(vpc, 'VPCId')) }))),
+    ({ zone, vpcId }) => (zone.isUnreadable ? ANYTHING : vpcId),
+  ));
+  const zones = [base.id, ANYTHING].flatMap((vpcId) => links.get(vpcId) ?? []).map(({ zone }) => zone);
+  zones.forEach((zone) => sources.set(zone, 'dns-zones'));
+  return zones.map((zone) => zone.text('Name') ?? ANYTHING);
 }

@@ -1,9 +1,9 @@
 import { VpcReading } from './reading';
 import { Nat, RouteTable, Subnet } from '../../network/model';
 import { byId, unique } from '../../util/collections';
+import { AppIndex } from '../template/app-index';
 import { Resource } from '../template/resource';
 import { field, flag, isUnknown, items, text, texts } from '../template/value';
-import { AppIndex } from '../template/app-index';
 
 /** The NATs that routes lead to. One that cannot be read is left out, which makes it unknown. */
 export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Subnet[]): Nat[] {

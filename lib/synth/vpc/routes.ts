@@ -1,11 +1,11 @@
+import { isPlainInstance } from './nats';
 import { VpcReading } from './reading';
 import { MAIN_TABLE } from './subnets';
 import { Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
+import { isKnown } from '../../network/unknown-text';
 import { byId, unique } from '../../util/collections';
 import { Resource } from '../template/resource';
 import { cidr, field, items, texts } from '../template/value';
-import { isPlainInstance } from './nats';
-import { isKnown } from '../../network/unknown-text';
 
 /** Any other target of an IPv4 route is an appliance. */
 const TARGET_KINDS: Record<string, RouteTarget['kind']> = {
@@ -40,6 +40,7 @@ export function readRouteTables(reading: VpcReading, subnets: Subnet[]): RouteTa
 }
 
 function readRoute(reading: VpcReading, route: Resource): Route[] {
+  if (route.isUnreadable) return [{ target: { ...reading.named(route.id), kind: 'appliance' } }];
   const targets = Object.keys(route.definition.Properties ?? {}).filter(
     (name) => !NOT_TARGETS.test(name) && route.get(name) !== undefined,
   );

@@ -1,10 +1,10 @@
 import { VpcReading } from './reading';
+import { Cluster } from '../../cluster/model';
 import { Network, Peer, SecurityGroup } from '../../network/model';
 import { coversHttps } from '../../network/ports';
 import { clusterGroup } from '../../network/security-groups';
 import { byId, unique } from '../../util/collections';
 import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
-import { Cluster } from '../../cluster/model';
 
 const ANYWHERE: Peer = { cidr: '0.0.0.0/0' };
 

@@ -1,0 +1,45 @@
+// An app has two copies of the library when, for example, a company's construct depends on another release of it.
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import * as thisCopy from '../../lib';
+import { describeWith } from '../lab/availability';
+import { releasedLibrary, releaseLab } from '../lab/release';
+import { DATA, TestApp } from '../support/app';
+import { ENDPOINT, PROBE } from '../support/deployment';
+import { cyclesIn, idsOf, ofType } from '../support/template';
+
+/** Shares aws-cdk-lib with this copy, as a peer dependency does, and no module of the library. */
+function anotherCopy() {
+  const lib = join(__dirname, '../../lib');
+  const [{ text }] = buildSync({ entryPoints: [lib], bundle: true, packages: 'external', platform: 'node', write: false }).outputFiles;
+  const module = { exports: {} };
+  new Function('module', 'require', '__dirname', text)(module, require, join(lib, 'constructs/private'));
+  return module.exports;
+}
+
+function expectOneSetOfEndpoints(copies, sharesVpc: boolean) {
+  expect(copies[0].VerifiedFargateCluster).not.toBe(copies[1].VerifiedFargateCluster);
+  const t = new TestApp();
+  const shared = sharesVpc ? t.vpc(['data']) : undefined;
+  const stacks = copies.map(({ VerifiedFargateCluster }, index) => {
+    const stack = t.newStack(`Eks${index}`);
+    const vpc = shared ?? t.vpc(['data'], {}, stack);
+    new VerifiedFargateCluster(stack, 'Cluster', { ...t.clusterProps(stack), vpc, vpcSubnets: DATA }).addVpcEndpoints();
+    return stack;
+  });
+  const { templates, verdicts, reports } = t.synth();
+  const own = stacks.map(({ node }) => templates[node.id]);
+  const counts = own.map((template) => idsOf(template, ENDPOINT).length);
+  expect([[...counts].sort(), verdicts, reports.length]).toEqual([sharesVpc ? [0, 6] : [6, 6], [], 2]);
+  expect(own.map((template) => [cyclesIn(template), ofType(template, PROBE)[0].Properties.Probes.length])).toEqual([[[], 2], [[], 2]]);
+  if (sharesVpc) expect(stacks[counts.indexOf(0)].dependencies).toContain(stacks[counts.indexOf(6)]);
+}
+
+const VPCS: [string, boolean][] = [['one VPC', true], ['a VPC each', false]];
+
+test.each(VPCS)('two copies of this release repair %s', (_, sharesVpc) => expectOneSetOfEndpoints([thisCopy, anotherCopy()], sharesVpc));
+
+describeWith([releaseLab], 'beside the latest release', () => {
+  test.each(VPCS)('this one comes first and repairs %s', (_, sharesVpc) => expectOneSetOfEndpoints([thisCopy, releasedLibrary()], sharesVpc));
+  test.each(VPCS)('this one comes second and repairs %s', (_, sharesVpc) => expectOneSetOfEndpoints([releasedLibrary(), thisCopy], sharesVpc));
+});
