@@ -27,6 +27,8 @@ jobs:
           package-manager-cache: false
       - name: Install dependencies
         run: npm ci
+      - name: Fetch the history, which holds the release that the lab upgrades
+        run: test ! -f .git/shallow || git fetch --unshallow
       - name: Set up micromamba
         uses: mamba-org/setup-micromamba@v2
         with:
@@ -310,6 +312,9 @@ jobs:
       - name: Checkout
         id: checkout
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1
+      - name: Fetch the history, which holds the release that the lab upgrades
+        id: fetch_the_history_which_holds_the_release_that_the_lab_upgrades
+        run: test ! -f .git/shallow || git fetch --unshallow
       - name: Set up micromamba
         id: set_up_micromamba
         uses: mamba-org/setup-micromamba@v2

@@ -43,6 +43,9 @@ jobs:
       - name: Install dependencies
         id: install_dependencies
         run: npm ci
+      - name: Fetch the history, which holds the release that the lab upgrades
+        id: fetch_the_history_which_holds_the_release_that_the_lab_upgrades
+        run: test ! -f .git/shallow || git fetch --unshallow
       - name: Set up micromamba
         id: set_up_micromamba
         uses: mamba-org/setup-micromamba@v2

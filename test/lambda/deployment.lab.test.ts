@@ -1,67 +1,26 @@
 // Whole templates, as the constructs synthesize them, with the real provider framework and our bundled handlers.
-import { KubectlV35Layer } from '@aws-cdk/lambda-layer-kubectl-v35';
-import { App, aws_ec2 as ec2, aws_eks as eks, aws_eks_v2 as eksV2, CfnWaitCondition, Stack, Validations } from 'aws-cdk-lib';
-import { ClusterPreflight, DeployChecks, VerifiedFargateCluster, VerifiedFargateClusterV2 } from '../../lib';
-import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../lib/deploy/properties';
+import { aws_ec2 as ec2, aws_eks as eks, Duration, Validations } from 'aws-cdk-lib';
+import { ClusterPreflight, DeployChecks } from '../../lib';
+import { NETWORK_TYPE, PROBE_TYPE } from '../../lib/deploy/properties';
 import { describeWith } from '../lab/availability';
-import { Account } from '../lab/cloudformation/account';
+import { labAccounts } from '../lab/cloudformation/accounts';
+import { ALL_OK, doom, MODULES, resultsOf, ROLLED_BACK, stockProps, succeeded, synthesize, takeEvents } from '../lab/cloudformation/app';
 import { URL_SIGNATURE } from '../lab/cloudformation/custom-resources';
 import { kubernetesLab } from '../lab/kubernetes/binaries';
-import { LabCluster, startCluster } from '../lab/kubernetes/cluster';
 import { COREDNS_PATH } from '../lab/kubernetes/coredns';
 import { motoLab } from '../lab/moto';
-import { LabEc2 } from '../lab/moto-ec2';
 import { SERVICES } from '../lab/network/hosts';
 import { networkLab } from '../lab/network/namespace';
-import { Region } from '../lab/network/region';
 import { together } from '../lab/together';
 
-function synthesize(build: (stack: Stack) => void) {
-  const app = new App({ context: { 'aws:cdk:disable-asset-staging': true } });
-  build(new Stack(app, 'App'));
-  return app.synth().getStackByName('App');
-}
-
-const stockProps = (stack: Stack, version = '1.35') => ({ version: eks.KubernetesVersion.of(version), kubectlLayer: new KubectlV35Layer(stack, 'Kubectl') });
-
-const MODULES = {
-  'aws-eks': (stack: Stack, version = '1.35', props = {}) => new VerifiedFargateCluster(stack, 'Cluster', { ...stockProps(stack, version), ...props }),
-  'aws-eks-v2': (stack: Stack, version = '1.35', props = {}) =>
-    new VerifiedFargateClusterV2(stack, 'Cluster', { version: eksV2.KubernetesVersion.of(version), ...props }),
-};
-
-const STEPS = [NETWORK_TYPE, PROBE_TYPE, COREDNS_TYPE];
-
-/** What CloudFormation asked of our handlers since the last call, and what they answered. */
-const takeEvents = (account: Account) => account.events.splice(0).map((event) => `${event.RequestType} ${event.ResourceType} ${event.answer.Status}`);
-const succeeded = (requestType: string, types = STEPS) => types.map((type) => `${requestType} ${type} SUCCESS`);
-
 describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
-  let moto: LabEc2;
-  const regions: Region[] = [];
-  let clusters: Promise<LabCluster[]>;
-
-  function newRegion(name?: string) {
-    regions.push(new Region(name));
-    return regions.at(-1)!;
-  }
-  const newAccount = (cluster?: LabCluster, region?: string) => new Account(newRegion(region), { ec2: moto, cluster });
-
-  beforeAll(async () => {
-    moto = await LabEc2.start();
-    const [hostName] = newRegion().hosts.api;
-    clusters = Promise.all(Object.keys(MODULES).map(() => startCluster({ hostName }))); // they start during the first test
-  }, 300_000);
-  afterAll(() => Promise.all([
-    ...[moto, ...regions].map((part) => part.stop()),
-    clusters.then((started) => Promise.all(started.map((cluster) => cluster.stop()))),
-  ]));
+  const { clusterAt, newAccount } = labAccounts(2);
 
   test('into subnets with no way out fails before there is a cluster, and rolls back', async () => {
     const account = newAccount();
     const { status, failures } = await account.deploy(synthesize((stack) => {
       const vpc = new ec2.Vpc(stack, 'Vpc', { subnetConfiguration: [{ name: 'db', subnetType: ec2.SubnetType.PRIVATE_ISOLATED }] });
-      MODULES['aws-eks'](stack, '1.35', { vpc, vpcSubnets: [{ subnetGroupName: 'db' }] });
+      MODULES['aws-eks'](stack, { vpc, vpcSubnets: [{ subnetGroupName: 'db' }] });
     }));
     expect(status).toBe('ROLLBACK_COMPLETE');
     expect(failures).toEqual([expect.stringMatching(/^Subnets subnet-.* cannot reach.*addVpcEndpoints.*eks-preflight::no-egress.*log group \w+Logs/s)]);
@@ -69,23 +28,22 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
     expect(takeEvents(account)).toEqual([`Create ${NETWORK_TYPE} FAILED`, `Delete ${NETWORK_TYPE} SUCCESS`]);
   });
 
-  const it = together(300_000);
+  const it = together(500_000);
 
   for (const [index, [name, addCluster]] of Object.entries(MODULES).entries()) {
     it(`on ${name} is created, takes its events twice, and is updated, rolled back and deleted on a broken network`, async () => {
-      const first = synthesize((stack) => addCluster(stack, '1.34'));
-      const doomedUpgrade = synthesize((stack) => {
-        new CfnWaitCondition(stack, 'NeverSignalled').node.addDependency(addCluster(stack, '1.35').coreDnsReady);
-      });
-      const cluster = (await clusters)[index];
+      // These settings shorten the waits of the update. Its rollback has those of the first template, and waits for the drop in full.
+      const coreDnsTimeout = Duration.seconds(30);
+      const first = synthesize((stack) => addCluster(stack, { version: '1.34', coreDnsTimeout }));
+      const doomedUpgrade = synthesize((stack) => doom(addCluster(stack, { coreDnsTimeout, deployChecks: DeployChecks.REPORT })));
+      const cluster = await clusterAt(index);
       const account = newAccount(cluster);
       const { lambda } = account.region;
 
       expect(await account.deploy(first)).toEqual({ status: 'CREATE_COMPLETE', failures: [] });
       const creates = [...account.events];
       expect(takeEvents(account)).toEqual(succeeded('Create'));
-      expect(lambda.log()).toContain('Probed 2 of 2 subnets');
-      expect(lambda.log()).not.toContain('could not run');
+      expect(resultsOf(account)).toMatch(ALL_OK);
       const { metadata: { generation }, status } = await cluster.admin.get(COREDNS_PATH);
       expect(status).toMatchObject({ updatedReplicas: 2, readyReplicas: 2 });
 
@@ -95,10 +53,9 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
       }
 
       account.setFaults({ Subnet: { dropped: ['ecr.api'], inspected: ['api'] } });
-      expect(await account.deploy(doomedUpgrade)).toEqual({ status: 'UPDATE_ROLLBACK_COMPLETE', failures: ['WaitCondition timed out.'] });
+      expect(await account.deploy(doomedUpgrade)).toEqual(ROLLED_BACK);
       expect(takeEvents(account)).toEqual([...succeeded('Update'), ...succeeded('Update')]);
-      expect(lambda.log().match(/only a Create fails:\nNo connection to /g)).toHaveLength(2);
-      expect(lambda.log().match(/only a Create fails:\nThe Kubernetes API failed at the TLS step/g)).toHaveLength(2);
+      expect(resultsOf(account)).toMatch(/Probe: \S+ FAULT: No connection to .* \| CoreDns: \S+ FAULT: The Kubernetes API failed at the TLS step/);
 
       account.setFaults({ Subnet: { dropped: SERVICES, dnsDropped: true } });
       const runsBefore = lambda.runs.length;
@@ -107,6 +64,7 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
       expect(lambda.runs.slice(runsBefore).map((run) => run.event.RequestType)).toEqual(Array(6).fill('Delete')); // so no worker ran
       expect((await cluster.admin.get(COREDNS_PATH)).metadata.generation).toBe(generation);
       expect(lambda.log()).not.toMatch(new RegExp(`${URL_SIGNATURE}|k8s-aws-v1`));
+      expect(account.iam.denials).toEqual([]);
     });
 
     it(`on ${name} fails at the probe when a firewall that no Describe call shows drops S3 in one subnet`, async () => {
@@ -123,6 +81,19 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
       ]);
     });
   }
+
+  it('that removes the default routes runs the checks again, and shows the fault in its output', async () => {
+    const build = (hasRoutes: boolean) => synthesize((stack) => {
+      const cluster = new eks.FargateCluster(stack, 'Cluster', stockProps(stack));
+      new ClusterPreflight(stack, 'Preflight', { cluster });
+      if (!hasRoutes) cluster.vpc.privateSubnets.forEach(({ node }) => node.tryRemoveChild('DefaultRoute'));
+    });
+    const account = newAccount();
+    await account.deploy(build(true));
+    expect(resultsOf(account)).toMatch(/^Network: \S+ OK: /);
+    expect(await account.deploy(build(false))).toEqual({ status: 'UPDATE_COMPLETE', failures: [] });
+    expect(resultsOf(account)).toMatch(/^Network: \S+ FAULT: This update removes the path to ecr.api/);
+  });
 
   it('with the responder inside the VPC goes on without the Describe calls that it cannot make', async () => {
     const template = synthesize((stack) => {

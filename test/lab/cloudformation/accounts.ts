@@ -1,0 +1,32 @@
+import { Account } from './account';
+import { LabCluster, startCluster } from '../kubernetes/cluster';
+import { LabEc2 } from '../moto-ec2';
+import { Region } from '../network/region';
+
+/** Starts EC2 and some control planes before the tests of a `describe`, and stops all that they have used after them. */
+export function labAccounts(clusterCount: number) {
+  const regions: Region[] = [];
+  let moto: LabEc2;
+  let clusters: Promise<LabCluster[]>;
+
+  function newRegion(name?: string) {
+    regions.push(new Region(name));
+    return regions.at(-1)!;
+  }
+
+  beforeAll(async () => {
+    moto = await LabEc2.start();
+    const [hostName] = newRegion().hosts.api;
+    // Nothing waits for the control planes here, so they start during the first test.
+    clusters = Promise.all(Array.from({ length: clusterCount }, () => startCluster({ hostName })));
+  }, 300_000);
+  afterAll(() => Promise.all([
+    ...[moto, ...regions].map((part) => part.stop()),
+    clusters.then((started) => Promise.all(started.map((cluster) => cluster.stop()))),
+  ]));
+
+  return {
+    clusterAt: async (index: number) => (await clusters)[index],
+    newAccount: (cluster?: LabCluster, region?: string) => new Account(newRegion(region), { ec2: moto, cluster }),
+  };
+}
