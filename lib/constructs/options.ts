@@ -5,10 +5,10 @@ import { ILogGroup } from 'aws-cdk-lib/aws-logs';
  * What the two network checks do during a deployment.
  */
 export enum DeployChecks {
-  /** A fault that is certain fails the creation of the stack, with its cause. */
+  /** A fault that is proven, or that lasts for minutes, fails the creation of the stack with its cause. */
   ENFORCE = 'ENFORCE',
 
-  /** Faults are logged, and fail nothing. */
+  /** Faults are logged and shown in the stack's output, and fail nothing. */
   REPORT = 'REPORT',
 
   /** Neither check is in the template. */

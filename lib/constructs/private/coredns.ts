@@ -15,8 +15,13 @@ import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
 /** A function lives for 15 minutes, and needs the rest to connect and to answer. */
 const LONGEST_WAIT_SECONDS = 13 * 60;
 
+interface Verification {
+  readonly preflight: Preflight;
+  readonly coreDnsReady: IDependable;
+}
+
 /** What the constructor of a verified cluster adds, after the stock constructor has run without making its CoreDNS patch. */
-export function verifyCluster(cluster: StockCluster, props: VerifiedClusterOptions & PreflightProps): { preflight: Preflight; coreDnsReady: IDependable } {
+export function verifyCluster(cluster: StockCluster, props: VerifiedClusterOptions & PreflightProps): Verification {
   const { migrateFromStockPatch = false, coreDnsTimeout = Duration.minutes(10) } = props;
   // A context value from the command line is a string. If we took "true" to mean off, the migration would be skipped.
   if (typeof migrateFromStockPatch !== 'boolean') {

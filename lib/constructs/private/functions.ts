@@ -32,7 +32,8 @@ export function handler(scope: Construct, id: string, { asset, placement, enviro
 }
 
 /** The L1 of the one function under the construct. */
-export const cfnFunctionIn = (scope: IConstruct): lambda.CfnFunction => scope.node.findAll().filter((child) => child instanceof lambda.CfnFunction)[0];
+export const cfnFunctionIn = (scope: IConstruct): lambda.CfnFunction =>
+  scope.node.findAll().filter((child) => child instanceof lambda.CfnFunction)[0];
 
 /** Works on the L1, so that it also reaches the function inside a `cr.Provider`. */
 export function configureFunction(scope: IConstruct, placement: Placement): void {

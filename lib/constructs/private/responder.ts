@@ -5,9 +5,9 @@ import * as logs from 'aws-cdk-lib/aws-logs';
 import { Provider } from 'aws-cdk-lib/custom-resources';
 import { Construct } from 'constructs';
 import { cfnFunctionIn, configureFunction, handler, Placement } from './functions';
+import { ResultsOutput } from './results';
 import { addRight, functionRole, Right, statementsOf, TO_RUN_IN_A_VPC } from './roles';
 import { functionSubnetIds, StockCluster } from './stock-cluster';
-import { ResultsOutput } from './results';
 import { RESULT_ATTRIBUTE } from '../../deploy/properties';
 import { TIME_LIMITS } from '../../deploy/time-limits';
 
