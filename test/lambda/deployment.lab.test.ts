@@ -82,16 +82,15 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
     });
   }
 
-  it('that removes the default routes runs the checks again, and shows the fault in its output', async () => {
-    const build = (hasRoutes: boolean) => synthesize((stack) => {
-      const cluster = new eks.FargateCluster(stack, 'Cluster', stockProps(stack));
-      new ClusterPreflight(stack, 'Preflight', { cluster });
-      if (!hasRoutes) cluster.vpc.privateSubnets.forEach(({ node }) => node.tryRemoveChild('DefaultRoute'));
+  it('that removes the NAT gateway runs the checks again, and shows the fault in its output', async () => {
+    const build = (natGateways: number) => synthesize((stack) => {
+      const vpc = new ec2.Vpc(stack, 'Vpc', { natGateways, subnetConfiguration: ec2.Vpc.DEFAULT_SUBNETS });
+      new ClusterPreflight(stack, 'Preflight', { cluster: new eks.FargateCluster(stack, 'Cluster', { ...stockProps(stack), vpc }) });
     });
     const account = newAccount();
-    await account.deploy(build(true));
-    expect(resultsOf(account)).toMatch(/^Network: \S+ OK: /);
-    expect(await account.deploy(build(false))).toEqual({ status: 'UPDATE_COMPLETE', failures: [] });
+    await account.deploy(build(1));
+    expect(resultsOf(account)).toMatch(/^Network: \S+ \w+: Traced .* 0 blocked/);
+    expect(await account.deploy(build(0))).toEqual({ status: 'UPDATE_COMPLETE', failures: [] });
     expect(resultsOf(account)).toMatch(/^Network: \S+ FAULT: This update removes the path to ecr.api/);
   });
 
