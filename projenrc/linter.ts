@@ -1,19 +1,25 @@
 import { awscdk, javascript } from 'projen';
 
-const PURE = ['network', 'cluster', 'findings', 'deploy', 'report'];
+/** These folders use neither CDK nor the AWS SDK. */
+const PURE = ['util', 'network', 'cluster', 'findings', 'deploy', 'report'];
 
 /** For each folder of `lib`, the others that it may import. */
 const MAY_IMPORT: Record<string, string[]> = {
-  network: [],
-  cluster: ['network'],
-  findings: ['network', 'cluster'],
-  deploy: ['network', 'cluster', 'findings'],
-  report: ['network', 'cluster', 'findings'],
-  live: ['network'],
+  util: [],
+  network: ['util'],
+  cluster: ['util', 'network'],
+  findings: ['util', 'network', 'cluster'],
+  deploy: ['util', 'network', 'cluster', 'findings'],
+  report: ['util', 'network', 'cluster', 'findings'],
+  connection: ['util'],
+  kubernetes: ['util', 'network', 'connection'],
+  live: ['util', 'network'],
   synth: [...PURE, 'live'],
   constructs: [...PURE, 'synth'],
   cli: [...PURE, 'live'],
 };
+
+const RUNS_AT_SYNTH = ['synth', 'constructs'];
 
 const CDK = ['aws-cdk-lib', 'aws-cdk-lib/*', 'constructs'];
 const SDK = ['@aws-sdk/*', '@smithy/*'];
@@ -26,7 +32,7 @@ export const LINTER_OPTIONS: javascript.EslintOptions = {
   commandOptions: { fix: false, extraArgs: ['--max-warnings=0'] },
 };
 
-/** Keeps imports pointing inward. */
+/** Keeps imports pointing inward, and free of cycles. */
 export function configureLinter(project: awscdk.AwsCdkConstructLibrary) {
   const eslint = project.eslint!;
   eslint.addRules({
@@ -38,11 +44,27 @@ export function configureLinter(project: awscdk.AwsCdkConstructLibrary) {
   eslint.addOverride({ files: ['examples/**'], rules: { 'import/no-unresolved': ['error', { ignore: [`^${project.name}$`] }] } });
   eslint.addOverride({ files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } });
 
-  for (const [folder, allowed] of Object.entries(MAY_IMPORT)) {
-    const outward = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other)).map((other) => `../${other}/*`);
-    const runsAtSynth = folder === 'synth' || folder === 'constructs';
-    const packages = PURE.includes(folder) ? [...CDK, ...SDK] : runsAtSynth ? [...SDK, '../live/describe*'] : CDK;
-    eslint.addOverride({ files: [`lib/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns: [...outward, ...packages] }] } });
-  }
-  eslint.addOverride({ files: ['lambda/**'], rules: { 'no-restricted-imports': ['error', { patterns: [...CDK, '**/lib/synth/*', '**/lib/constructs/*'] }] } });
+  // These two rules resolve each import to a file, so they hold at any depth.
+  const zones = [
+    ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({ target: `./lib/${folder}`, from: './lib', except: [folder, ...allowed].map((name) => `./${name}`) })),
+    { target: './lib', from: './lambda' },
+    { target: './lambda', from: [...RUNS_AT_SYNTH, 'cli'].map((folder) => `./lib/${folder}`) },
+    { target: RUNS_AT_SYNTH.map((folder) => `./lib/${folder}`), from: './lib/live/describe.ts', message: 'Synth must not load the AWS SDK.' },
+  ];
+  eslint.addOverride({
+    files: ['lib/**', 'lambda/**'],
+    rules: {
+      'import/no-restricted-paths': ['error', { zones }],
+      'import/no-cycle': ['error', { ignoreExternal: true, disableScc: true }],
+      'no-restricted-syntax': ['error', {
+        selector: 'ImportDeclaration[source.value=/^[.]/]:matches([importKind="type"], :has(ImportSpecifier[importKind="type"]))',
+        message: 'Use a plain import. The check for cycles ignores imports that are marked as types.',
+      }],
+    },
+  });
+
+  const forbid = (files: string[], patterns: string[]) => eslint.addOverride({ files, rules: { 'no-restricted-imports': ['error', { patterns }] } });
+  forbid(['lib/**', 'lambda/**'], CDK);
+  forbid(PURE.map((folder) => `lib/${folder}/**`), [...CDK, ...SDK]);
+  forbid(RUNS_AT_SYNTH.map((folder) => `lib/${folder}/**`), SDK);
 }

@@ -25,9 +25,9 @@ export function configureTasks(project: awscdk.AwsCdkConstructLibrary) {
   project.testTask.spawn(bundle);
   project.testTask.exec('jest --ci --maxWorkers=2', { receiveArgs: true });
   project.addTask('test:newest-cdk', {
-    description: 'Run the synth tests on the newest aws-cdk-lib',
+    description: 'Run the synth tests on the pinned newest aws-cdk-lib, or on the one that NEWEST_CDK names',
     steps: [
-      { exec: 'npm install --prefix .cache/newest-cdk --no-save --no-package-lock --no-audit --no-fund aws-cdk-lib@latest constructs@latest' },
+      { exec: 'tsx scripts/newest-cdk.ts' },
       { exec: 'jest --ci --maxWorkers=2 --config test/package/jest.newest-cdk.cjs', receiveArgs: true },
     ],
   });

@@ -17,6 +17,20 @@ export function configureWorkflows(project: awscdk.AwsCdkConstructLibrary) {
     steps: [github.WorkflowSteps.checkout(), ...LAB_STEPS, { name: 'Run every check', run: 'bash .ci/run' }],
   });
 
+  const weekly = project.github!.addWorkflow('newest-cdk');
+  weekly.on({ schedule: [{ cron: '17 5 * * 1' }], workflowDispatch: {} });
+  weekly.addJob('test', {
+    runsOn: ['ubuntu-latest'],
+    permissions: { contents: github.workflows.JobPermission.READ },
+    tools: { node: { version: '22' } },
+    env: { CI: 'true', NEWEST_CDK: 'latest' },
+    steps: [
+      github.WorkflowSteps.checkout({ with: { fetchDepth: 0 } }),
+      { name: 'Install dependencies', run: 'npm ci' },
+      { name: 'Test on the newest aws-cdk-lib', run: 'npm run test:newest-cdk' },
+    ],
+  });
+
   // publib publishes to npm's own registry unless it is told another.
   project.github!.tryFindWorkflow('release')!.file!.patch(JsonPatch.remove('/jobs/release_npm/steps/9/env/NPM_REGISTRY'));
 }

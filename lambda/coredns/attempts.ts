@@ -1,13 +1,13 @@
-import { ApiError, Client } from './client';
+import { ApiError, Client } from '../../lib/kubernetes/client';
 import { CoreDnsAnswer, CoreDnsRequest } from './contract';
 import { explainApiError, explainConnection } from './explain-api';
-import { explainNotReady, NO_DEPLOYMENT } from './explain-pods';
 import { apiObstacle, connectionObstacle, NOWHERE_TO_RUN, podObstacle } from './obstacles';
 import { Rollout } from './rollout';
-import { hasStockTrace, isOnFargate, isReady, isRolledOut, isStranded, observe, State } from './state';
+import { hasStockTrace, isOnFargate, isReady, isRolledOut, isStranded, observe, State } from '../../lib/kubernetes/coredns-state';
 import { STOCK_TRACE_FAILURE, STOCK_TRACE_WARNING } from './stock-patch';
-import { Deadline, Log } from '../shared/clock';
+import { Deadline, Log } from '../../lib/util/clock';
 import { Sighting } from '../shared/patience';
+import { explainNotReady, NO_DEPLOYMENT } from './explain-pods';
 
 export interface Surroundings {
   readonly client: Client;

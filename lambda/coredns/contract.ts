@@ -1,6 +1,6 @@
 // What the responder and the worker say to each other.
 import * as v from 'valibot';
-import { Clock, Deadline } from '../shared/clock';
+import { Clock, Deadline } from '../../lib/util/clock';
 
 const answer = v.picklist(['yes', 'no', 'maybe']);
 const text = v.pipe(v.string(), v.nonEmpty());

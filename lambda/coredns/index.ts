@@ -1,10 +1,10 @@
 // Runs inside the VPC, and connects to nothing but the Kubernetes API.
-import { HttpsClient } from './client';
+import { HttpsClient } from '../../lib/kubernetes/client';
 import { CoreDnsAnswer, deadlineOf, parseRequest } from './contract';
 import { makeReady } from './ready';
-import { signToken } from './token';
-import { SYSTEM_CLOCK } from '../shared/clock';
-import { apiTarget } from '../shared/connection';
+import { signToken } from '../../lib/kubernetes/token';
+import { SYSTEM_CLOCK } from '../../lib/util/clock';
+import { apiTarget } from '../../lib/connection/check';
 
 export async function handler(input: unknown): Promise<CoreDnsAnswer> {
   const request = parseRequest(input);

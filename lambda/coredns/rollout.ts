@@ -1,7 +1,7 @@
-import { Client } from './client';
+import { Client } from '../../lib/kubernetes/client';
 import { CoreDnsRequest } from './contract';
-import { annotationOf, COMPUTE_TYPE, isOnFargate, isReady, isStranded, State } from './state';
-import { Clock, Log } from '../shared/clock';
+import { annotationOf, COMPUTE_TYPE, isOnFargate, isReady, isStranded, State } from '../../lib/kubernetes/coredns-state';
+import { Clock, Log } from '../../lib/util/clock';
 
 /**
  * Holds the event that last rolled the pods, and how often it has. Two workers for one event that see the same state make the same

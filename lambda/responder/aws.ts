@@ -1,6 +1,6 @@
 // All that the responder asks of AWS. The steps see only this interface, so that a test can put a late or broken AWS behind it.
-import type { DescribeFailure, DescribePatience } from '../../lib/live/describe';
-import type { VpcDescription } from '../../lib/live/describe-output';
+import { DescribeFailure, DescribePatience } from '../../lib/live/describe';
+import { VpcDescription } from '../../lib/live/describe-output';
 
 export interface Aws {
   /** Runs a function once. Never throws. */

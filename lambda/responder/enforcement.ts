@@ -1,8 +1,9 @@
 // Decides whether what the Network and Probe checks found stops a deployment.
 import { Outcome } from './step';
 import { CheckProperties } from '../../lib/deploy/properties';
-import { acknowledgementId, RuleId } from '../../lib/findings/finding';
-import { Log } from '../shared/clock';
+import { RuleId } from '../../lib/findings/finding';
+import { acknowledgementId } from '../../lib/findings/rule';
+import { Log } from '../../lib/util/clock';
 
 /** Something that a check has found. */
 export interface Fault {

@@ -1,6 +1,6 @@
 import { responder } from './respond';
 import { SDK } from './sdk';
 import { STEPS } from './steps';
-import { SYSTEM_CLOCK } from '../shared/clock';
+import { SYSTEM_CLOCK } from '../../lib/util/clock';
 
 export const handler = responder(STEPS, { aws: SDK, clock: SYSTEM_CLOCK, log: console.log });

@@ -1,7 +1,7 @@
 import { DescribedVpc } from './aws';
 import { Check } from './check-input';
 import { CLUSTER_GROUP } from '../../lib/deploy/properties';
-import type { DescribePatience } from '../../lib/live/describe';
+import { DescribePatience } from '../../lib/live/describe';
 import { isOwner, toNetwork } from '../../lib/live/to-network';
 import { hide } from '../../lib/network/hide';
 import { Network } from '../../lib/network/model';

@@ -2,11 +2,12 @@
 import { isAcknowledged } from './enforcement';
 import { Host } from './probe-hosts';
 import { Caller } from '../../lib/cluster/model';
-import { Destination, Need } from '../../lib/cluster/need';
+import { Need } from '../../lib/cluster/need';
 import { CheckProperties, CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
+import { rulesAbout } from '../../lib/findings';
 import { RuleId } from '../../lib/findings/finding';
 import { NetworkPart } from '../../lib/network/model';
-import { ConnectionFailure } from '../shared/connection';
+import { ConnectionFailure } from '../../lib/connection/check';
 
 /** One need of one caller in the probed subnet. */
 export interface Use {
@@ -23,20 +24,13 @@ export interface Miss extends Use {
   readonly failure: ConnectionFailure;
 }
 
-/** The probe often cannot see which hop stops it, so any rule that synth might have named excuses a fault. */
-const RULES: Record<Destination['kind'], RuleId[]> = {
-  service: ['no-egress', 'maybe-no-egress', 'traffic-blocked'],
-  internet: ['needs-internet', 'traffic-blocked'],
-  api: ['api-unreachable', 'traffic-blocked'],
-};
-
 const ACKNOWLEDGED = 'the app acknowledges it';
 
 /** Errors that come from the network, and not from the probe's own limits or its choice of ciphers. */
 const FROM_THE_NETWORK = ['no answer', 'ECONNREFUSED', 'ECONNRESET', 'EHOSTUNREACH', 'ENETUNREACH', 'EPIPE', 'ETIMEDOUT', 'ENOTFOUND', 'EAI_AGAIN'];
 
 /** The rule to acknowledge in order to get past a fault. */
-export const ruleFor = ({ need }: Use, { fault }: ConnectionFailure): RuleId => (fault === 'dns' ? 'vpc-dns' : RULES[need.destination.kind][0]);
+export const ruleFor = ({ need }: Use, { fault }: ConnectionFailure): RuleId => (fault === 'dns' ? 'vpc-dns' : rulesAbout(need.destination.kind)[0]);
 
 /** Why no result could fail the deployment, as a clause. Undefined if one could. */
 export function doubtAboutUse({ caller, need }: Use, properties: CheckProperties): string | undefined {
@@ -48,7 +42,8 @@ export function doubtAboutUse({ caller, need }: Use, properties: CheckProperties
   if (caller.groupIds.length === 0 || caller.groupIds.some((id) => id !== CLUSTER_GROUP)) return 'the caller has other security groups than the probe';
   if ((caller.publicIp ?? 'no') !== 'no') return 'the caller may have a public address, and the probe has none';
   if (pending.length > 0) return `the stack has yet to add ${pending.join(', ')}`;
-  return isAcknowledged(properties, RULES[kind]) ? ACKNOWLEDGED : undefined;
+  // The probe often cannot see which hop stops it, so any rule that synth might have named excuses a fault.
+  return isAcknowledged(properties, rulesAbout(kind)) ? ACKNOWLEDGED : undefined;
 }
 
 /** Why this result does not fail the deployment, as a clause. Undefined if it would, once it is proven or has lasted. */

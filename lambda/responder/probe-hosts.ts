@@ -4,7 +4,7 @@ import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
 import { ProbeProperties } from '../../lib/deploy/properties';
 import { isKnown } from '../../lib/network/unknown-text';
-import { apiTarget, Target } from '../shared/connection';
+import { apiTarget, Target } from '../../lib/connection/check';
 
 export interface Host extends Target {
   /** False if the caller uses another name at the same addresses, which a firewall that reads names may treat differently. */

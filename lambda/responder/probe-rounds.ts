@@ -6,7 +6,7 @@ import { hostOf, Site } from './probe-hosts';
 import { subnetName, whoNeeds } from './probe-wording';
 import { needsOf } from '../../lib/cluster/callers';
 import { ProbeProperties } from '../../lib/deploy/properties';
-import { printable } from '../../lib/live/printable';
+import { printable } from '../../lib/util/printable';
 import { groupBy } from '../../lib/util/collections';
 import { ProbeAnswer, ProbeRequest } from '../probe/contract';
 

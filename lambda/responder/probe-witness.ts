@@ -2,14 +2,13 @@ import { Check } from './check-input';
 import { readNetwork } from './live-network';
 import { Miss } from './probe-evidence';
 import { appAgrees, provenByFailedConnection } from './proof';
-import { assess, Path } from '../../lib/cluster/assessment';
+import { assess, Assessment, Path } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
 import { CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
 import { Answer, answerOf } from '../../lib/network/answer';
 import { Network } from '../../lib/network/model';
 import { isPublic, seesAllRoutes } from '../../lib/network/routes';
 import { Topology } from '../../lib/network/topology';
-import { Obstacle } from '../../lib/network/trace';
 
 /** Short enough that a round of the probe and one reading end within half a minute. */
 const DESCRIBE_PATIENCE = { firstCallMs: 5_000, restMs: 10_000, optionalMs: 3_000 };
@@ -47,10 +46,15 @@ export class Witness {
     return answerOf(known === undefined ? undefined : !known);
   }
 
-  /** What EC2 shows in the way, if that explains how the connection failed. */
-  public obstacleOf(miss: Miss): Obstacle | undefined {
+  /** The latest reading of the VPC. It is absent until EC2 has answered. */
+  public get assessment(): Assessment | undefined {
+    return this.network && { cluster: this.check.cluster, network: this.network, paths: this.paths };
+  }
+
+  /** The path on which EC2 shows a block, if that explains how the connection failed. */
+  public blockedPathOf(miss: Miss): Path | undefined {
     const blocked = isLostOnTheWay(miss) ? this.pathsOf(miss).filter(({ trace }) => trace.verdict === 'blocked') : [];
-    return (blocked.find((path) => this.proven.has(path)) ?? blocked[0])?.trace.obstacle;
+    return blocked.find((path) => this.proven.has(path)) ?? blocked[0];
   }
 
   public proves(miss: Miss): boolean {

@@ -1,19 +1,30 @@
 // Puts failed connections into words: which subnets cannot reach what, who needs it, and the fix.
 import { Fault } from './enforcement';
 import { Miss, Probe, ruleFor, Use } from './probe-evidence';
+import { Assessment, Path } from '../../lib/cluster/assessment';
 import { callerName } from '../../lib/cluster/callers';
 import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
-import { fix, listed, repairAdvice } from '../../lib/findings/phrases';
-import { printable } from '../../lib/live/printable';
-import { Obstacle } from '../../lib/network/trace';
+import { fixesForDeadEnds, fixForFilters } from '../../lib/findings/fixes';
+import { repairAdvice } from '../../lib/findings/fixes/endpoints';
+import { fixLines, listed } from '../../lib/findings/phrases';
+import { reasonOfPath } from '../../lib/findings/reasons';
+import { printable } from '../../lib/util/printable';
 import { readable } from '../../lib/network/unknown-text';
 import { groupBy, unique } from '../../lib/util/collections';
-import { Fault as ConnectionFault } from '../shared/connection';
+import { Fault as ConnectionFault } from '../../lib/connection/check';
 
 interface ExplainedMiss extends Miss {
-  /** What EC2 shows in the way, if anything. */
-  readonly obstacle?: Obstacle;
+  /** The path on which EC2 shows a block, if it shows one. */
+  readonly blockedPath?: Path;
+}
+
+interface Background {
+  /** The subnets that reached every host. */
+  readonly working: Probe[];
+  readonly cluster: Cluster;
+  /** Absent if EC2 has not answered. */
+  readonly assessment?: Assessment;
 }
 
 // Names are the user's and may be long. The log has them all in full.
@@ -41,37 +52,53 @@ export function logLine(miss: Miss): string {
 }
 
 /** One fault for each symptom, cause and kind of destination, with the subnets that fail alike together. */
-export function describeMisses(misses: ExplainedMiss[], working: Probe[], cluster: Cluster): Fault[] {
-  return groupBy(misses, (miss) => `${miss.failure.fault} ${ruleFor(miss, miss.failure)} ${miss.obstacle?.reason}`).flatMap((alike) => {
+export function describeMisses(misses: ExplainedMiss[], background: Background): Fault[] {
+  return groupBy(misses, (miss) => `${miss.failure.fault} ${ruleFor(miss, miss.failure)} ${causeOf(miss)}`).flatMap((alike) => {
     const bySubnet = groupBy(alike, (miss) => miss.probe.SubnetId);
-    return groupBy(bySubnet, (own) => unique(own.map(labelOf)).sort().join()).map((group) => describe(group.flat(), working, cluster));
+    return groupBy(bySubnet, (own) => labels(own).join()).map((group) => describe(group.flat(), background));
   });
 }
 
-function describe(misses: ExplainedMiss[], working: Probe[], cluster: Cluster): Fault {
+const causeOf = ({ blockedPath }: ExplainedMiss) => (blockedPath ? `, because ${reasonOfPath(blockedPath)}` : '');
+
+function describe(misses: ExplainedMiss[], background: Background): Fault {
   const [first] = misses;
   const probes = unique(misses.map((miss) => miss.probe));
-  const callers = groupBy(misses, whoNeeds).map((own) => `  ${labels(own).join(', ')}: needed by ${clip(whoNeeds(own[0]))}`);
-  const leaveOut = `leave ${probes.length === 1 ? 'this subnet' : 'these subnets'} out of vpcSubnets (${subnetNames(working)} work)`;
-  const cause = first.obstacle ? `, because ${readable(first.obstacle.reason)}` : '';
+  const from = `${probes.length === 1 ? 'subnet' : 'subnets'} ${subnetNames(probes)}`;
   const lines = [
-    `No connection to ${listed(labels(misses))} (${SYMPTOMS[first.failure.fault]}) from ${probes.length === 1 ? 'subnet' : 'subnets'} ${subnetNames(probes)}${cause}.`,
-    ...callers,
-    // EKS needs two zones.
-    fix([...fixesFor(misses, cluster), ...working.length >= 2 ? [leaveOut] : []]),
+    `No connection to ${listed(labels(misses))} (${SYMPTOMS[first.failure.fault]}) from ${from}${causeOf(first)}.`,
+    ...groupBy(misses, whoNeeds).map((own) => `  ${labels(own).join(', ')}: needed by ${clip(whoNeeds(own[0]))}`),
+    ...fixLines(fixesForHop(misses, background) ?? [...usualFixes(misses, background.cluster), ...leaveOut(probes, background.working)]),
   ];
-  return { message: lines.join('\n'), rules: [ruleFor(first, first.failure)] };
+  return { message: readable(lines.join('\n')), rules: [ruleFor(first, first.failure)] };
 }
 
-function fixesFor(misses: ExplainedMiss[], cluster: Cluster): string[] {
-  const [{ need, failure, obstacle }] = misses;
-  if (obstacle?.fix) {
-    const anEndpointWouldDo = obstacle.kind === 'no-route' && need.destination.kind === 'service';
-    return [readable(obstacle.fix), ...anEndpointWouldDo ? [repairAdvice(cluster)] : []];
-  }
+/** EKS needs subnets in two zones, so two must be left. */
+const leaveOut = (failing: Probe[], working: Probe[]) => (working.length < 2
+  ? []
+  : [`leave ${failing.length === 1 ? 'this subnet' : 'these subnets'} out of vpcSubnets, because ${subnetNames(working)} work`]);
+
+const servicesOf = (misses: Miss[]) => labels(misses.filter(({ need }) => need.destination.kind === 'service'));
+
+/** The result is absent unless EC2 shows the hop that is in the way. */
+function fixesForHop(misses: ExplainedMiss[], { assessment }: Background): string[] | undefined {
+  const paths = misses.flatMap(({ blockedPath }) => blockedPath ?? []);
+  const kind = paths[0]?.trace.obstacle?.kind;
+  if (assessment && kind === 'filter') return [fixForFilters(paths, assessment)];
+  if (!assessment || kind !== 'no-route') return undefined;
+  const services = servicesOf(misses);
+  return fixesForDeadEnds(paths, assessment, services.length > 0 ? [repairAdvice(assessment.cluster, services)] : []);
+}
+
+function usualFixes(misses: Miss[], cluster: Cluster): string[] {
+  const [{ need, failure }] = misses;
   const hosts = few(unique(misses.map((miss) => miss.host.host)));
   const openThePath: Record<Destination['kind'], string[]> = {
-    service: ['add a route to a NAT gateway', repairAdvice(cluster), 'if there is a path, allow TCP 443 in the endpoint\'s security group, the network ACLs and any firewall'],
+    service: [
+      'add a route to a NAT gateway',
+      repairAdvice(cluster, servicesOf(misses)),
+      'if there is a path, allow TCP 443 in the endpoint\'s security group, the network ACLs and any firewall',
+    ],
     internet: ['add a route to a NAT gateway, and allow TCP 443 in the network ACLs and any firewall', 'copy what it serves to ECR in this region'],
     api: ['allow TCP 443 from the cluster security group to itself, and in the network ACLs both ways'],
   };
@@ -84,7 +111,8 @@ function fixesFor(misses: ExplainedMiss[], cluster: Cluster): string[] {
 }
 
 function labelOf({ need: { destination }, host }: Miss): string {
-  return destination.kind === 'service' ? destination.service : destination.kind === 'internet' ? host.host : 'the Kubernetes API';
+  if (destination.kind === 'api') return 'the Kubernetes API';
+  return destination.kind === 'service' ? destination.service : host.host;
 }
 
 const labels = (misses: Miss[]): string[] => unique(misses.map(labelOf)).sort();

@@ -8,7 +8,7 @@ import { describeMisses, logLine, subnetName } from './probe-wording';
 import { removalCaveats } from './removals';
 import { Outcome, StepContext } from './step';
 import { ProbeProperties } from '../../lib/deploy/properties';
-import { apiTarget } from '../shared/connection';
+import { apiTarget } from '../../lib/connection/check';
 import { Patience, Sighting, waitForApi } from '../shared/patience';
 
 /** The first round is short, so that a fault which EC2 shows too is named within half a minute. The last only confirms a fault. */
@@ -95,8 +95,9 @@ class Probing {
 
     const probed = this.subnets.filter(({ hasRun }) => hasRun);
     const working = probed.filter(({ misses }) => misses.length === 0).map(({ probe }) => probe);
+    const explained = reported.map((miss) => ({ ...miss, blockedPath: this.witness.blockedPathOf(miss) }));
     return enforce(properties, {
-      faults: describeMisses(reported.map((miss) => ({ ...miss, obstacle: this.witness.obstacleOf(miss) })), working, cluster),
+      faults: describeMisses(explained, { working, cluster, assessment: this.witness.assessment }),
       caveats: [
         ...this.subnets.length === 0 ? ['Not checked: no subnet could take a probe function. The note of cdk synth says why.'] : [],
         ...removalCaveats(this.check),

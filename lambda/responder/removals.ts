@@ -7,6 +7,7 @@ import { Path } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
 import { subnetsIn } from '../../lib/cluster/paths';
 import { AppView } from '../../lib/deploy/app-view';
+import { rulesAbout } from '../../lib/findings';
 import { listed, subnetsPhrase } from '../../lib/findings/phrases';
 import { unique } from '../../lib/util/collections';
 
@@ -31,6 +32,6 @@ export function faultsAfterCleanUp(paths: Path[], check: Check): Fault[] {
   const destinations = listed(unique(lost.map(({ need }) => destinationName(need.destination))).sort());
   return [{
     message: `This update removes the path to ${destinations} from ${subnetsPhrase(subnetsIn(lost))}.\nFix: put it back, or follow the warning of cdk synth.`,
-    rules: ['no-egress', 'traffic-blocked', 'needs-internet', 'api-unreachable'],
+    rules: unique(lost.flatMap(({ need }) => rulesAbout(need.destination.kind))),
   }];
 }

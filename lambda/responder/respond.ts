@@ -4,7 +4,7 @@ import { Aws } from './aws';
 import { fitReason, resultOf } from './reason';
 import { messageOf, Outcome, Step, StepContext } from './step';
 import { RESULT_ATTRIBUTE } from '../../lib/deploy/properties';
-import { Clock, Deadline, Log } from '../shared/clock';
+import { Clock, Deadline, Log } from '../../lib/util/clock';
 
 export interface Resource {
   readonly step: Step;

@@ -1,6 +1,6 @@
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
-import type { Aws } from './aws';
-import { Deadline, Log } from '../shared/clock';
+import { Aws } from './aws';
+import { Deadline, Log } from '../../lib/util/clock';
 
 export interface StepContext {
   /** A Create or an Update. Its `ResponseURL` is a credential: never log the event. */

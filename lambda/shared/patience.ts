@@ -2,7 +2,7 @@
 //
 // AWS is slow to agree with itself, and a wrong failure costs the user a rollback of half an hour. So a step fails at once only on
 // proof (see ../responder/proof.ts). Any other evidence must last as long as this table says, and a fault that has cleared starts anew.
-import { Clock, Deadline, Log } from './clock';
+import { Clock, Deadline, Log } from '../../lib/util/clock';
 
 const MINUTE = 60_000;
 

@@ -6,7 +6,7 @@ import { EXIT, Problem } from './problem';
 import { Format, FORMATS, report } from './report';
 import { snapshot, SnapshotOptions } from './snapshot';
 import { writeProblem } from './write-problem';
-import { printable } from '../live/printable';
+import { printable } from '../util/printable';
 
 // The SDK is bundled, so its notice about future versions of itself is nothing that a user can act on.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';

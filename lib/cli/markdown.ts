@@ -2,7 +2,7 @@ import { Report, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
 import { standing, summary, vpcLine } from './summary';
 import { describeNote, Note, tabulate } from './table';
-import { printable } from '../live/printable';
+import { printable } from '../util/printable';
 import { PathReport } from '../report/model';
 
 export function renderMarkdown(report: Report): string {

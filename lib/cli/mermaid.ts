@@ -1,6 +1,6 @@
 // A flowchart from the subnets, through route targets and endpoints, to where each broken path stops.
 import { hopWords, Note, Row, Table } from './table';
-import { printable } from '../live/printable';
+import { printable } from '../util/printable';
 import { Verdict } from '../network/trace';
 import { groupBy, unique } from '../util/collections';
 

@@ -3,7 +3,7 @@ import { renderMarkdown } from './markdown';
 import { EXIT } from './problem';
 import { isClean } from './summary';
 import { renderText } from './text';
-import { printable } from '../live/printable';
+import { printable } from '../util/printable';
 
 export const FORMATS = {
   text: renderText,

@@ -3,7 +3,7 @@ import { createColors } from 'picocolors';
 import { Report, ReportedFinding } from './assembly';
 import { needsAction, standing, summary, vpcLine } from './summary';
 import { describeNote, Note, tabulate } from './table';
-import { printable } from '../live/printable';
+import { printable } from '../util/printable';
 import { PathReport } from '../report/model';
 
 type Colours = ReturnType<typeof createColors>;

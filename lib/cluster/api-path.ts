@@ -14,7 +14,7 @@ const API_HOP: Hop = { kind: 'api', name: 'the Kubernetes API' };
  * goes out to the internet: https://docs.aws.amazon.com/eks/latest/userguide/cluster-endpoint.html
  */
 export function traceApi(vpc: Topology, client: Client, controlPlane: ControlPlane | undefined): Trace {
-  if (!controlPlane) return unseen('the endpoint settings of an imported cluster are not in sight');
+  if (!controlPlane) return unseen({ code: 'imported-cluster' });
   const { privateAccess, subnetIds, clusterGroupId, otherGroupIds, publicCidrs } = controlPlane;
   const server = { id: clusterGroupId, hop: API_HOP, subnetIds, groupIds: [clusterGroupId, ...otherGroupIds] };
   return oneOf(
@@ -22,7 +22,7 @@ export function traceApi(vpc: Topology, client: Client, controlPlane: ControlPla
       ...(privateAccess !== false ? [traceLocal(vpc, client, server)] : []),
       ...(privateAccess !== true ? [traceInternet(vpc, client, allowList(publicCidrs))] : []),
     ],
-    'it is not certain that private access to the API is on',
+    { code: 'unsure-private-access' },
   );
 }
 
@@ -31,13 +31,7 @@ function allowList(cidrs: string[]): Gate {
   return (publicIps) => {
     const sources = publicIps?.length ? unionOf(publicIps.map((ip) => addressesOf(`${ip}/32`))) : INTERNET;
     if (has(allowed, sources)) return undefined;
-    if (overlap(allowed, sources) || !cidrs.every(isCidr)) {
-      return { kind: 'unseen', reason: "the API's publicAccessCidrs may not include the caller's public address" };
-    }
-    return {
-      kind: 'api-access',
-      reason: "the API's publicAccessCidrs do not include the caller's public address",
-      fix: 'add that address to publicAccessCidrs',
-    };
+    if (overlap(allowed, sources) || !cidrs.every(isCidr)) return { kind: 'unseen', cause: { code: 'unsure-allow-list' } };
+    return { kind: 'api-access', cause: { code: 'api-allow-list', publicIps } };
   };
 }

@@ -18,6 +18,8 @@ export interface Path {
   readonly caller: Caller;
   readonly need: Need;
   readonly subnet: Subnet;
+  /** Present if the subnet is not in the cluster's own VPC. */
+  readonly otherVpc?: Network;
   readonly trace: Trace;
 }
 
@@ -25,25 +27,33 @@ export interface Assessment {
   readonly cluster: Cluster;
   readonly network: Network;
   readonly paths: Path[];
+  /** What the reader of the cluster could not verify, apart from the paths. */
+  readonly notes?: Note[];
 }
 
-/** Traces every need from every subnet: neither Lambda nor Fargate lets a caller choose among its subnets. */
-export function assess(cluster: Cluster, network: Network): Assessment {
-  const vpc = Topology.of(network);
+export interface Note {
+  /** One or more whole sentences. */
+  readonly text: string;
+  readonly subnets?: Subnet[];
+}
+
+/**
+ * Traces every need from every subnet, because neither Lambda nor Fargate lets a caller choose among its subnets.
+ * @param otherNetworks The VPCs of callers that are not in the cluster's own.
+ */
+export function assess(cluster: Cluster, network: Network, otherNetworks: Network[] = []): Assessment {
   const paths = cluster.callers.flatMap((caller) => {
-    const clients = subnetsOf(caller, cluster, vpc).map((subnet) => ({
-      subnet,
-      groupIds: caller.groupIds,
-      hasPublicIp: hasPublicIp(caller, subnet),
-      returnPorts: returnPortsOf(caller),
-    }));
+    const elsewhere = otherNetworks.find(({ subnets }) => subnets.some(({ id }) => caller.subnetIds?.includes(id)));
+    const vpc = Topology.of(elsewhere ?? network);
+    const clients = subnetsOf(caller, cluster, vpc).map((subnet): Client =>
+      ({ subnet, groupIds: caller.groupIds, hasPublicIp: hasPublicIp(caller, subnet), returnPorts: returnPortsOf(caller) }));
+    const traceOf = (client: Client, destination: Destination) => {
+      if (caller.proxied) return THROUGH_PROXY;
+      return elsewhere && destination.kind === 'api' ? unseen({ code: 'other-vpc' }) : trace(vpc, client, destination, cluster);
+    };
     return needsOf(caller, cluster).flatMap((need) => {
-      const own = clients.map((client) => ({
-        caller,
-        need,
-        subnet: client.subnet,
-        trace: caller.proxied ? THROUGH_PROXY : trace(vpc, client, need.destination, cluster),
-      }));
+      const own = clients.map((client): Path =>
+        ({ caller, need, subnet: client.subnet, otherVpc: elsewhere, trace: traceOf(client, need.destination) }));
       return caller.subnetIds ? own : allowForPublicSubnets(own, vpc);
     });
   });
@@ -54,7 +64,7 @@ export function assess(cluster: Cluster, network: Network): Assessment {
 export const isForeign = ({ ownerId }: Network, { account }: Cluster): boolean =>
   ownerId !== undefined && isKnown(account) && ownerId !== account;
 
-const THROUGH_PROXY = unseen('the caller is given a proxy', [{ kind: 'proxy', name: 'a proxy' }]);
+const THROUGH_PROXY = unseen({ code: 'proxy' }, [{ kind: 'proxy', name: 'a proxy' }]);
 
 /** A profile that names no subnets gets the cluster's private ones. One that names a public subnet is refused, and has no pods there. */
 function subnetsOf({ kind, subnetIds }: Caller, { controlPlane }: Cluster, vpc: Topology): Subnet[] {
@@ -69,7 +79,7 @@ function allowForPublicSubnets(paths: Path[], vpc: Topology): Path[] {
   return paths.map((path) =>
     path.trace.verdict !== 'blocked' || path.subnet.lookedUpAs || seesAllRoutes(vpc, path.subnet)
       ? path
-      : { ...path, trace: unseen('the subnet may be public, and then a profile would not use it') },
+      : { ...path, trace: unseen({ code: 'maybe-public-subnet' }) },
   );
 }
 
@@ -93,15 +103,15 @@ function trace(vpc: Topology, client: Client, destination: Destination, cluster:
 function traceHost(vpc: Topology, client: Client, host: string, region: string): Trace {
   const outward = traceInternet(vpc, client);
   if (outward.verdict === 'open') return outward;
-  if (!isKnown(host)) return unseen('the host of a chart or image is known only at deploy time');
-  if (outward.obstacle?.kind === 'filter' && hasOtherPort(host)) return unseen(`only the rules for TCP 443 are read, and ${host} has another port`);
+  if (!isKnown(host)) return unseen({ code: 'unknown-host' });
+  if (outward.obstacle?.kind === 'filter' && hasOtherPort(host)) return unseen({ code: 'other-port', host });
   const name = host.toLowerCase().replace(/:\d+$/, '');
   const inPrivateZone = vpc.network.dnsZones.some((zone) => isInZone(name, zone));
   const couldBeHidden = vpc.hides('dns-zones') || vpc.network.customResolver || privateLink(vpc, client.subnet) !== undefined;
   // An endpoint or an internal load balancer may serve a host that AWS has in this region.
   const isNearby = name.includes(`.${region}.`) && /\.amazonaws\.|\.aws$/.test(name);
   return inPrivateZone || isNearby || PRIVATE_HOST.test(name) || (couldBeHidden && !PUBLIC_HOST.test(name))
-    ? unseen(`${host} may be a private host`)
+    ? unseen({ code: 'private-host', host })
     : outward;
 }
 

@@ -1,11 +1,14 @@
 // What is known of one cluster. Plain data: the deploy-time checks receive it as JSON, with physical IDs filled in.
 import { Answer } from '../network/answer';
+import { Reader } from '../network/model';
 
 export interface Cluster {
   /** Such as `1.35`. Absent if unknown. */
   readonly version?: string;
   readonly region: string;
   readonly account: string;
+  /** Absent: `l2`, which is what every cluster of a deployed stack is. */
+  readonly reader?: Reader;
   /** Absent for a cluster that the app only imports. */
   readonly controlPlane?: ControlPlane;
   readonly callers: Caller[];

@@ -2,9 +2,6 @@ import { Path } from './assessment';
 import { Subnet } from '../network/model';
 import { groupBy, unique } from '../util/collections';
 
-/** Groups together the paths that have the same obstacle. */
-export const byCause = (paths: Path[]): Path[][] => groupBy(paths, (path) => path.trace.obstacle?.reason ?? '');
-
 export const subnetsIn = (paths: Path[]): Subnet[] => groupBy(paths, (path) => path.subnet.id).map(([path]) => path.subnet);
 
 export const servicesIn = (paths: Path[]): string[] =>

@@ -1,30 +1,30 @@
-import { apiUnreachable } from './api-unreachable';
-import { coreDnsUnschedulable } from './coredns-unschedulable';
-import { Finding } from './finding';
-import { maybeNoEgress } from './maybe-no-egress';
-import { needsInternet } from './needs-internet';
-import { noEgress } from './no-egress';
-import { Rule } from './rule';
-import { subnetUnsuitable } from './subnet-unsuitable';
-import { trafficBlocked } from './traffic-blocked';
-import { unsupportedVersion } from './unsupported-version';
-import { Note, unverified } from './unverified';
-import { vpcDns } from './vpc-dns';
-import { Assessment } from '../cluster/assessment';
+// Asks the rules about an assessment. No list here names a rule: each follows from the files in `rules/`.
+import { Finding, findingOf, RuleId, RULES } from './finding';
+import { isInScope, Rule } from './rule';
+import { Assessment, Path } from '../cluster/assessment';
+import { Destination } from '../cluster/need';
 
-const RULES: Rule[] = [
-  noEgress,
-  trafficBlocked,
-  needsInternet,
-  apiUnreachable,
-  vpcDns,
-  subnetUnsuitable,
-  coreDnsUnschedulable,
-  unsupportedVersion,
-  maybeNoEgress,
-];
+export interface Judgement {
+  readonly rule: Rule<RuleId>;
+  readonly finding: Finding;
+  readonly isEnforced: boolean;
+}
 
-/** Puts an assessment into words. `notes` are sentences on what else could not be verified. */
-export function judge(assessment: Assessment, notes: Note[] = []): Finding[] {
-  return [...RULES.flatMap((rule) => rule(assessment)), ...unverified(assessment, notes)];
+/** The warnings come before the notes. */
+export function judgementsOf(assessment: Assessment): Judgement[] {
+  const rules = [...RULES.filter(({ level }) => level === 'warning'), ...RULES.filter(({ level }) => level === 'info')];
+  return rules.flatMap((rule) =>
+    (rule.find?.(assessment) ?? []).map((found) => ({ rule, finding: findingOf(rule, found), isEnforced: found.isEnforced ?? false })));
+}
+
+export const judge = (assessment: Assessment): Finding[] => judgementsOf(assessment).map(({ finding }) => finding);
+
+/** The rule under which this path fails a deployment, if there is one. */
+export const ruleEnforcing = (path: Path): RuleId | undefined =>
+  RULES.find(({ paths }) => paths?.isEnforced && path.need.certain && isInScope(paths, path))?.id;
+
+/** The rules that can be about a path to this kind of destination. The rule that is only about this kind comes first. */
+export function rulesAbout(kind: Destination['kind']): RuleId[] {
+  const about = RULES.filter(({ paths }) => paths?.destinations.includes(kind));
+  return about.sort((a, b) => (a.paths?.destinations.length ?? 0) - (b.paths?.destinations.length ?? 0)).map(({ id }) => id);
 }

@@ -1,22 +1,68 @@
-import { Finding, RuleId } from './finding';
 import { Assessment, Path } from '../cluster/assessment';
+import { Destination } from '../cluster/need';
 import { servicesIn, subnetsIn } from '../cluster/paths';
 import { Subnet } from '../network/model';
-import { readable } from '../network/unknown-text';
+import { groupBy } from '../util/collections';
 
-export type Rule = (assessment: Assessment) => Finding[];
-
-const INFO: RuleId[] = ['unverified', 'internal-error'];
-
-export function finding(rule: RuleId, lines: string[], subnets: Subnet[] = [], services: string[] = []): Finding {
-  return {
-    rule,
-    level: INFO.includes(rule) ? 'info' : 'warning',
-    message: readable(lines.join('\n')),
-    subnets: subnets.map((subnet) => readable(subnet.path ?? subnet.id)),
-    services,
-  };
+/** Each file in `rules/` exports one of these. */
+export interface Rule<Id extends string = string> {
+  readonly id: Id;
+  readonly level: 'warning' | 'info';
+  /** Whether the rule's verdict depends on the VPC, and so on the age of a snapshot. */
+  readonly readsVpc?: boolean;
+  /** Finds the cases in an assessment. It is absent from a rule that the synthesis itself raises. */
+  readonly find?: (assessment: Assessment) => Case[];
+  /** Present on a rule about paths. */
+  readonly paths?: PathScope;
 }
 
-export const findingAbout = (rule: RuleId, paths: Path[], lines: string[]): Finding =>
-  finding(rule, lines, subnetsIn(paths), servicesIn(paths));
+/** One occurrence of a rule. */
+export interface Case {
+  /** The first line states the fault, in at most 100 columns. */
+  readonly lines: string[];
+  readonly subnets?: Subnet[];
+  readonly services?: string[];
+  /** Whether the fault is certain to stop a deployment, so that the Network check may fail for it. Absent: it only warns. */
+  readonly isEnforced?: boolean;
+}
+
+interface PathScope {
+  /** The kinds of destination that the rule can be about. */
+  readonly destinations: Destination['kind'][];
+  /** Whether the rule reports a path to one of those destinations. */
+  readonly covers: (path: Path) => boolean;
+  /** Whether such a path fails a deployment, if the caller is certain to need it. */
+  readonly isEnforced: boolean;
+}
+
+interface PathRule<Id extends string> extends PathScope {
+  readonly id: Id;
+  /** Paths with different keys get separate warnings. Absent: one edit can cure all the paths, so they are one warning. */
+  readonly keyOf?: (path: Path) => string | undefined;
+  readonly describe: (paths: Path[], assessment: Assessment) => string[];
+}
+
+/** Gives the rule its type, and keeps its ID as a literal type. */
+export const rule = <Id extends string>(definition: Rule<Id>): Rule<Id> => definition;
+
+export function pathRule<Id extends string>({ id, keyOf = () => id, describe, ...paths }: PathRule<Id>): Rule<Id> {
+  const groups = (all: Path[]) => groupBy(all.filter((path) => isInScope(paths, path)), (path) => `${path.otherVpc?.id} ${keyOf(path)}`);
+  const find = (assessment: Assessment) => groups(assessment.paths).map((own) => ({
+    lines: describe(own, seenFrom(own[0], assessment)),
+    subnets: subnetsIn(own),
+    services: servicesIn(own),
+    isEnforced: paths.isEnforced && own.some(({ need }) => need.certain),
+  }));
+  return { id, level: 'warning', readsVpc: true, paths, find };
+}
+
+/** The fixes for a caller in another VPC must be about that VPC, in which `addVpcEndpoints()` adds nothing. */
+function seenFrom({ otherVpc }: Path, assessment: Assessment): Assessment {
+  const paths = assessment.paths.filter((path) => path.otherVpc === otherVpc);
+  return otherVpc ? { cluster: { ...assessment.cluster, repairableBy: undefined }, network: otherVpc, paths } : { ...assessment, paths };
+}
+
+export const isInScope = ({ destinations, covers }: PathScope, path: Path): boolean => destinations.includes(path.need.destination.kind) && covers(path);
+
+/** The ID under which users acknowledge a rule. */
+export const acknowledgementId = (ruleId: string): string => `eks-preflight::${ruleId}`;

@@ -1,5 +1,5 @@
 // VPC endpoints: https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_VpcEndpoint.html
-import type * as ec2 from './describe-output';
+import * as ec2 from './describe-output';
 import { named, tagValue } from './naming';
 import { Endpoint, PolicyStatement, STACK_TAG } from '../network/model';
 import { readPolicy } from '../network/policy-document';

@@ -1,5 +1,5 @@
 // Network ACLs and security groups.
-import type * as ec2 from './describe-output';
+import * as ec2 from './describe-output';
 import { named, sorted, tagValue } from './naming';
 import { Acl, AclRule, Peer, SecurityGroup } from '../network/model';
 import { coversHttps, tcpPorts } from '../network/ports';

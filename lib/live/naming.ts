@@ -1,5 +1,5 @@
 import { Tag } from './describe-output';
-import { printable } from './printable';
+import { printable } from '../util/printable';
 import { Named } from '../network/model';
 
 export const tagValue = (tags: Tag[] | undefined, key: string): string | undefined => tags?.find((tag) => tag.Key === key)?.Value;

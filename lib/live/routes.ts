@@ -1,5 +1,5 @@
 // Route tables and NAT gateways: https://docs.aws.amazon.com/AWSEC2/latest/APIReference/API_Route.html
-import type * as ec2 from './describe-output';
+import * as ec2 from './describe-output';
 import { named, sorted } from './naming';
 import { Nat, Route, RouteTable, RouteTarget } from '../network/model';
 

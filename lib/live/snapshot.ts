@@ -1,7 +1,7 @@
 // The format in which `cdk-eks-preflight snapshot` stores a VPC in cdk.context.json. Users commit these files, so
 // version 1 must load for good.
 import * as v from 'valibot';
-import { printable } from './printable';
+import { printable } from '../util/printable';
 import { isCidr } from '../network/addresses';
 import { Network } from '../network/model';
 

@@ -1,6 +1,6 @@
 // Maps Describe output to the model that synth also uses. Every list is sorted, whatever order EC2 chose.
 import { IPv4 } from 'ipaddr.js';
-import type * as ec2 from './describe-output';
+import * as ec2 from './describe-output';
 import { otherEndpointZones, toEndpoints } from './endpoints';
 import { aclFinder, toAcl, toSecurityGroup } from './filters';
 import { named, sortedById } from './naming';

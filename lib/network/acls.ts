@@ -1,5 +1,5 @@
 import { append, intersect, MultiIntegerRange, subtract } from 'multi-integer-range';
-import { Addresses, addressesOf, EVERYWHERE, nearlyAll, unionOf } from './addresses';
+import { Addresses, addressesOf, EVERYWHERE, nearlyAll, overlap, unionOf } from './addresses';
 import { AclRule, PortRange } from './model';
 
 /** Addresses that the rules so far have treated alike. */
@@ -15,11 +15,17 @@ interface Cell {
  */
 export function passedByRules(rules: AclRule[], ports: PortRange): Addresses {
   let cells: Cell[] = [{ addresses: EVERYWHERE, undecided: [ports], allowed: [] }];
-  for (const rule of [...rules].sort((a, b) => a.number - b.number)) {
+  for (const rule of inOrder(rules)) {
     cells = cells.flatMap((cell) => apply(rule, cell));
   }
   return unionOf(cells.filter((cell) => nearlyAll(cell.allowed, [ports])).map((cell) => cell.addresses));
 }
+
+/** The first rule that denies any of these ports for any of these addresses. A rule that allows them must come before it. */
+export const firstDeny = (rules: AclRule[], ports: PortRange, addresses: Addresses): AclRule | undefined =>
+  inOrder(rules).find((rule) => !rule.allow && overlap([rule.ports], [ports]) && overlap(addressesOf(rule.cidr), addresses));
+
+const inOrder = (rules: AclRule[]) => [...rules].sort((a, b) => a.number - b.number);
 
 function apply(rule: AclRule, cell: Cell): Cell[] {
   const ports = intersect(cell.undecided, [rule.ports]);

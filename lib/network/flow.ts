@@ -1,57 +1,50 @@
-import { passedByRules } from './acls';
+import { firstDeny, passedByRules } from './acls';
 import { Addresses, Admitted, both, EVERYWHERE, exactly, nearlyAll, perhaps } from './addresses';
-import { PortRange, Subnet } from './model';
-import { ALL_EPHEMERAL, HTTPS } from './ports';
+import { PortRange, SecurityGroup, Subnet } from './model';
+import { AclTraffic, DeadEnd, Doubt, Filter } from './obstacle';
+import { HTTPS } from './ports';
 import { admittedByGroups } from './security-groups';
 import { Topology } from './topology';
-import { Hop, Obstacle, open, stopped, Trace, unseen } from './trace';
+import { Hop, open, stopped, Trace, unseen } from './trace';
 
-/** Whoever opens the connection. After a NAT, that is the NAT. */
+/** The client is whoever opens the connection. After a NAT, that is the NAT. */
 export interface Client {
   readonly subnet: Subnet;
   /** Absent if unknown. */
   readonly groupIds?: string[];
   /** Absent if unknown. */
   readonly hasPublicIp?: boolean;
-  /** Its source ports, to which the replies come. */
+  /** The client's source ports, to which the replies come. */
   readonly returnPorts: PortRange;
 }
 
-/** Clients with the same key fare the same. */
-export const keyOf = ({ subnet, groupIds, hasPublicIp, returnPorts }: Client): string =>
-  `${subnet.id} ${groupIds} ${hasPublicIp} ${returnPorts}`;
+/** Two clients with the same key get the same trace. */
+export const keyOf = ({ subnet, groupIds, hasPublicIp, returnPorts }: Client): string => `${subnet.id} ${groupIds} ${hasPublicIp} ${returnPorts}`;
 
-/** One end of the connection: where it may be, and from where the packets still get through. */
+/** One end of the connection. */
 interface End {
+  /** All the addresses that this end may have. */
   readonly all: Addresses;
+  /** The addresses that the filters so far have let through. */
   readonly admitted: Admitted;
 }
 
-interface FlowState {
-  readonly source: End;
-  readonly destination: End;
+type Side = 'source' | 'destination';
+
+interface FlowState extends Readonly<Record<Side, End>> {
   readonly hops: Hop[];
-  /** The first filter that drops every packet. */
-  readonly drop?: Obstacle;
-  /** The first thing that may drop some. */
-  readonly doubt?: string;
-}
-
-interface Filter {
-  /** The end whose address the filter looks at. */
-  readonly end: 'source' | 'destination';
-  readonly admitted: Admitted;
-  readonly reason: string;
-  readonly fix: string;
-  readonly doubt: string;
+  /** The filters that drop every packet, in the order of the path. */
+  readonly drops: Filter[];
+  /** The first thing that may drop some packets. */
+  readonly doubt?: Doubt;
 }
 
 const endAt = (all: Addresses): End => ({ all, admitted: exactly(all) });
 
-/** The TCP 443 connections of one client on their way. Each method passes them through something and returns the rest. */
+/** The TCP 443 connections of one client on their way. Each method passes them through one hop or filter, and returns what is left. */
 export class Flow {
   public static from(vpc: Topology, client: Client, destinations: Addresses): Flow {
-    return new Flow(vpc, client, { source: endAt(vpc.addressesIn(client.subnet)), destination: endAt(destinations), hops: [] });
+    return new Flow(vpc, client, { source: endAt(vpc.addressesIn(client.subnet)), destination: endAt(destinations), hops: [], drops: [] });
   }
 
   private constructor(
@@ -68,7 +61,7 @@ export class Flow {
     return this.state.hops;
   }
 
-  /** The part of the flow that goes to some of its destinations. */
+  /** Returns the part of the flow that goes to these addresses. */
   public toward(addresses: Addresses): Flow {
     const admitted = both(this.state.destination.admitted, exactly(addresses));
     return this.with({ destination: { all: addresses, admitted } });
@@ -82,98 +75,76 @@ export class Flow {
     return new Flow(this.vpc, client, { ...this.state, source: endAt(this.vpc.addressesIn(client.subnet)) });
   }
 
-  public doubted(doubt: string): Flow {
+  public doubted(doubt: Doubt): Flow {
     return this.with({ doubt: this.state.doubt ?? doubt });
   }
 
-  public dropped(reason: string, fix: string): Flow {
-    return this.with({ drop: this.state.drop ?? { kind: 'filter', reason, fix } });
+  public dropped(filter: Filter): Flow {
+    return this.with({ drops: [...this.state.drops, filter] });
   }
 
-  /** Through the outbound rules of the client's groups, to a server in `serverGroupIds`. */
+  /** Applies the outbound rules of the client's groups, for a server that is in `serverGroupIds`. */
   public outOfGroups(serverGroupIds: string[] | undefined): Flow {
-    const groups = this.nameGroups(this.client.groupIds);
-    return this.filtered({
-      end: 'destination',
-      admitted: admittedByGroups(this.vpc, this.client.groupIds, 'outbound', serverGroupIds),
-      reason: `no outbound rule of ${groups} allows TCP 443 there`,
-      fix: `allow outbound TCP 443 in ${groups}, as with connections.allowTo()`,
-      doubt: `${groups} may not allow outbound TCP 443`,
-    });
+    const groups = this.groupsOf(this.client.groupIds);
+    const admitted = admittedByGroups(this.vpc, this.client.groupIds, 'outbound', serverGroupIds);
+    return this.filtered('destination', admitted, { code: 'unsure-egress', groups }, (cidrs) => ({ code: 'group-egress', groups, cidrs }));
   }
 
   public intoGroups(serverGroupIds: string[] | undefined): Flow {
-    const groups = this.nameGroups(serverGroupIds);
-    return this.filtered({
-      end: 'source',
-      admitted: admittedByGroups(this.vpc, serverGroupIds, 'inbound', this.client.groupIds),
-      reason: `no inbound rule of ${groups} admits the caller on TCP 443`,
-      fix: `admit these callers on TCP 443 in ${groups}, as with connections.allowFrom()`,
-      doubt: `${groups} may not admit the caller`,
-    });
+    const groups = this.groupsOf(serverGroupIds);
+    const admitted = admittedByGroups(this.vpc, serverGroupIds, 'inbound', this.client.groupIds);
+    return this.filtered('source', admitted, { code: 'unsure-ingress', groups }, (cidrs) => ({ code: 'group-ingress', groups, cidrs }));
   }
 
-  /** ACLs keep no state, so the request goes out through one list of rules and the reply comes in through the other. */
+  /** An ACL keeps no state, so the request goes out through one list of its rules and the reply comes in through the other. */
   public outOfSubnet(): Flow {
-    return this.acl(this.client.subnet, 'destination', 'outbound', HTTPS).acl(
-      this.client.subnet,
-      'destination',
-      'inbound',
-      this.client.returnPorts,
-    );
+    const { subnet } = this.client;
+    return this.throughAcl(subnet, 'destination', 'outbound', 'requests').throughAcl(subnet, 'destination', 'inbound', 'replies');
   }
 
   public intoSubnet(subnet: Subnet): Flow {
-    return this.acl(subnet, 'source', 'inbound', HTTPS).acl(subnet, 'source', 'outbound', this.client.returnPorts);
+    return this.throughAcl(subnet, 'source', 'inbound', 'requests').throughAcl(subnet, 'source', 'outbound', 'replies');
   }
 
-  /** The path leads all the way, so the filters decide. */
+  /** Ends a path that leads all the way to the server. The filters that it has passed decide the verdict. */
   public arrives(): Trace {
-    const { drop, doubt } = this.state;
-    if (drop) return stopped(drop, this.hops);
+    const { drops: [cause, ...further], doubt } = this.state;
+    if (cause) return stopped({ kind: 'filter', cause, further }, this.hops);
     return doubt ? unseen(doubt, this.hops) : open(this.hops);
   }
 
-  /** The path leads out of sight. A filter that has dropped everything by then still decides. */
-  public leavesSight(reason: string): Trace {
-    return this.state.drop ? this.arrives() : unseen(reason, this.hops);
+  /** Ends a path that we cannot follow any further. It is still blocked if a filter has already dropped every packet. */
+  public cannotBeFollowed(doubt: Doubt): Trace {
+    return this.state.drops.length > 0 ? this.arrives() : unseen(doubt, this.hops);
   }
 
-  /** The path leads nowhere, whatever the filters do. */
-  public endsNowhere(reason: string, fix: string): Trace {
-    return stopped({ kind: 'no-route', reason, fix }, this.hops);
+  /** Ends a path that leads nowhere, whatever the filters do. */
+  public endsNowhere(cause: DeadEnd): Trace {
+    return stopped({ kind: 'no-route', cause }, this.hops);
   }
 
-  private acl(subnet: Subnet, end: Filter['end'], direction: 'inbound' | 'outbound', ports: PortRange): Flow {
+  private throughAcl(subnet: Subnet, side: Side, direction: AclTraffic['direction'], traffic: AclTraffic['traffic']): Flow {
     const acl = this.vpc.aclOf(subnet);
-    const [traffic, allowance] = ports === HTTPS ? ['TCP 443', 'TCP 443'] : ['replies', `TCP ${ALL_EPHEMERAL.join('-')}`];
-    return this.filtered({
-      end,
-      admitted: acl
-        ? this.vpc.remember(`acl ${acl.id} ${direction} ${ports}`, () => exactly(passedByRules(acl[direction], ports)))
-        : perhaps(EVERYWHERE),
-      reason: `network ACL ${acl?.name} drops ${direction} ${traffic}`,
-      fix: `allow ${direction} ${allowance} in ${acl?.name}, as with addEntry()`,
-      doubt: acl
-        ? `network ACL ${acl.name} passes ${direction} ${traffic} for some addresses only`
-        : 'the rules of a network ACL are not in sight',
-    });
+    if (!acl) return this.filtered(side, perhaps(EVERYWHERE), { code: 'hidden-acl' });
+    const ports = traffic === 'requests' ? HTTPS : this.client.returnPorts;
+    const admitted = this.vpc.remember(`acl ${acl.id} ${direction} ${ports}`, () => exactly(passedByRules(acl[direction], ports)));
+    const subjects = { acl, direction, traffic, ports };
+    return this.filtered(side, admitted, { code: 'unsure-acl', ...subjects }, (cidrs) =>
+      ({ code: 'acl', ...subjects, cidrs, entry: firstDeny(acl[direction], ports, this.state[side].all) }));
   }
 
-  private filtered({ end, admitted, reason, fix, doubt }: Filter): Flow {
-    const { all } = this.state[end];
-    const left = both(this.state[end].admitted, admitted);
-    const flow = this.with({ [end]: { all, admitted: left } });
-    if (left.possible.length === 0) return flow.dropped(reason, fix);
+  /** @param side The end whose address the filter looks at. */
+  private filtered(side: Side, admitted: Admitted, doubt: Doubt, drop?: (cidrs: string[]) => Filter): Flow {
+    const { all } = this.state[side];
+    const left = both(this.state[side].admitted, admitted);
+    // A filter that drops everything takes nothing away, so that the filters after it are judged as if it had been opened.
+    if (drop && left.possible.length === 0) return this.dropped(drop(this.vpc.cidrsAround(all)));
+    const flow = this.with({ [side]: { all, admitted: left } });
     return nearlyAll(left.certain, all) ? flow : flow.doubted(doubt);
   }
 
-  private nameGroups(groupIds: string[] | undefined): string {
-    const names = groupIds?.map((id) => {
-      const group = this.vpc.securityGroup(id);
-      return group?.madeByEks === 'planned' ? group.name : `security group ${group?.name ?? id}`;
-    });
-    return names?.join(' or ') || 'a security group that is not in sight';
+  private groupsOf(groupIds: string[] | undefined): SecurityGroup[] | undefined {
+    return groupIds?.map((id) => this.vpc.securityGroup(id) ?? { id, name: id, partial: true, inbound: [], outbound: [] });
   }
 
   private with(change: Partial<FlowState>): Flow {

@@ -4,8 +4,9 @@ import { Client, Flow } from './flow';
 import { Subnet } from './model';
 import { Topology } from './topology';
 import { Hop, oneOf, Trace } from './trace';
+import { groupBy } from '../util/collections';
 
-/** Something in the VPC with an interface in each of some subnets. */
+/** A server in the VPC, such as an endpoint or the control plane. It has a network interface in each of its subnets. */
 export interface Server {
   readonly id: string;
   readonly hop: Hop;
@@ -22,7 +23,7 @@ interface Site {
   readonly addresses: Addresses;
 }
 
-/** Once this many sites are traced and one may work, the rest could only turn open into unknown. To stop keeps the work linear. */
+/** We stop after this many sites if one of them may work. The others could only turn open into unknown, and would make the work quadratic. */
 const ENOUGH_SITES = 16;
 
 /** Follows a connection to a server in the VPC, whose name resolves to all its sites. `finish` adds the server's own filters. */
@@ -31,7 +32,7 @@ export function traceLocal(vpc: Topology, client: Client, server: Server, finish
   const start = (addresses: Addresses) => Flow.from(vpc, client, addresses).via(server.hop).outOfGroups(server.groupIds);
   const arrive = (flow: Flow) => finish(flow.intoGroups(server.groupIds)).arrives();
 
-  // ACLs stand at a subnet's edge, which a call to a neighbour does not cross.
+  // An ACL filters only at the edge of a subnet, and a call within one subnet crosses no edge.
   const traces = !server.subnetIds || server.subnetIds.includes(client.subnet.id) ? [arrive(start(own))] : [];
   for (const { subnet, addresses, count } of sitesOf(vpc, server)) {
     if (traces.length >= ENOUGH_SITES && traces.some((trace) => trace.verdict !== 'blocked')) break;
@@ -40,21 +41,16 @@ export function traceLocal(vpc: Topology, client: Client, server: Server, finish
     const flow = start(elsewhere.length > 0 ? elsewhere : addresses)
       .outOfSubnet()
       .intoSubnet(subnet);
-    traces.push(
-      arrive(isDiverted(vpc, client.subnet, addresses) ? flow.doubted('a route diverts local traffic to an appliance') : flow),
-    );
+    traces.push(arrive(isDiverted(vpc, client.subnet, addresses) ? flow.doubted({ code: 'diverted-locally' }) : flow));
   }
-  return oneOf(traces, `only some addresses of ${server.hop.name} can be reached`);
+  return oneOf(traces, { code: 'part-of-the-server', server: server.hop });
 }
 
 function sitesOf(vpc: Topology, server: Server): Site[] {
   return vpc.remember(`sites ${server.id}`, () => {
-    const byAcl = new Map<string | undefined, Subnet[]>();
-    for (const id of server.subnetIds?.length ? [...server.subnetIds].sort() : ['']) {
-      const subnet = vpc.subnet(id);
-      if (!byAcl.get(subnet.aclId)?.push(subnet)) byAcl.set(subnet.aclId, [subnet]);
-    }
-    return [...byAcl.values()].map((subnets) => ({
+    // A server whose subnets are unknown gets one subnet of which nothing is known.
+    const subnetIds = server.subnetIds?.length ? [...server.subnetIds].sort() : [''];
+    return groupBy(subnetIds.map((id) => vpc.subnet(id)), ({ aclId }) => aclId).map((subnets) => ({
       subnet: subnets[0],
       count: subnets.length,
       addresses: unionOf(subnets.map((subnet) => vpc.addressesIn(subnet))),

@@ -2,11 +2,16 @@
 // snapshot stores it. Only IPv4 is modelled, because every caller that we check is an IPv4 client.
 // An optional field that is absent is unknown, unless its comment says otherwise.
 
+/** How the user manages something, and so in which terms a fix speaks of it: the props of an L2, CloudFormation properties, or AWS IDs. */
+export type Reader = 'l2' | 'template' | 'aws';
+
 export interface Named {
-  /** Unique in its network: the physical ID if there is one. */
+  /** The ID is unique in its network. It is the physical ID if there is one. */
   readonly id: string;
-  /** What a message calls it. */
+  /** The name that messages use. */
   readonly name: string;
+  /** Absent: `aws`, because the app does not define the resource. */
+  readonly reader?: Reader;
 }
 
 /** A resource under a condition that cannot be evaluated may or may not exist. Absent: it exists. */
@@ -54,6 +59,9 @@ export interface Subnet extends Named {
   /** The type that `Vpc.fromLookup` guessed. It is a hint, used only where the routes are hidden. */
   readonly lookedUpAs?: 'public' | 'private' | 'isolated';
 }
+
+/** The ID of the main route table of a VPC that the app defines. That table has only the local route, and no template can name it. */
+export const MAIN_TABLE = 'main';
 
 export interface RouteTable extends Named {
   /** Whether it may hold routes that are not listed. Absent: no. */

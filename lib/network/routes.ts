@@ -40,10 +40,12 @@ export function seesAllRoutes(vpc: Topology, subnet: Subnet): boolean {
 }
 
 /** Whether the subnet's default route leads straight to an internet gateway, which is what EKS means by public. */
-export function isPublic(vpc: Topology, subnet: Subnet): boolean {
-  return divideByRoute(vpc.routeTable(subnet.routeTableId), INTERNET).some(
-    (share) => share.target?.kind === 'internet-gateway' && nearlyAll(share.addresses, INTERNET),
-  );
+export const isPublic = (vpc: Topology, subnet: Subnet): boolean => defaultTarget(vpc, subnet)?.kind === 'internet-gateway';
+
+/** The target to which the subnet sends nearly all traffic for the internet, if there is one. */
+export function defaultTarget(vpc: Topology, { routeTableId }: Subnet): RouteTarget | undefined {
+  return vpc.remember(`default target ${routeTableId}`, () =>
+    divideByRoute(vpc.routeTable(routeTableId), INTERNET).find((share) => nearlyAll(share.addresses, INTERNET))?.target);
 }
 
 /** A link from the subnet to another private network, if it has one. */

@@ -3,11 +3,12 @@ import { Client, Flow } from './flow';
 import { traceInternet } from './internet-path';
 import { traceLocal } from './local-path';
 import { Endpoint, Subnet } from './model';
+import { Coded, Doubt, EndpointGap, HiddenEndpoints } from './obstacle';
 import { Access, policyAllows } from './policy';
 import { privateLink } from './routes';
 import { zoneMayServe } from './service-names';
 import { Topology } from './topology';
-import { Hop, Obstacle, oneOf, stopped, Trace, unseen } from './trace';
+import { Hop, oneOf, stopped, Trace, unseen } from './trace';
 
 /** Follows a call to an AWS service of the VPC's region: name resolution first, then the route. */
 export function traceService(vpc: Topology, client: Client, service: string, access: Access): Trace {
@@ -27,7 +28,7 @@ export function traceService(vpc: Topology, client: Client, service: string, acc
   return oneOf([...traces, withoutEndpoint(vpc, client, service, endpoints)], doubtAbout(service));
 }
 
-const doubtAbout = (service: string) => `it is not certain that clients use the endpoint for ${service}`;
+const doubtAbout = (service: string): Doubt => ({ code: 'unsure-endpoint', service });
 
 function isUsed(vpc: Topology, endpoint: Endpoint, subnet: Subnet, service: string): Answer {
   const exists: Answer = endpoint.uncertain || endpoint.service === undefined ? 'maybe' : 'yes';
@@ -47,52 +48,39 @@ function isAttached(vpc: Topology, { routeTableIds }: Endpoint, { routeTableId }
 function throughEndpoint(vpc: Topology, client: Client, endpoint: Endpoint, access: Access): Trace {
   const hop: Hop = { kind: 'endpoint', name: endpoint.name };
   const allowed = endpoint.policy ? policyAllows(endpoint.policy, access) : 'yes';
-  const call = access.bucket ? `${access.action} on bucket ${access.bucket}` : access.action;
   const throughPolicy = (flow: Flow) => {
-    if (allowed === 'maybe') return flow.doubted(`the policy of endpoint ${endpoint.name} may refuse some calls`);
-    return allowed === 'no'
-      ? flow.dropped(`the policy of endpoint ${endpoint.name} refuses the call`, `allow ${call} in that policy`)
-      : flow;
+    if (allowed === 'maybe') return flow.doubted({ code: 'unsure-policy', endpoint });
+    return allowed === 'no' ? flow.dropped({ code: 'endpoint-policy', endpoint, access }) : flow;
   };
   if (endpoint.kind === 'interface') return traceLocal(vpc, client, { ...endpoint, hop }, throughPolicy);
-  // Through a gateway, S3 keeps its public addresses.
+  // S3 keeps its public addresses when it is reached through a gateway endpoint.
   return throughPolicy(Flow.from(vpc, client, vpc.internet).via(hop).outOfGroups([]).outOfSubnet()).arrives();
 }
 
-/** The public path, and what else might serve the call if that one is closed. */
+/** Follows the public path. If that is blocked, it also asks whether an endpoint that we cannot see might serve the call. */
 function withoutEndpoint(vpc: Topology, client: Client, service: string, unused: Endpoint[]): Trace {
   const zone = vpc.network.dnsZones.find((name) => zoneMayServe(name, service));
-  if (zone) return unseen(`private hosted zone ${zone} may send ${service} elsewhere`, [{ kind: 'endpoint', name: zone }]);
+  if (zone) return unseen({ code: 'private-zone', zone, service }, [{ kind: 'endpoint', name: zone }]);
 
   const trace = traceInternet(vpc, client);
-  if (!trace.obstacle || trace.obstacle.kind === 'unseen') return trace;
-  const elsewhere = endpointOutOfSight(vpc, client.subnet, unused);
-  if (trace.obstacle.kind === 'filter') return elsewhere ? unseen(elsewhere, trace.hops) : trace;
-  const kind = elsewhere ? 'no-route-in-sight' : trace.obstacle.kind;
-  const { reason, fix = trace.obstacle.fix } = whyNoEndpoint(unused, elsewhere);
-  return stopped({ kind, reason: `${trace.obstacle.reason}, and ${reason}`, fix }, trace.hops);
+  const { obstacle, hops } = trace;
+  if (!obstacle || obstacle.kind === 'unseen' || obstacle.kind === 'api-access') return trace;
+  const hidden = whatMayHideAnEndpoint(vpc, client.subnet, unused);
+  if (obstacle.kind === 'filter') return hidden ? unseen(hidden, hops) : trace;
+  if (hidden) return stopped({ ...obstacle, kind: 'maybe-no-route', endpointGap: hidden }, hops);
+  return stopped({ ...obstacle, endpointGap: whyUnused(vpc, client.subnet, unused) }, hops);
 }
 
-function endpointOutOfSight(vpc: Topology, subnet: Subnet, unused: Endpoint[]): string | undefined {
+function whatMayHideAnEndpoint(vpc: Topology, subnet: Subnet, unused: Endpoint[]): Coded<HiddenEndpoints> | undefined {
   const link = privateLink(vpc, subnet);
-  if (link) return `central endpoints behind ${link.name} would not be in sight`;
-  if (vpc.hides('endpoints')) return "the VPC's own endpoints are not in sight";
-  const nameless = vpc.hides('dns-zones') && unused.find((endpoint) => endpoint.kind === 'interface');
-  return nameless
-    ? `endpoint ${nameless.name} has private DNS off, so only a hosted zone that is not in sight could lead to it`
-    : undefined;
+  if (link) return { code: 'central-endpoints', link };
+  if (vpc.hides('endpoints')) return { code: 'hidden-endpoints' };
+  const endpoint = unused.find(({ kind }) => kind === 'interface');
+  return endpoint && vpc.hides('dns-zones') ? { code: 'hidden-zone', endpoint } : undefined;
 }
 
-function whyNoEndpoint([endpoint]: Endpoint[], elsewhere: string | undefined): Pick<Obstacle, 'reason' | 'fix'> {
-  if (elsewhere) return { reason: elsewhere };
-  if (endpoint?.service === undefined) return { reason: 'the VPC has no endpoint to use instead' };
-  return endpoint.kind === 'gateway'
-    ? {
-      reason: `gateway endpoint ${endpoint.name} is on other route tables`,
-      fix: `add these subnets to the subnets of ${endpoint.name}`,
-    }
-    : {
-      reason: `endpoint ${endpoint.name} has private DNS off, so clients do not use it`,
-      fix: `set privateDnsEnabled: true on ${endpoint.name}`,
-    };
+function whyUnused(vpc: Topology, subnet: Subnet, [endpoint]: Endpoint[]): EndpointGap {
+  if (endpoint?.service === undefined) return { code: 'no-endpoint' };
+  if (endpoint.kind === 'interface') return { code: 'private-dns-off', endpoint };
+  return { code: 'gateway-elsewhere', endpoint, subnet, routeTable: vpc.routeTable(subnet.routeTableId) };
 }

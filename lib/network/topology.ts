@@ -1,5 +1,5 @@
 import { subtract } from 'multi-integer-range';
-import { Addresses, addressesOf, EVERYWHERE, INTERNET, unionOf } from './addresses';
+import { Addresses, addressesOf, EVERYWHERE, INTERNET, overlap, PRIVATE_CIDRS, unionOf } from './addresses';
 import { Acl, Nat, Network, NetworkPart, RouteTable, SecurityGroup, Subnet } from './model';
 import { byId } from '../util/collections';
 import { Memo } from '../util/memo';
@@ -16,7 +16,7 @@ export class Topology {
 
   /** The addresses that are known to be the VPC's own. */
   public readonly addresses: Addresses;
-  /** Where a public service may be. */
+  /** The addresses that a public service may have. */
   public readonly internet: Addresses;
 
   private readonly subnets: Map<string, Subnet>;
@@ -40,7 +40,7 @@ export class Topology {
     return this.network.hidden.includes(part);
   }
 
-  /** Of a subnet that is not listed, nothing is known but its ID. */
+  /** If the network does not list the subnet, the result holds only its ID. */
   public subnet(id: string): Subnet {
     return this.subnets.get(id) ?? { id, name: id };
   }
@@ -49,7 +49,7 @@ export class Topology {
     return id === undefined ? undefined : this.routeTables.get(id);
   }
 
-  /** The subnet's ACL, if all its rules are known: one that we cannot see might come first. */
+  /** The subnet's ACL, but only if all of its rules are known, because a rule that we cannot see might come first. */
   public aclOf(subnet: Subnet): Acl | undefined {
     const acl = subnet.aclId === undefined || this.hides('acls') ? undefined : this.acls.get(subnet.aclId);
     return acl?.partial ? undefined : acl;
@@ -63,9 +63,17 @@ export class Topology {
     return this.nats.get(id);
   }
 
-  /** Where an interface in the subnet may be. */
+  /** The addresses that a network interface in the subnet may have. */
   public addressesIn(subnet: Subnet): Addresses {
     return subnet.cidr ? addressesOf(subnet.cidr) : EVERYWHERE;
+  }
+
+  /** The ranges that a new rule should name in order to allow these addresses. The VPC's own are preferred, because they outlast a subnet. */
+  public cidrsAround(addresses: Addresses): string[] {
+    if (overlap(addresses, this.internet)) return ['0.0.0.0/0'];
+    const among = (cidrs: string[]) => cidrs.filter((cidr) => overlap(addressesOf(cidr), addresses));
+    const own = among(this.network.cidrs);
+    return own.length > 0 ? own : among(PRIVATE_CIDRS);
   }
 
   public remember<T>(question: string, workOut: () => T): T {

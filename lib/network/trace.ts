@@ -1,4 +1,5 @@
 // The result of following one connection: immutable data, which the findings and the report put into words.
+import { Doubt, Obstacle } from './obstacle';
 
 export type Verdict = 'open' | 'blocked' | 'unknown';
 
@@ -8,38 +9,25 @@ export interface Hop {
   readonly name: string;
 }
 
-export interface Obstacle {
-  /**
-   * Blocked: `no-route` (nothing leads there), `filter` (a security group, ACL or policy drops it) and `api-access`
-   * (the cluster's own allow list refuses it).
-   * Unknown: `no-route-in-sight` (as `no-route`, but part of the network is hidden) and `unseen`.
-   */
-  readonly kind: 'no-route' | 'filter' | 'api-access' | 'no-route-in-sight' | 'unseen';
-  /** A clause that can stand as a sentence, and that is the same for every path with this cause. */
-  readonly reason: string;
-  /** What would remove it, as an imperative clause. */
-  readonly fix?: string;
-}
-
 export interface Trace {
   readonly verdict: Verdict;
-  /** As far as the packets get, or as far as we can follow them. */
+  /** The hops that the packets pass, until they are stopped or we can no longer follow them. */
   readonly hops: Hop[];
-  /** Present unless the verdict is `open`. */
+  /** The obstacle is present unless the verdict is `open`. */
   readonly obstacle?: Obstacle;
 }
 
 export const open = (hops: Hop[]): Trace => ({ verdict: 'open', hops });
 
 export function stopped(obstacle: Obstacle, hops: Hop[] = []): Trace {
-  const known = obstacle.kind !== 'unseen' && obstacle.kind !== 'no-route-in-sight';
+  const known = obstacle.kind !== 'unseen' && obstacle.kind !== 'maybe-no-route';
   return { verdict: known ? 'blocked' : 'unknown', hops, obstacle };
 }
 
-export const unseen = (reason: string, hops: Hop[] = []): Trace => stopped({ kind: 'unseen', reason }, hops);
+export const unseen = (cause: Doubt, hops: Hop[] = []): Trace => stopped({ kind: 'unseen', cause }, hops);
 
 /** The packets take one of these paths and we cannot tell which, so only a verdict that all share is certain. */
-export function oneOf(traces: Trace[], doubt: string): Trace {
+export function oneOf(traces: Trace[], doubt: Doubt): Trace {
   const [first] = traces;
   if (traces.every((trace) => trace.verdict === first.verdict && trace.verdict !== 'unknown')) {
     return traces.find((trace) => trace.obstacle?.kind === 'filter') ?? first;

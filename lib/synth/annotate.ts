@@ -1,9 +1,10 @@
 import { Annotations, Validations } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
-import { isAcknowledged } from './cdk-internals';
+import { isAcknowledged, olderAcknowledgementId } from './cdk-internals';
 import { preflightOf } from './state';
-import { acknowledgementId, Finding, FINDING_METADATA, RuleId } from '../findings/finding';
-import { internalError } from '../findings/internal-error';
+import { Finding, FINDING_METADATA, findingOf, RuleId } from '../findings/finding';
+import { acknowledgementId } from '../findings/rule';
+import { describeCrash, internalError } from '../findings/rules/internal-error';
 
 /** CDK resolves metadata, and would take a name that looks like one of its tokens for one. */
 export const withoutTokens = (text: string): string => text.replace(/([$#])\{Token\[/g, '$1{ Token[');
@@ -16,9 +17,8 @@ export function record(construct: IConstruct, type: string, data: unknown): void
   }
 }
 
-/** With older releases of aws-cdk-lib, the CLI tells users to acknowledge the second spelling. */
 export const acknowledges = (construct: IConstruct, rule: RuleId): boolean =>
-  [acknowledgementId(rule), `Annotation::eks-preflight_${rule}`].some(
+  [acknowledgementId(rule), olderAcknowledgementId(acknowledgementId(rule))].some(
     (id) => isAcknowledged(construct, id) || isAcknowledged(preflightOf(construct)?.deputy ?? construct, id),
   );
 
@@ -36,6 +36,6 @@ export function guarded(clusters: IConstruct[], work: () => void): void {
   try {
     work();
   } catch (error) {
-    clusters.forEach((cluster) => annotate(cluster, internalError(error)));
+    clusters.forEach((cluster) => annotate(cluster, findingOf(internalError, describeCrash(error))));
   }
 }

@@ -1,6 +1,7 @@
-// Everything that we take from aws-cdk-lib beyond its public API. Each function has a test, which CI runs on the oldest
-// and the newest release, and each says so plainly if what it relies on has moved.
-import { CfnElement, CfnResource, Validations } from 'aws-cdk-lib';
+// Everything that we take from aws-cdk-lib beyond its public API: private members, construct IDs, and the names of types and variables.
+// A function throws a plain error if it can tell that what it relies on has moved. Each item also has a test against CDK's real
+// constructs, which CI runs on the oldest and the newest release.
+import { CfnElement, CfnResource, Resource, Validations } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 
 function moved(what: string): never {
@@ -18,11 +19,59 @@ export function givenProperties(resource: CfnResource): Record<string, unknown> 
   return (resource as unknown as { cfnProperties?: Record<string, unknown> }).cfnProperties ?? moved('CfnResource.cfnProperties');
 }
 
-/** A resource that a stock construct makes under a fixed path. */
-export function stockResource(scope: IConstruct, ...path: string[]): CfnResource {
+/** The types of the custom resources that stock CDK makes. */
+export const STOCK_TYPES = {
+  cluster: 'Custom::AWSCDK-EKS-Cluster',
+  profile: 'Custom::AWSCDK-EKS-FargateProfile',
+  manifest: 'Custom::AWSCDK-EKS-KubernetesResource',
+  patch: 'Custom::AWSCDK-EKS-KubernetesPatch',
+  objectValue: 'Custom::AWSCDK-EKS-KubernetesObjectValue',
+  chart: 'Custom::AWSCDK-EKS-HelmChart',
+  defaultGroupRestriction: 'Custom::VpcRestrictDefaultSG',
+};
+
+/** The resources that stock constructs make under fixed construct IDs. Each path starts at the cluster, unless its comment says otherwise. */
+export const STOCK_RESOURCES = {
+  clusterOfV1: { path: ['Resource', 'Resource', 'Default'], type: STOCK_TYPES.cluster },
+  clusterOfV2: { path: ['Resource'], type: 'AWS::EKS::Cluster' },
+  /** Every kubectl resource waits for the barrier. */
+  kubectlBarrier: { path: ['KubectlReadyBarrier'], type: 'AWS::SSM::Parameter' },
+  coreDnsPatch: { path: ['CoreDnsComputeTypePatch', 'Resource', 'Default'], type: STOCK_TYPES.patch },
+  /** This path starts at the stack. */
+  clusterHandler: { path: ['@aws-cdk--aws-eks.ClusterResourceProvider', 'OnEventHandler', 'Resource'], type: 'AWS::Lambda::Function' },
+};
+
+export function stockResource(scope: IConstruct, name: keyof typeof STOCK_RESOURCES): CfnResource {
+  const { path, type } = STOCK_RESOURCES[name];
   const child = path.reduce<IConstruct | undefined>((parent, id) => parent?.node.tryFindChild(id), scope);
-  return child && CfnResource.isCfnResource(child) ? child : moved(`the resource ${path.join('/')} under ${scope.node.path}`);
+  if (child && CfnResource.isCfnResource(child) && child.cfnResourceType === type) return child;
+  return moved(`a resource of type ${type} at ${[scope.node.path, ...path].join('/')}`);
 }
+
+/** The ID of the warning that stock CDK gives for a kubectl handler in isolated subnets. */
+export const STOCK_SUBNET_WARNING = '@aws-cdk/aws-eks:isolatedSubnetsForKubectlPrivateSubnets';
+
+/** The variable in which the framework function of a `cr.Provider` holds the ARN of the provider's handler. */
+const HANDLER_VARIABLE = 'USER_ON_EVENT_FUNCTION_ARN';
+
+/** Reads the handler's ARN from a function that serves a custom resource. It is absent if no `cr.Provider` made the function. */
+export function handlerArnOf<T>(framework: CfnResource, variable: (name: string) => T | undefined): T | undefined {
+  const arn = variable(HANDLER_VARIABLE);
+  const isOfProvider = framework.node.scope?.node.id === 'framework-onEvent';
+  return arn === undefined && isOfProvider ? moved(`the variable ${HANDLER_VARIABLE} in its provider framework`) : arn;
+}
+
+/** The name that the app gave `addFargateProfile()`, from the construct path of the profile. */
+export const profileIdIn = (path: string): string => path.replace(/\/Resource$/, '').replace(/.*\/(fargate-profile-)?/, '');
+
+/** The version of kubectl in a layer that CDK publishes. Such a layer has a description like "/opt/kubectl/kubectl 1.35.0; ...". */
+export const kubectlVersionIn = (layerDescription: string): string | undefined => /kubectl (\d+\.\d+)/.exec(layerDescription)?.[1];
+
+/** Whether the value is one that CDK makes up for an SSM lookup that has not run yet. */
+export const isDummyValue = (value: string): boolean => value.startsWith('dummy-value-for-');
+
+/** The spelling in which the CLI of older releases tells users to acknowledge one of our warnings. */
+export const olderAcknowledgementId = (id: string): string => `Annotation::${id.replace('::', '_')}`;
 
 /** Adds a `DependsOn` between two resources. Newer releases have renamed the method. */
 export function addResourceDependency(source: CfnResource, target: CfnResource): void {
@@ -55,10 +104,7 @@ export function isAcknowledged(construct: IConstruct, id: string): boolean {
   );
 }
 
-/** Where a stock cluster keeps the custom resource of its CoreDNS patch. */
-export const STOCK_PATCH_PATH = ['CoreDnsComputeTypePatch', 'Resource', 'Default'];
-
-/** The private method by which the constructor of a stock cluster adds that patch. */
+/** The private method by which the constructor of a stock cluster adds its CoreDNS patch. */
 const ADD_STOCK_PATCH = 'defineCoreDnsComputeType';
 
 const DEFERRED_PATCH = Symbol('the deferred call of defineCoreDnsComputeType');
@@ -79,6 +125,15 @@ export function deferStockPatch({ prototype }: { prototype: object }): void {
 
 /** The function that adds the stock patch after all. It is absent if stock CDK would have added no patch. */
 export function deferredStockPatch(cluster: IConstruct): (() => void) | undefined {
-  const isIntercepted = ADD_STOCK_PATCH in cluster && !cluster.node.tryFindChild(STOCK_PATCH_PATH[0]);
+  const isIntercepted = ADD_STOCK_PATCH in cluster && !cluster.node.tryFindChild(STOCK_RESOURCES.coreDnsPatch.path[0]);
   return isIntercepted ? Reflect.get(cluster, DEFERRED_PATCH) : moved(`the method Cluster.${ADD_STOCK_PATCH}()`);
+}
+
+/** The IDs under which the L2s of aws-ec2 make the resources that are not their default child. */
+const PARTS_OF_L2 = ['RouteTable', 'NATGateway', 'IGW'];
+
+/** Whether an L2 construct made the resource, so that the user edits it through that construct. */
+export function isMadeByL2(resource: CfnResource): boolean {
+  const { scope, id } = resource.node;
+  return scope !== undefined && Resource.isResource(scope) && (scope.node.defaultChild === resource || PARTS_OF_L2.includes(id));
 }

@@ -4,19 +4,16 @@ import { usesEndpoint } from './deploy/network-changes';
 import { deploysAfter } from './deploy/stacks';
 import { preflightOf } from './state';
 import { SurveyedCluster } from './survey';
-import { judge } from '../findings';
-import { Resource } from './template/resource';
-import { Finding, RuleId } from '../findings/finding';
+import { Judgement, judgementsOf } from '../findings';
 import { listed, snapshotCommand } from '../findings/phrases';
-import { Note } from '../findings/unverified';
+import { Note } from '../cluster/assessment';
 import { readable } from '../network/unknown-text';
 import { reportPaths } from '../report/build';
 import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../report/model';
-
-/** It goes by a subnet's label, and ours by its routes. */
-const STOCK_WARNING = '@aws-cdk/aws-eks:isolatedSubnetsForKubectlPrivateSubnets';
-
-const INDEPENDENT_OF_THE_VPC: RuleId[] = ['coredns-unschedulable', 'unsupported-version'];
+import { Resource } from './template/model';
+import { STOCK_SUBNET_WARNING } from './cdk-internals';
+import { membersOf } from './cluster/sites';
+import { Finding } from '../findings/finding';
 
 /** Judges one cluster, and records the result on its construct. */
 export function checkCluster(surveyed: SurveyedCluster): void {
@@ -24,20 +21,20 @@ export function checkCluster(surveyed: SurveyedCluster): void {
   const [{ anchor }, { network, snapshot }] = [site, vpc];
   const command = snapshotCommand(network.id, cluster.region);
   const takenAt = snapshot && 'takenAt' in snapshot ? snapshot.takenAt : undefined;
-  const dated = (finding: Finding) =>
-    takenAt === undefined || INDEPENDENT_OF_THE_VPC.includes(finding.rule)
-      ? finding
-      : {
-        ...finding,
-        message: `${finding.message}\nThis rests on a snapshot of the VPC from ${takenAt.slice(0, 10)}. To refresh it, run: ${command}`,
-      };
+  const isEnforcing = membersOf(site, 'ours').some((step) => step.get('Mode') === 'ENFORCE');
+  const withRemarks = ({ rule, finding, isEnforced }: Judgement): Finding => {
+    const lines = [finding.message];
+    if (isEnforced && isEnforcing) lines.push('Unless you acknowledge this warning, the checks at deploy may stop a new stack for it.');
+    if (takenAt && rule.readsVpc) lines.push(`This is based on a snapshot of the VPC from ${takenAt.slice(0, 10)}. To refresh it, run: ${command}`);
+    return { ...finding, message: lines.join('\n') };
+  };
 
   const assessment = assess();
   const { repair = [], wire = [] } = preflightOf(anchor)?.notes ?? {};
   const unusedSnapshot = snapshot && 'problem' in snapshot
     ? [{ text: `The snapshot of ${network.id} ${snapshot.problem}, so it was not used. To replace it, run: ${command}` }]
     : [];
-  const findings = judge(assessment, [...unusedSnapshot, ...repair, ...deployedTooLate(surveyed), ...wire]).map(dated);
+  const findings = judgementsOf({ ...assessment, notes: [...unusedSnapshot, ...repair, ...deployedTooLate(surveyed), ...wire] }).map(withRemarks);
   findings.forEach((finding) => annotate(anchor, finding));
 
   const report: ClusterReport = {
@@ -49,7 +46,8 @@ export function checkCluster(surveyed: SurveyedCluster): void {
     findings: findings.map((finding) => ({ ...finding, acknowledged: acknowledges(anchor, finding.rule) })),
   };
   record(anchor, REPORT_METADATA, withoutTokens(JSON.stringify(report)));
-  Annotations.of(anchor).acknowledgeWarning(STOCK_WARNING);
+  // CDK's own warning looks only at the subnet type. We have checked the routes, so we withdraw it.
+  Annotations.of(anchor).acknowledgeWarning(STOCK_SUBNET_WARNING);
 }
 
 /**

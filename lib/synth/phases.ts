@@ -55,7 +55,10 @@ function wire(stage: IConstruct) {
       const entry = state.preflights.get(cluster.site.anchor);
       if (entry) guarded([cluster.site.anchor], () => wireDeployment(cluster, entry, order));
     }
-    state.preflights.forEach(({ scope, clusterResource }) => inheritCondition(scope, reading.app.resourceOf(clusterResource)));
+    for (const { scope, clusterResource, repair: request } of state.preflights.values()) {
+      // The repair has decided the condition of its endpoints, which other clusters may share.
+      inheritCondition(scope.node.children.filter((child) => child !== request?.scope), reading.app.resourceOf(clusterResource));
+    }
     checkAtValidation(stage, reading.app.hasIgnoredDefaults ? undefined : reading);
   });
 }

@@ -3,7 +3,7 @@
 import { CfnResource, Stage } from 'aws-cdk-lib';
 import { IVpc } from 'aws-cdk-lib/aws-ec2';
 import { IConstruct } from 'constructs';
-import { Note } from '../findings/unverified';
+import { Note } from '../cluster/assessment';
 
 const STATE = Symbol.for('cdk-eks-preflight.StageState.1');
 

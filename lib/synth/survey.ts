@@ -1,19 +1,21 @@
 import { IVpc } from 'aws-cdk-lib/aws-ec2';
 import { IConstruct } from 'constructs';
 import { readCluster } from './cluster';
-import { ClusterSite, findClusters } from './cluster/sites';
-import { AppIndex, ReadOptions } from './template/app-index';
+import { ClusterSite, findClusters, TYPES } from './cluster/sites';
+import { ReadOptions, StageIndex } from './template/app-index';
+import { AppIndex } from './template/model';
 import { AppVpc, readVpc } from './vpc';
 import { evaluateId, ifGiven, importedVpcs } from './vpc/imported';
 import { assess, Assessment } from '../cluster/assessment';
 import { Cluster } from '../cluster/model';
-import { groupBy } from '../util/collections';
+import { Network } from '../network/model';
+import { indexBy, unique } from '../util/collections';
 
 export interface SurveyedCluster {
   readonly site: ClusterSite;
   readonly cluster: Cluster;
   readonly vpc: AppVpc;
-  /** On a lookup's first pass, the VPC is made up. */
+  /** Whether the VPC is the dummy that CDK makes up on the first pass of a lookup. */
   readonly isDummy: boolean;
   /** Traces the cluster's paths, once for all the phases that ask. */
   readonly assess: () => Assessment;
@@ -30,68 +32,61 @@ export interface Reading {
   readonly clusters: (SurveyedCluster | FailedCluster)[];
 }
 
-/** The read phase. It reads every cluster of an App or Stage, and each VPC once for all the clusters in it. */
-export function read(stage: IConstruct, options: ReadOptions): Reading {
-  const app = new AppIndex(stage, options);
-  return { app, clusters: survey(app) };
-}
+type Located = Pick<SurveyedCluster, 'site' | 'cluster'> & { readonly vpcId: string };
 
-function survey(app: AppIndex): (SurveyedCluster | FailedCluster)[] {
-  const failed: FailedCluster[] = [];
-  const attempt = <T>(sites: ClusterSite[], work: () => T[]): T[] => {
+/** The read phase. It reads every cluster of an App or Stage, and reads each VPC once for all the clusters in it. */
+export function read(stage: IConstruct, options: Omit<ReadOptions, 'clusterTypes'>): Reading {
+  const app = new StageIndex(stage, { ...options, clusterTypes: TYPES.cluster });
+  const located: Located[] = [];
+  const clusters: Reading['clusters'] = [];
+  for (const site of findClusters(app)) {
     try {
-      return work();
-    } catch (error) {
-      failed.push(...sites.map((site) => ({ site, error })));
-      return [];
-    }
-  };
-
-  const clusters = findClusters(app).flatMap((site) =>
-    attempt([site], () => {
       const cluster = readCluster(site);
-      return [{ site, cluster, vpcId: vpcIdOf(site, cluster) }];
-    }),
-  );
-  const surveyed = groupBy(clusters, ({ vpcId }) => vpcId).flatMap((neighbours) =>
-    attempt(
-      neighbours.map(({ site }) => site),
-      () => {
-        const [
-          {
-            vpcId,
-            site: { template },
-          },
-        ] = neighbours;
-        const vpc = readVpc(vpcId, template, {
-          ofCallers: neighbours.flatMap(({ cluster }) => [
-            ...(cluster.controlPlane?.otherGroupIds ?? []),
-            ...cluster.callers.flatMap((caller) => caller.groupIds),
-          ]),
-          ofClusters: neighbours.flatMap(({ cluster }) => cluster.controlPlane?.clusterGroupId ?? []),
-        });
-        const isDummy = importedVpcs(app).vpcs.get(vpcId)?.isDummy ?? false;
-        return neighbours.map(({ site, cluster }) => ({
-          site, cluster, vpc, isDummy, assess: () => app.remember(`paths of ${site.anchor.node.path}`, () => assess(cluster, vpc.network)),
-        }));
-      },
-    ),
-  );
-  return [...surveyed, ...failed];
+      located.push({ site, cluster, vpcId: vpcIdOf(site, cluster) });
+    } catch (error) {
+      clusters.push({ site, error });
+    }
+  }
+  for (const [vpcId, neighbours] of indexBy(located, (one) => one.vpcId)) {
+    try {
+      clusters.push(...surveyVpc(vpcId, neighbours));
+    } catch (error) {
+      clusters.push(...neighbours.map(({ site }) => ({ site, error })));
+    }
+  }
+  return { app, clusters };
 }
 
-/** A cluster names its subnets and groups, but not its VPC. */
+function surveyVpc(vpcId: string, neighbours: Located[]): SurveyedCluster[] {
+  const [{ site: { template, template: { app } } }] = neighbours;
+  const vpc = readVpc(vpcId, template, groupsOf(neighbours.map(({ cluster }) => cluster)));
+  const isDummy = importedVpcs(app).vpcs.get(vpcId)?.isDummy ?? false;
+  return neighbours.map((located) => {
+    const { site, cluster } = located;
+    const trace = () => assess(cluster, vpc.network, otherNetworksOf(located));
+    return { site, cluster, vpc, isDummy, assess: () => app.remember(`paths of ${site.anchor.node.path}`, trace) };
+  });
+}
+
+const groupsOf = (clusters: Cluster[]) => ({
+  ofCallers: clusters.flatMap(({ controlPlane, callers }) => [...controlPlane?.otherGroupIds ?? [], ...callers.flatMap(({ groupIds }) => groupIds)]),
+  ofClusters: clusters.flatMap(({ controlPlane }) => controlPlane?.clusterGroupId ?? []),
+});
+
+/** A function can be in another VPC than its cluster, as when a property injector puts it there. */
+function otherNetworksOf({ site: { template }, cluster, vpcId }: Located): Network[] {
+  const vpcIds = cluster.callers.flatMap(({ subnetIds = [] }) => subnetIds).flatMap((id) => vpcOf(template.app, id) ?? []);
+  return unique(vpcIds).filter((id) => id !== vpcId).map((id) => readVpc(id, template, { ...groupsOf([cluster]), ofClusters: [] }).network);
+}
+
+const vpcOf = (app: AppIndex, subnetOrGroupId: string) =>
+  app.resource(subnetOrGroupId)?.text('VpcId') ?? importedVpcs(app).vpcOfSubnet.get(subnetOrGroupId);
+
+/** A cluster names its subnets and its security groups, but not its VPC. */
 function vpcIdOf({ anchor, template }: ClusterSite, { controlPlane, callers }: Cluster): string {
-  const { app } = template;
-  const subnetIds = [...(controlPlane?.subnetIds ?? []), ...callers.flatMap((caller) => caller.subnetIds ?? [])];
-  const vpcOf = (id: string) => app.resource(id)?.text('VpcId') ?? importedVpcs(app).vpcOfSubnet.get(id);
-  return (
-    subnetIds.map(vpcOf).find(Boolean) ??
-    evaluateId(
-      template,
-      ifGiven(() => (anchor as { vpc?: IVpc }).vpc?.vpcId),
-    ) ??
-    controlPlane?.otherGroupIds.map(vpcOf).find(Boolean) ??
-    template.unknown('unknown', ['VPC of', anchor.node.path])
-  );
+  const vpcOfAny = (ids: string[] = []) => ids.map((id) => vpcOf(template.app, id)).find(Boolean);
+  return vpcOfAny([...controlPlane?.subnetIds ?? [], ...callers.flatMap((caller) => caller.subnetIds ?? [])])
+    ?? evaluateId(template, ifGiven(() => (anchor as { vpc?: IVpc }).vpc?.vpcId))
+    ?? vpcOfAny(controlPlane?.otherGroupIds)
+    ?? template.unknown('unknown', ['VPC of', anchor.node.path]);
 }

@@ -2,7 +2,8 @@ import { Stack, Stage } from 'aws-cdk-lib';
 import { acknowledges, annotate } from './annotate';
 import { anchorOf, isClusterResource } from './cluster/sites';
 import { preflightOf, stageOf, stateOf } from './state';
-import { notChecked } from '../findings/not-checked';
+import { findingOf } from '../findings/finding';
+import { describeUnreachedCluster, notChecked } from '../findings/rules/not-checked';
 
 /**
  * Warns of the clusters in a Stage that no aspect of ours has reached. CDK has already written the Stage when the aspects above it
@@ -15,7 +16,7 @@ export function warnOfUncheckedClusters(stage: Stage): void {
     .map(anchorOf)
     .filter((cluster) => !preflightOf(cluster));
   for (const cluster of unchecked) {
-    const finding = notChecked(cluster.node.path, stageOf(cluster).node.path);
+    const finding = findingOf(notChecked, describeUnreachedCluster(cluster.node.path, stageOf(cluster).node.path));
     if (acknowledges(cluster, finding.rule)) continue;
     const outer = stage.parentStage ?? stage.node.root;
     const stack = outer.node.findAll().find((construct) => Stack.isStack(construct) && stageOf(construct) === outer);

@@ -13,11 +13,15 @@ test('the warning says who cannot reach what, why, what will happen and the fix,
   const t = new TestApp();
   t.cluster({ vpc: t.vpc(['edge', 'work', 'data']), vpcSubnets: [{ subnetGroupName: 'work' }, ...DATA] });
   const message = [
-    'Subnets Vpc/dataSubnet1 and Vpc/dataSubnet2 cannot reach these AWS services, because there is no route to the internet, and the VPC has no endpoint to use instead:',
+    'Subnets Vpc/dataSubnet1 and Vpc/dataSubnet2 cannot reach AWS services that the cluster needs.',
+    'Cause: there is no route to the internet, and the VPC has no endpoint to use instead.',
     '  eks, lambda, s3, sts        needed by the kubectl handler (applies aws-auth)',
     '  ecr.api, ecr.dkr, s3, sts   needed by Fargate pods (profile "default")',
     'The deployment would hang, then roll back.',
-    'Fix: leave these subnets out of vpcSubnets (Vpc/workSubnet1 and Vpc/workSubnet2 work), or call cluster.addVpcEndpoints(), or route 0.0.0.0/0 to a NAT gateway.',
+    'Fix: in Vpc/dataSubnet1/RouteTable and Vpc/dataSubnet2/RouteTable, route 0.0.0.0/0 to Vpc/edgeSubnet1/NATGateway, as Vpc/workSubnet1 does, with addRoute() on the subnet.',
+    'Or: leave these subnets out of vpcSubnets, because Vpc/workSubnet1 and Vpc/workSubnet2 work.',
+    'Or: call cluster.addVpcEndpoints().',
+    'Unless you acknowledge this warning, the checks at deploy may stop a new stack for it.',
   ].join('\n');
   const { findings, warnings } = t.synth();
   expect(findings).toEqual([{ rule: 'no-egress', level: 'warning', message, subnets: ['Main/Vpc/dataSubnet1', 'Main/Vpc/dataSubnet2'], services: SIX }]);
@@ -74,7 +78,7 @@ describe('above a Stage', () => {
   }
 
   test('it warns, on a stack that is still to be written, that it did not check', () => {
-    expect(synth((t) => [t.app]).warnings).toContainEqual(expect.stringMatching(/^Cluster Prod\/Eks\/Cluster was not checked/));
+    expect(synth((t) => [t.app]).warnings).toContainEqual(expect.stringMatching(/^A cluster was not checked.*\nCluster Prod\/Eks\/Cluster is in Stage Prod/));
   });
 
   test('it does not if the Stage has the aspect too', () => expect(synth((t, stage) => [t.app, stage]).findings.map(({ rule }) => rule)).toEqual(['no-egress']));

@@ -1,12 +1,14 @@
 // Property injectors, with which a company sets the defaults of every construct of a class.
-import { PropertyInjectors } from 'aws-cdk-lib';
+import { Duration, PropertyInjectors } from 'aws-cdk-lib';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { VerifiedFargateClusterV2 } from '../../lib';
 import { DATA, TestApp } from '../support/app';
 import { COREDNS, deployment, NETWORK } from '../support/deployment';
-import { idsOf, waitsFor } from '../support/template';
+import { idsOf, ofType, waitsFor } from '../support/template';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
 
 const STOCK_PATCH = 'Custom::AWSCDK-EKS-KubernetesPatch';
 
@@ -68,4 +70,41 @@ test('injected variables reach the functions that have variables of their own', 
   const variables = ourFunctions(template).map((id) => template.Resources[id].Properties.Environment.Variables);
   expect(variables.map(({ TEAM }) => TEAM)).toEqual(Array(5).fill('platform'));
   expect(variables.filter(({ RES_OPTIONS }) => RES_OPTIONS)).toHaveLength(3);
+});
+
+test('a responder that an injector has put in another VPC is traced in that VPC', () => {
+  const t = new TestApp();
+  inject(t, lambda.Function, byDefault({ vpc: t.vpc(['data'], {}, new Construct(t.stack, 'Tools')) }));
+  v2(t, { vpc: t.vpc(['edge', 'work']) }).addVpcEndpoints();
+  const { findings, templates } = t.synth();
+  expect(findings).toMatchObject([{ rule: 'no-egress', services: ['lambda', 's3'], subnets: ['Main/Tools/Vpc/dataSubnet1', 'Main/Tools/Vpc/dataSubnet2'] }]);
+  expect(findings[0].message).toMatch(/property injector.*Fix: add a gateway endpoint/s);
+  expect(idsOf(templates.Main, 'AWS::EC2::VPCEndpoint')).toEqual([]);
+});
+
+test.each([byDefault, always])('an injected logRetention, which CDK refuses beside a log group, does not stop the synth (%#)', (style) => {
+  const { template } = deployment((t) => [inject(t, lambda.Function, style({ logRetention: 30 })), v2(t)]);
+  const groups = ourFunctions(template).map((id) => template.Resources[id].Properties.LoggingConfig.LogGroup.Ref);
+  expect(groups).toEqual(Array(5).fill(expect.stringContaining('ResponderLogs')));
+});
+
+test('every function may write to a log group that an injector forces on it', () => {
+  const { template } = deployment((t) => [inject(t, lambda.Function, always({ logGroup: new LogGroup(t.stack, 'Central') })), v2(t)]);
+  for (const id of ourFunctions(template)) {
+    const [role] = template.Resources[id].Properties.Role['Fn::GetAtt'];
+    const policies = ofType(template, 'AWS::IAM::Policy').filter(({ Properties }) => Properties.Roles[0].Ref === role);
+    expect(JSON.stringify(policies)).toMatch(/logs:PutLogEvents.*Central/);
+  }
+});
+
+test('an injector cannot cut the time that a step needs for its waits', () => {
+  const { template } = deployment((t) => [inject(t, lambda.Function, always({ timeout: Duration.seconds(90) })), v2(t)]);
+  expect(ourFunctions(template).map((id) => template.Resources[id].Properties.Timeout).sort()).toEqual([870, 885, 90, 90, 900]);
+});
+
+test('our own injector gives CDK no reason to print a warning', () => {
+  const warn = jest.spyOn(console, 'warn').mockImplementation();
+  v2(new TestApp());
+  expect(warn.mock.calls.filter(([text]) => text.includes('aws_lambda'))).toEqual([]);
+  warn.mockRestore();
 });

@@ -130,9 +130,9 @@ test('there are at most 16, and the note names every subnet that is left out', (
 test('there are no more than the stack has room for', () => {
   const size = Object.keys(withExtra(() => {}).template.Resources).length;
   const { template, probed, note } = withExtra((t) => {
-    for (let i = size; i < 500; i++) new CfnWaitConditionHandle(t.stack, `Filler${i}`);
+    for (let i = size; i < 497; i++) new CfnWaitConditionHandle(t.stack, `Filler${i}`);
   });
-  // One place is kept for the metadata resource, which the CDK CLI has CDK add.
-  expect([probed, Object.keys(template.Resources).length]).toEqual([[WORK[0]], 499]);
-  expect(note.message).toContain(`a stack holds at most 500 resources: ${WORK[1]}.`);
+  // Each probe is given room for four resources, and one place is kept for the metadata resource that the CDK CLI has CDK add.
+  expect([probed, Object.keys(template.Resources).length]).toEqual([[WORK[0]], 496]);
+  expect(note.message).toContain(`the stack is close to the limit of 500 resources: ${WORK[1]}.`);
 });

@@ -102,6 +102,29 @@ test.each(['holds the VPC', 'is depended on'])('shared endpoints go to the stack
   expect([added(templates.First), added(templates.Main), verdicts]).toEqual([SIX, [], []]);
 });
 
+test('it refers to no subnet of a later stack, and says that it left out the gateway for one', () => {
+  const { main, findings } = repaired((t) => {
+    const cluster = t.privateCluster([]);
+    cluster.addVpcEndpoints();
+    const later = t.newStack('Later');
+    const subnet = new ec2.PrivateSubnet(later, 'Extra', { vpcId: cluster.vpc.vpcId, cidrBlock: '10.0.200.0/24', availabilityZone: 'eu-west-1c' });
+    new eks.CfnNodegroup(later, 'Nodes', { clusterName: cluster.clusterName, nodeRole: 'arn', subnets: [subnet.subnetId] });
+  });
+  expect(added(main)).toEqual([...SIX, 'ec2'].sort());
+  expect(findings).toMatchObject([{ rule: 'no-egress', services: ['s3'] }, { message: expect.stringContaining('could not add an S3 gateway for subnet Extra') }]);
+});
+
+test('the interface endpoints for nodes in a Local Zone go in the subnets of the cluster', () => {
+  const { main, findings } = repaired((t) => {
+    const cluster = t.cluster({ vpc: t.vpc(['edge', 'work']) });
+    cluster.addVpcEndpoints();
+    const subnet = new ec2.PrivateSubnet(t.stack, 'Edge', { vpcId: cluster.vpc.vpcId, cidrBlock: '10.0.200.0/24', availabilityZone: 'eu-west-1-dub-1a' });
+    cluster.addNodegroupCapacity('Nodes', { subnets: { subnets: [subnet] } });
+  });
+  expect(ours(main).flatMap(({ Properties }) => Properties.SubnetIds ?? [])).toEqual(Array(6).fill({ Ref: expect.stringMatching(/^Vpcwork/) }));
+  expect(findings.map(({ rule }) => rule)).toEqual(['unverified']);
+});
+
 test('with no region and nothing to add, it leaves no condition behind', () => {
   expect(JSON.stringify(repaired((t) => t.cluster().addVpcEndpoints(), { region: null }).main)).not.toContain('InChina');
 });

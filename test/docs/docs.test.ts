@@ -16,7 +16,7 @@ const fenced = (text) => `\`\`\`text\n${text.trimEnd()}\n\`\`\``;
 describe('the page on findings', () => {
   const sections = Object.fromEntries(read('docs/findings.md').split(/^### /m).slice(1).map((section) => [section.split('\n')[0], section]));
 
-  test('has a section for each rule, and for no other', () => expect(Object.keys(sections)).toEqual(RULE_IDS));
+  test('has a section for each rule, and for no other', () => expect(Object.keys(sections).sort()).toEqual([...RULE_IDS].sort()));
 
   test.each(RULE_IDS)('gives %s its level, its real message, a fix and its ID', (rule) => {
     const { level, message } = exampleOf(rule);

@@ -3,8 +3,8 @@ import { Aspects, Stage } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { ClusterChecks } from '../../lib';
-import { RuleId } from '../../lib/findings/finding';
-import { internalError } from '../../lib/findings/internal-error';
+import { findingOf, RuleId } from '../../lib/findings/finding';
+import { describeCrash, internalError } from '../../lib/findings/rules/internal-error';
 import { ANYWHERE, DATA, lookupContext, SIX, TestApp } from '../support/app';
 
 const APPS: Record<Exclude<RuleId, 'internal-error'>, (t) => unknown> = {
@@ -27,7 +27,7 @@ const APPS: Record<Exclude<RuleId, 'internal-error'>, (t) => unknown> = {
 };
 
 export function exampleOf(rule: RuleId) {
-  if (rule === 'internal-error') return internalError(new Error('…'));
+  if (rule === 'internal-error') return findingOf(internalError, describeCrash(new Error('…')));
   const t = new TestApp({ context: lookupContext('vpc-0123', 'Isolated') });
   APPS[rule](t);
   return t.synth().findings.find((finding) => finding.rule === rule);

@@ -20,16 +20,16 @@ const OPEN = [['in', 'allow', ANYWHERE], ['out', 'allow', ANYWHERE]];
 const LOCAL = [['in', 'allow', '10.0.0.0/16'], ['out', 'allow', '10.0.0.0/16']];
 const ALL = [`traffic-blocked ${SIX.join(' ')}`];
 
-twins('an ACL with no rules', ALL, (t, broken) => behindNat(t, 'work', broken ? [] : OPEN));
-twins('a deny before the allow', ALL, (t, broken) => {
+twins('an ACL with no rules', [...ALL, 'unverified'], (t, broken) => behindNat(t, 'work', broken ? [] : OPEN));
+twins('a deny before the allow', [...ALL, 'unverified'], (t, broken) => {
   const deny = ['out', 'deny', ANYWHERE, 443, 443];
   behindNat(t, 'work', broken ? [deny, ...OPEN] : [...OPEN, deny]);
 });
 twins('no return ports', ALL, (t, broken) => behindNat(t, 'work', [...LOCAL, ['out', 'allow', ANYWHERE, 443, 443], ['in', 'allow', ANYWHERE, ...broken ? [443, 443] : [1024, 65535]]]));
 twins('only the return ports of Linux, which Lambda exceeds', ['traffic-blocked eks lambda s3 sts'], (t, broken) =>
   behindNat(t, 'work', [...LOCAL, ['out', 'allow', ANYWHERE], ['in', 'allow', ANYWHERE, broken ? 32768 : 1024, 65535]]));
-twins('a deny of over 1% of the return ports', ['traffic-blocked eks lambda s3 sts'], (t, broken) => behindNat(t, 'work', [['in', 'deny', ANYWHERE, 3000, broken ? 3645 : 3644], ...OPEN]));
-twins('the NAT\'s subnet does not admit the caller', ALL, (t, broken) => behindNat(t, 'edge', [['in', 'deny', broken ? '10.0.0.0/16' : '10.1.0.0/16', 443, 443], ...OPEN]));
+twins('a deny of over 1% of the return ports', ['traffic-blocked eks lambda s3 sts', 'unverified'], (t, broken) => behindNat(t, 'work', [['in', 'deny', ANYWHERE, 3000, broken ? 3645 : 3644], ...OPEN]));
+twins('the NAT\'s subnet does not admit the caller', [...ALL, 'unverified'], (t, broken) => behindNat(t, 'edge', [['in', 'deny', broken ? '10.0.0.0/16' : '10.1.0.0/16', 443, 443], ...OPEN]));
 twins('the NAT\'s subnet does not admit replies', ALL, (t, broken) =>
   behindNat(t, 'edge', [...LOCAL, ['out', 'allow', ANYWHERE], ['in', 'allow', ANYWHERE, broken ? 32768 : 1024, 65535]]));
 twins('only local traffic, though S3 keeps its public addresses behind a gateway', ['traffic-blocked s3'], (t, broken) =>

@@ -40,7 +40,7 @@ describe('a missing endpoint is found', () => {
     const { vpc } = t.privateCluster(allBut('eks'));
     const later = t.newStack('Later');
     Aspects.of(later).add({ visit: (node) => node === later && t.endpoints(vpc, [broken ? 'ec2' : 'eks'], {}, later) });
-  });
+  }, { twinIsUnverified: true });
 });
 
 test('an endpoint in a stack that deploys after the cluster\'s gets a note', () => {
@@ -54,12 +54,12 @@ describe('an imported VPC', () => {
   const imported = (t, ids = ['subnet-1', 'subnet-2'], vpcId = 'vpc-1') =>
     t.cluster({ vpc: ec2.Vpc.fromVpcAttributes(t.stack, 'Vpc', { vpcId, availabilityZones: ['a'], isolatedSubnetIds: ids }), vpcSubnets: [{}] });
 
-  twins('looked up as isolated', ['maybe-no-egress eks'], (t, broken) => t.endpoints(lookUp(t).vpc, broken ? allBut('eks') : SIX), { context: lookupContext('vpc-1', 'Isolated') });
-  twins('with a closed endpoint of the app\'s', ['traffic-blocked ecr.api'], (t, broken) => t.endpoints(lookUp(t).vpc, ['ecr.api'], { open: !broken }), { context: lookupContext('vpc-1', 'Private') });
-  twins('from attributes, with a closed endpoint of the app\'s', ['traffic-blocked ecr.api'], (t, broken) => {
+  twins('looked up as isolated', ['maybe-no-egress eks', 'unverified'], (t, broken) => t.endpoints(lookUp(t).vpc, broken ? allBut('eks') : SIX), { twinIsUnverified: true, context: lookupContext('vpc-1', 'Isolated') });
+  twins('with a closed endpoint of the app\'s', ['traffic-blocked ecr.api', 'unverified'], (t, broken) => t.endpoints(lookUp(t).vpc, ['ecr.api'], { open: !broken }), { twinIsUnverified: true, context: lookupContext('vpc-1', 'Private') });
+  twins('from attributes, with a closed endpoint of the app\'s', ['traffic-blocked ecr.api', 'unverified'], (t, broken) => {
     const endpoint = t.endpoints(imported(t).vpc, ['ecr.api'], { open: false, subnets: { subnetType: ec2.SubnetType.PRIVATE_ISOLATED } })['ecr.api'];
     if (!broken) endpoint.connections.allowDefaultPortFromAnyIpv4();
-  });
+  }, { twinIsUnverified: true });
   unknown('looked up as private', lookUp, { context: lookupContext('vpc-1', 'Private') });
   unknown('merely labelled isolated', (t) => imported(t));
   unknown('with a token list for its subnets', (t) => imported(t, Fn.split(',', Fn.importValue('subnets')), Fn.importValue('vpc')));
@@ -83,7 +83,7 @@ describe('an imported VPC', () => {
     const cluster = lookUp(t);
     t.endpoints(cluster.vpc, SIX);
     cluster.addHelmChart('Chart', { chart: 'chart', repository: 'https://aws.github.io/eks-charts' });
-    expect(t.synth().findings[0].message).toContain('Fix: if there is no way out, install from ECR');
+    expect(t.synth().findings[0].message).toContain('Fix: if there is no way out, install each chart and image from a copy in ECR');
   });
 
   test('maybe-no-egress offers the snapshot command', () => {

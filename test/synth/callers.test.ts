@@ -29,8 +29,8 @@ describe('the kubectl handler', () => {
     const cluster = t.privateCluster(POD_SERVICES, { authenticationMode: eks.AuthenticationMode.API });
     if (broken) cluster.addManifest('Team', NAMESPACE);
   });
-  twins('with a proxy, which its framework function does not get', ['no-egress lambda'], (t, broken) =>
-    t.privateCluster(broken ? POD_SERVICES : allBut('eks'), { kubectlEnvironment: { https_proxy: 'http://proxy:3128' } }));
+  twins('with a proxy, which its framework function does not get', ['no-egress lambda', 'unverified'], (t, broken) =>
+    t.privateCluster(broken ? POD_SERVICES : allBut('eks'), { kubectlEnvironment: { https_proxy: 'http://proxy:3128' } }), { twinIsUnverified: true });
   twins('needs STS in aws-eks only', ['no-egress sts'], (t, broken) => {
     const { version, kubectlLayer } = t.clusterProps();
     const common = { version, vpc: checkedVpc(t, ['eks', 'lambda', 's3']), vpcSubnets: DATA };
@@ -45,7 +45,7 @@ describe('the kubectl handler', () => {
     cluster.addManifest('Team', NAMESPACE);
     if (!broken) cluster.connections.allowDefaultPortFrom(group);
   });
-  twins('of an imported cluster', ['no-egress lambda'], (t, broken) => {
+  twins('of an imported cluster', ['no-egress lambda', 'unverified'], (t, broken) => {
     const vpc = checkedVpc(t, broken ? allBut('lambda') : SIX);
     eks.Cluster.fromClusterAttributes(t.stack, 'Imported', {
       clusterName: 'prod',
@@ -55,7 +55,7 @@ describe('the kubectl handler', () => {
       kubectlSecurityGroupId: 'sg-12345678',
       kubectlPrivateSubnetIds: vpc.isolatedSubnets.map((subnet) => subnet.subnetId),
     }).addManifest('Team', NAMESPACE);
-  });
+  }, { twinIsUnverified: true });
 });
 
 describe('functions placed in the VPC', () => {
@@ -111,7 +111,7 @@ describe('nodes', () => {
     const subnetIds = vpc.privateSubnets.map((subnet) => subnet.subnetId);
     const cluster = new eks.CfnCluster(t.stack, 'Cluster', { roleArn: 'arn', resourcesVpcConfig: { subnetIds, publicAccessCidrs: [broken ? '203.0.113.0/24' : '52.1.2.3/32'] } });
     new eks.CfnNodegroup(t.stack, 'Nodes', { clusterName: cluster.ref, nodeRole: 'arn', subnets: subnetIds });
-  });
+  }, { twinIsUnverified: true });
 
   test('nodes that cannot join are explained in the words that users search for', () => {
     const t = new TestApp();
@@ -126,7 +126,7 @@ describe('charts', () => {
   for (const repository of ['https://charts.example.com/stable', 'oci://public.ecr.aws/metrics', ecr('us-east-1')]) {
     twins(`from ${repository}`, ['needs-internet'], (t, broken) => install(t, broken ? repository : ecr('eu-west-1')));
   }
-  twins('of the ALB controller', ['no-egress ec2 elasticloadbalancing', 'needs-internet'], (t, broken) =>
+  twins('of the ALB controller', ['needs-internet', 'no-egress ec2 elasticloadbalancing'], (t, broken) =>
     t.cluster({ ...broken && { vpc: checkedVpc(t, SIX), vpcSubnets: DATA }, albController: { version: eks.AlbControllerVersion.V2_8_2 } }));
   test('a password in the URL reaches no message, and no property of ours', () => {
     const t = new TestApp();

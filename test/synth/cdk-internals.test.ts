@@ -1,8 +1,15 @@
 // CI runs these on the oldest and the newest aws-cdk-lib.
-import { CfnResource } from 'aws-cdk-lib';
+import { Annotations, CfnResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
-import { addResourceDependency, deferredStockPatch, givenProperties, isLookedUp, stockResource, templateFragment } from '../../lib/synth/cdk-internals';
-import { TestApp } from '../support/app';
+import * as eks from 'aws-cdk-lib/aws-eks';
+import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
+import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
+import { StringParameter } from 'aws-cdk-lib/aws-ssm';
+import {
+  addResourceDependency, deferredStockPatch, givenProperties, handlerArnOf, isAcknowledged, isDummyValue, isLookedUp, isMadeByL2, profileIdIn,
+  STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockResource, templateFragment,
+} from '../../lib/synth/cdk-internals';
+import { DATA, TestApp } from '../support/app';
 
 const MOVED = /this version of aws-cdk-lib no longer has .+Upgrade cdk-eks-preflight/;
 const resource = (stack, id = 'Thing') => new CfnResource(stack, id, { type: 'Test::Thing', properties: { Given: 1 } });
@@ -27,9 +34,55 @@ test('a looked-up VPC is told from one given by attributes', () => {
   expect(vpcs.map(isLookedUp)).toEqual([true, false]);
 });
 
+describe('a stock cluster', () => {
+  const t = new TestApp();
+  const cluster = new eks.FargateCluster(t.stack, 'Cluster', { ...t.clusterProps(), vpc: t.vpc(['edge', 'work', 'data']), vpcSubnets: DATA });
+  cluster.addHelmChart('Chart', { chart: 'chart' });
+  new eks.KubernetesObjectValue(t.stack, 'Value', { cluster, objectType: 'service', objectName: 'web', jsonPath: '.status' });
+  const v2 = new eksV2.Cluster(t.stack, 'V2', { version: eksV2.KubernetesVersion.V1_35, vpc: cluster.vpc });
+  const resources = t.stack.node.findAll().filter(CfnResource.isCfnResource);
+
+  test.each(Object.keys(STOCK_RESOURCES))('has its %s where we look for it', (name: any) => {
+    expect(resources).toContain(stockResource({ clusterOfV2: v2, clusterHandler: t.stack }[name] ?? cluster, name));
+  });
+
+  test('uses the types that we know, and no other custom ones', () => {
+    const types = resources.map(({ cfnResourceType }) => cfnResourceType).filter((type) => type.startsWith('Custom::'));
+    expect(new Set(types)).toEqual(new Set(Object.values(STOCK_TYPES)));
+  });
+
+  test('has two provider frameworks that name their handlers', () => {
+    const functions = resources.filter((fn) => fn instanceof CfnFunction && fn.node.path.includes('onEvent')) as CfnFunction[];
+    const arns = functions.map((fn) => handlerArnOf(fn, (name) => fn.stack.resolve(fn.environment)?.variables?.[name]));
+    expect(arns).toEqual([expect.anything(), expect.anything()]);
+  });
+
+  test('keeps the ID of a profile in its path', () => expect(profileIdIn(cluster.defaultProfile.node.path)).toBe('default'));
+
+  test('warns of isolated subnets under the ID that we withdraw', () => expect(t.synth().warnings.join()).toContain(STOCK_SUBNET_WARNING));
+
+  test('is in a VPC whose parts are all of L2s', () => {
+    const types = ['VPC', 'Subnet', 'RouteTable', 'NatGateway', 'InternetGateway', 'SecurityGroup'].map((name) => `AWS::EC2::${name}`);
+    const parts = resources.filter(({ cfnResourceType }) => types.includes(cfnResourceType));
+    expect(new Set(parts.filter(isMadeByL2).map(({ cfnResourceType }) => cfnResourceType))).toEqual(new Set(types));
+    expect([parts.every(isMadeByL2), isMadeByL2(resource(new TestApp().vpc(['data'])))]).toEqual([true, false]);
+  });
+});
+
+test('an acknowledgement through Annotations is seen', () => {
+  const { stack, app } = new TestApp();
+  Annotations.of(app).acknowledgeWarning('known');
+  expect([isAcknowledged(stack, 'known'), isAcknowledged(stack, 'other')]).toEqual([true, false]);
+});
+
+test('a lookup that has not run gives a dummy value', () => {
+  expect(isDummyValue(StringParameter.valueFromLookup(new TestApp().stack, '/vpc/id'))).toBe(true);
+});
+
 test('an internal that has moved is named', () => {
   expect(() => templateFragment({} as any)).toThrow(MOVED);
   expect(() => deferredStockPatch(new TestApp().stack)).toThrow(MOVED);
   expect(() => givenProperties({} as any)).toThrow(MOVED);
-  expect(() => stockResource(new TestApp().stack, 'KubectlReadyBarrier')).toThrow(MOVED);
+  expect(() => stockResource(new TestApp().stack, 'kubectlBarrier')).toThrow(MOVED);
+  expect(() => handlerArnOf({ node: { scope: { node: { id: 'framework-onEvent' } } } } as any, () => undefined)).toThrow(MOVED);
 });

@@ -39,7 +39,7 @@ describe('name resolution', () => {
     t.cluster({ vpc, vpcSubnets: DATA });
   });
   twins('a hosted zone that is not for the service', ['no-egress sts'], (t, broken) =>
-    new PrivateHostedZone(t.stack, 'Zone', { vpc: t.privateCluster(allBut('sts')).vpc, zoneName: broken ? 'sts.example.com' : 'sts.eu-west-1.amazonaws.com' }));
+    new PrivateHostedZone(t.stack, 'Zone', { vpc: t.privateCluster(allBut('sts')).vpc, zoneName: broken ? 'sts.example.com' : 'sts.eu-west-1.amazonaws.com' }), { twinIsUnverified: true });
 
   sound('an endpoint in one zone only', (t) => t.endpoints(t.privateCluster(allBut('sts')).vpc, ['sts'], { subnets: { availabilityZones: ['eu-west-1a'] } }));
   unknown('an S3 interface endpoint in place of the gateway', (t) =>
@@ -91,11 +91,11 @@ describe('an endpoint\'s policy', () => {
   twins('a deny of all but some buckets', S3, (t, broken) =>
     withPolicy(t, 's3', {}, { effect: iam.Effect.DENY, resources: [], notResources: buckets(broken ? 'mine' : '*').resources }));
   twins('only the user\'s own account', S3, (t, broken) =>
-    withPolicy(t, 's3', { conditions: { StringEquals: { 'aws:ResourceAccount': broken ? Aws.ACCOUNT_ID : [Aws.ACCOUNT_ID, '999999999999'] } } }));
+    withPolicy(t, 's3', { conditions: { StringEquals: { 'aws:ResourceAccount': broken ? Aws.ACCOUNT_ID : [Aws.ACCOUNT_ID, '999999999999'] } } }), { twinIsUnverified: true });
   twins('only the user\'s organisation, which signs for STS but not for S3', S3, (t, broken) =>
-    withPolicy(t, broken ? 's3' : 'sts', { conditions: { StringEquals: { 'aws:PrincipalOrgID': 'o-abcdefghij' } } }));
+    withPolicy(t, broken ? 's3' : 'sts', { conditions: { StringEquals: { 'aws:PrincipalOrgID': 'o-abcdefghij' } } }), { twinIsUnverified: true });
   twins('only the user\'s own repositories', ['traffic-blocked ecr.dkr'], (t, broken) =>
-    withPolicy(t, 'ecr.dkr', { resources: [`arn:aws:ecr:eu-west-1:${broken ? Aws.ACCOUNT_ID : '*'}:repository/*`] }));
-  twins('no AssumeRole', ['traffic-blocked sts'], (t, broken) => withPolicy(t, 'sts', { actions: [broken ? 'sts:AssumeRoleWithWebIdentity' : 'sts:AssumeRole*'] }));
+    withPolicy(t, 'ecr.dkr', { resources: [`arn:aws:ecr:eu-west-1:${broken ? Aws.ACCOUNT_ID : '*'}:repository/*`] }), { twinIsUnverified: true });
+  twins('no AssumeRole', ['traffic-blocked sts', 'unverified'], (t, broken) => withPolicy(t, 'sts', { actions: [broken ? 'sts:AssumeRoleWithWebIdentity' : 'sts:AssumeRole*'] }), { twinIsUnverified: true });
   unknown('a condition that we do not evaluate', (t) => withPolicy(t, 's3', { conditions: { Bool: { 'aws:SecureTransport': 'true' } } }));
 });

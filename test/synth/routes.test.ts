@@ -66,14 +66,14 @@ describe('NAT', () => {
     vpc: t.vpc(['edge', 'work'], { natGateways: 1, natGatewayProvider: ec2.NatProvider.instanceV2({ instanceType: new ec2.InstanceType('t4g.nano'), ...props }) }),
   }).vpc.node.findAll().find((construct) => construct instanceof ec2.CfnInstance);
   unknown('the software of a NAT instance', withInstance);
-  twins('an instance with its source/destination check on', [NO_EGRESS], (t, broken) => withInstance(t).addPropertyOverride('SourceDestCheck', broken));
-  twins('an instance with no public address', [NO_EGRESS], (t, broken) => withInstance(t, { associatePublicIpAddress: !broken }));
+  twins('an instance with its source/destination check on', [NO_EGRESS], (t, broken) => withInstance(t).addPropertyOverride('SourceDestCheck', broken), { twinIsUnverified: true });
+  twins('an instance with no public address', [NO_EGRESS], (t, broken) => withInstance(t, { associatePublicIpAddress: !broken }), { twinIsUnverified: true });
   twins('an instance whose group admits nobody', [`traffic-blocked ${SIX.join(' ')}`], (t, broken) =>
-    withInstance(t, { defaultAllowedTraffic: broken ? ec2.NatTrafficDirection.OUTBOUND_ONLY : ec2.NatTrafficDirection.INBOUND_AND_OUTBOUND }));
+    withInstance(t, { defaultAllowedTraffic: broken ? ec2.NatTrafficDirection.OUTBOUND_ONLY : ec2.NatTrafficDirection.INBOUND_AND_OUTBOUND }), { twinIsUnverified: true });
 
   sound('a regional gateway', (t) => routed(t, (vpc) => everything({ natGatewayId: nat(t, undefined, { availabilityMode: 'regional', vpcId: vpc.vpcId }) })));
   twins('an instance that synth cannot read, which may be a VPN server', [`maybe-no-egress ${SIX.join(' ')}`], (t, broken) =>
-    routed(t, () => [{ destinationCidrBlock: broken ? '172.16.0.0/12' : ANYWHERE, instanceId: Fn.importValue('vpn') }]));
+    routed(t, () => [{ destinationCidrBlock: broken ? '172.16.0.0/12' : ANYWHERE, instanceId: Fn.importValue('vpn') }]), { twinIsUnverified: true });
   unknown('a gateway that is not in the app', (t) => routed(t, () => everything({ natGatewayId: 'nat-1' })));
 });
 

@@ -7,7 +7,7 @@ import { Preflight, PreflightProps } from './preflight';
 import { addRight, functionRole, TO_RUN_IN_A_VPC } from './roles';
 import { clusterResource, functionSubnetIds, hasPrivateApi, StockCluster } from './stock-cluster';
 import { COREDNS_TYPE, CoreDnsProperties } from '../../deploy/properties';
-import { deferredStockPatch, STOCK_PATCH_PATH, stockResource } from '../../synth/cdk-internals';
+import { deferredStockPatch, STOCK_RESOURCES, stockResource } from '../../synth/cdk-internals';
 import { VerifiedClusterOptions } from '../options';
 import { Responder } from './responder';
 import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
@@ -87,24 +87,23 @@ function secondsOf(timeout: Duration): string {
   return String(Math.ceil(seconds));
 }
 
-/** When the stock patch is deleted it writes `ec2` back, in the clean-up after our step has succeeded. */
+/** The stock patch writes `ec2` back when it is deleted, which happens after our step has succeeded. This copy of it writes nothing. */
 function addHarmlessStockPatch(cluster: StockCluster, addStockPatch: () => void): CfnResource {
   if (cluster instanceof eksV2.Cluster && !cluster.kubectlProvider) {
     throw new Error('migrateFromStockPatch keeps the stock CoreDNS patch, which needs kubectlProviderOptions. Keep both until that deployment is done.');
   }
   addStockPatch();
-  const patch = stockResource(cluster, ...STOCK_PATCH_PATH);
+  const patch = stockResource(cluster, 'coreDnsPatch');
   patch.addPropertyOverride('RestorePatchJson', '{}');
-  patch.addOverride('DeletionPolicy', 'Retain'); // an override, so that the cluster's removalPolicy does not undo it
+  // The policy is an override, so that the cluster's removalPolicy does not undo it.
+  patch.addOverride('DeletionPolicy', 'Retain');
   return patch;
 }
 
-/** Asks the stack, since it may have its own way of making logical IDs. */
+/** A stack may make logical IDs in its own way. So we ask it about a stand-in that has the path of the stock patch. */
 function logicalIdOfStockPatch(cluster: StockCluster): string {
-  const [outer, inner, leaf] = STOCK_PATCH_PATH;
-  const standIn = new CfnResource(new Construct(new Construct(cluster, outer), inner), leaf, {
-    type: 'Custom::AWSCDK-EKS-KubernetesPatch',
-  });
+  const { path: [outer, inner, leaf], type } = STOCK_RESOURCES.coreDnsPatch;
+  const standIn = new CfnResource(new Construct(new Construct(cluster, outer), inner), leaf, { type });
   const logicalId = Stack.of(cluster).getLogicalId(standIn);
   cluster.node.tryRemoveChild(outer);
   return logicalId;

@@ -1,9 +1,10 @@
 import * as path from 'node:path';
 import { Duration, Validations } from 'aws-cdk-lib';
-import { IRole } from 'aws-cdk-lib/aws-iam';
+import { Role } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { ILogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct, IConstruct } from 'constructs';
+import { addRight, toLogTo } from './roles';
 
 /** Where a function runs. It holds IDs, so that a function can be pinned to a subnet that the app knows only by its ID. */
 export type Placement = lambda.CfnFunction['vpcConfig'];
@@ -14,7 +15,7 @@ export interface HandlerProps {
   /** The folder under assets/ that the build bundles it into. */
   readonly asset: 'responder' | 'coredns' | 'probe';
   readonly description: string;
-  readonly role: IRole;
+  readonly role: Role;
   readonly logGroup: ILogGroup;
   readonly timeout: Duration;
   /** Absent: the function runs outside any VPC, unless a property injector puts it in one. */
@@ -27,17 +28,20 @@ export function handler(scope: Construct, id: string, { asset, placement, enviro
   const fn = new lambda.Function(scope, id, { ...props, code, handler: 'index.handler', runtime: RUNTIME, memorySize: 256 });
   // As a prop, our variables would replace those that a property injector supplies.
   Object.entries(environment).forEach(([name, value]) => fn.addEnvironment(name, value));
-  configureFunction(fn, placement);
+  configureFunction(fn, { placement, role: props.role, logGroup: props.logGroup });
   return fn;
 }
 
-/** The L1 of the one function under the construct. */
-export const cfnFunctionIn = (scope: IConstruct): lambda.CfnFunction =>
-  scope.node.findAll().filter((child) => child instanceof lambda.CfnFunction)[0];
+/** The one function under the construct, such as that of a `cr.Provider`. */
+export const functionIn = (scope: IConstruct): lambda.Function => scope.node.findAll().filter((child) => child instanceof lambda.Function)[0];
 
-/** Works on the L1, so that it also reaches the function inside a `cr.Provider`. */
-export function configureFunction(scope: IConstruct, placement: Placement): void {
-  const fn = cfnFunctionIn(scope);
+export const cfnFunctionOf = (fn: lambda.Function): lambda.CfnFunction => fn.node.defaultChild as lambda.CfnFunction;
+
+/** Sets what the props of a `cr.Provider` cannot, and what a property injector must not change. */
+export function configureFunction(l2: lambda.Function, { placement, role, logGroup }: Pick<HandlerProps, 'placement' | 'role' | 'logGroup'>): void {
+  // A property injector may have chosen another log group, to which the role cannot yet write.
+  if (l2.logGroup !== logGroup) addRight(role, toLogTo(l2.logGroup));
+  const fn = cfnFunctionOf(l2);
   fn.vpcConfig = placement ?? fn.vpcConfig;
   fn.runtime = RUNTIME.name;
   if (cdkListsNewerRuntime()) {

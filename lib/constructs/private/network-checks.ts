@@ -1,16 +1,17 @@
 import { Aws, CfnResource, CustomResource, Duration, Lazy } from 'aws-cdk-lib';
-import { IRole } from 'aws-cdk-lib/aws-iam';
+import { Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { handler } from './functions';
 import { Responder } from './responder';
 import { functionRole, Right, TO_RUN_IN_A_VPC } from './roles';
-import { clusterResource, kubectlBarrier, StockCluster } from './stock-cluster';
+import { clusterResource, StockCluster } from './stock-cluster';
 import { DESCRIBE_ACTIONS } from '../../deploy/describe-actions';
 import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
 import { CheckProperties, NETWORK_TYPE, NetworkProperties, PROBE_TYPE, ProbeProperties } from '../../deploy/properties';
 import { RULE_IDS, RuleId } from '../../findings/finding';
 import { acknowledges } from '../../synth/annotate';
 import { ProbeSubnet } from '../../synth/state';
+import { stockResource } from '../../synth/cdk-internals';
 
 /** The only one of our Describe calls that EC2 lets a policy limit to a resource. */
 const SCOPED_ACTION = 'ec2:DescribeVpcAttribute';
@@ -59,7 +60,7 @@ export class NetworkCheck extends Construct {
  * probe function of its own. The wire phase chooses the subnets.
  */
 export class ProbeCheck extends Construct {
-  private readonly role: IRole;
+  private readonly role: Role;
   private readonly step: CustomResource;
   private hasProbes = false;
 
@@ -78,7 +79,7 @@ export class ProbeCheck extends Construct {
       Probes: [],
     };
     this.step = responder.addStep(this, { resourceType: PROBE_TYPE, properties });
-    kubectlBarrier(cluster).node.addDependency(this.step);
+    stockResource(cluster, 'kubectlBarrier').node.addDependency(this.step);
   }
 
   public readonly addProbes = (subnets: ProbeSubnet[]): void => {

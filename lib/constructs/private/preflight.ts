@@ -9,6 +9,7 @@ import { isListToken } from '../../synth/given-subnets';
 import { addPreflight } from '../../synth/phases';
 import { PreflightEntry } from '../../synth/state';
 import { DeployChecks, PreflightOptions, VpcEndpointsOptions } from '../options';
+import { keepFunctionsWorking } from './injectors';
 
 export interface PreflightProps extends PreflightOptions {
   readonly placeClusterHandlerInVpc?: boolean;
@@ -43,6 +44,7 @@ export class Preflight extends Construct {
       );
     }
     super(cluster, ID);
+    keepFunctionsWorking(this);
     const mode = props.deployChecks ?? DeployChecks.ENFORCE;
     if (!Object.values(DeployChecks).includes(mode)) {
       throw new Error(`deployChecks must be one of ${Object.values(DeployChecks).join(', ')}, but is ${JSON.stringify(mode)}.`);
@@ -57,18 +59,20 @@ export class Preflight extends Construct {
       });
     }
 
+    const notes: PreflightEntry['notes'] = {};
     let probeCheck: ProbeCheck | undefined;
     if (mode !== DeployChecks.OFF && this.responder) {
       const checkProps = { cluster, responder: this.responder, mode };
       this.checks.push(new NetworkCheck(this, 'Network', checkProps));
-      // Subnets that were imported as one token list cannot be probed one by one.
-      if (hasPrivateApi(cluster) && !functionSubnetIds(cluster).some(isListToken)) {
+      if (hasPrivateApi(cluster) && functionSubnetIds(cluster).some(isListToken)) {
+        notes.wire = [{ text: 'The deployment will not probe the subnets of the cluster, because they are given as one list whose items synth cannot see.' }];
+      } else if (hasPrivateApi(cluster)) {
         probeCheck = new ProbeCheck(this, 'Probe', checkProps);
         this.checks.push(probeCheck);
       }
     }
 
-    this.entry = { scope: this, clusterResource: clusterResource(cluster), vpc: cluster.vpc, deputy, addProbes: probeCheck?.addProbes, notes: {} };
+    this.entry = { scope: this, clusterResource: clusterResource(cluster), vpc: cluster.vpc, deputy, addProbes: probeCheck?.addProbes, notes };
     addPreflight(cluster, this.entry);
   }
 

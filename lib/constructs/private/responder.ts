@@ -4,7 +4,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import { Provider } from 'aws-cdk-lib/custom-resources';
 import { Construct } from 'constructs';
-import { cfnFunctionIn, configureFunction, handler, Placement } from './functions';
+import { cfnFunctionOf, configureFunction, functionIn, handler, Placement } from './functions';
 import { ResultsOutput } from './results';
 import { addRight, functionRole, Right, statementsOf, TO_RUN_IN_A_VPC } from './roles';
 import { functionSubnetIds, StockCluster } from './stock-cluster';
@@ -69,8 +69,9 @@ export class Responder extends Construct {
       frameworkOnEventRole: frameworkRole.withoutPolicyUpdates(),
     });
     // The provider passes its own `vpc` prop, which overrides a property injector's. So its function follows our handler.
-    configureFunction(provider, cfnFunctionIn(onEventHandler).vpcConfig);
-    this.inVpc = cfnFunctionIn(provider).vpcConfig !== undefined;
+    const framework = functionIn(provider);
+    configureFunction(framework, { placement: cfnFunctionOf(onEventHandler).vpcConfig, role: frameworkRole, logGroup });
+    this.inVpc = cfnFunctionOf(framework).vpcConfig !== undefined;
     if (this.inVpc && !props.inVpc) [this.role, frameworkRole].forEach((role) => addRight(role, TO_RUN_IN_A_VPC));
     this.serviceToken = provider.serviceToken;
   }

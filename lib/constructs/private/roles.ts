@@ -27,18 +27,19 @@ export const TO_RUN_IN_A_VPC: Right = {
 export const statementsOf = (rights: Right[]): iam.PolicyStatement[] =>
   rights.map(({ actions, resources }) => new iam.PolicyStatement({ actions, resources }));
 
+export const toLogTo = ({ logGroupArn }: ILogGroup): Right => ({ actions: ['logs:CreateLogStream', 'logs:PutLogEvents'], resources: [logGroupArn] });
+
 /** A role that may write to our log group and to no other. Its policy is inline, which spares a resource. */
 export function functionRole(scope: Construct, id: string, logGroup: ILogGroup, rights: Right[]): iam.Role {
-  const toLog = { actions: ['logs:CreateLogStream', 'logs:PutLogEvents'], resources: [logGroup.logGroupArn] };
   const role = new iam.Role(scope, id, {
     assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),
-    inlinePolicies: { Rights: new iam.PolicyDocument({ statements: statementsOf([toLog, ...rights]) }) },
+    inlinePolicies: { Rights: new iam.PolicyDocument({ statements: statementsOf([toLogTo(logGroup), ...rights]) }) },
   });
   explainWildcards(role, rights);
   return role;
 }
 
-/** For a right that turns out to be needed only after the role has been made. */
+/** Adds a right that turns out to be needed only after the role has been made. */
 export function addRight(role: iam.Role, right: Right): void {
   statementsOf([right]).forEach((statement) => role.addToPrincipalPolicy(statement));
   explainWildcards(role, [right]);

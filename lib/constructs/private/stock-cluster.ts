@@ -8,7 +8,7 @@ import { givenSettings, givenSubnetIds } from '../../synth/given-subnets';
 
 export type StockCluster = eks.Cluster | eksV2.Cluster;
 
-/** The most that a Lambda function takes. */
+/** A Lambda function takes at most this many subnets. */
 const MOST_SUBNETS = 16;
 
 export function asStockCluster(cluster: eks.IClusterRef): StockCluster {
@@ -20,10 +20,7 @@ export function asStockCluster(cluster: eks.IClusterRef): StockCluster {
 }
 
 export const clusterResource = (cluster: StockCluster): CfnResource =>
-  cluster instanceof eks.Cluster ? stockResource(cluster, 'Resource', 'Resource', 'Default') : stockResource(cluster, 'Resource');
-
-/** Every kubectl resource waits for it. */
-export const kubectlBarrier = (cluster: StockCluster): CfnResource => stockResource(cluster, 'KubectlReadyBarrier');
+  stockResource(cluster, cluster instanceof eks.Cluster ? 'clusterOfV1' : 'clusterOfV2');
 
 /** The subnets in which stock CDK would put the cluster's functions. */
 export const functionSubnetIds = (cluster: StockCluster): string[] =>
@@ -38,6 +35,6 @@ export const hasPrivateApi = (cluster: StockCluster): boolean =>
 /** A cluster does not expose its `placeClusterHandlerInVpc`, but its handler shows it. */
 export function hasHandlerInVpc(cluster: StockCluster): boolean {
   if (!(cluster instanceof eks.Cluster) || functionSubnetIds(cluster).length === 0) return false;
-  const handler = stockResource(Stack.of(cluster), '@aws-cdk--aws-eks.ClusterResourceProvider', 'OnEventHandler', 'Resource');
+  const handler = stockResource(Stack.of(cluster), 'clusterHandler');
   return (handler as CfnFunction).vpcConfig !== undefined;
 }

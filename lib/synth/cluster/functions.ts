@@ -3,18 +3,18 @@ import { ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
 import { COREDNS_TYPE } from '../../deploy/properties';
 import { groupBy } from '../../util/collections';
-import { Resource } from '../template/resource';
 import { entries, isUnknown, items, text, texts, Value } from '../template/value';
+import { Resource } from '../template/model';
+import { handlerArnOf, kubectlVersionIn } from '../cdk-internals';
 
 const functionAt = (from: Resource, arn: Value) => from.template.app.resource(arn, 'AWS::Lambda::Function');
 
 /** The two functions of the `cr.Provider` that serves a custom resource. */
 function providerOf(resource: Resource): { framework?: Resource; handler?: Resource } {
   const framework = functionAt(resource, resource.get('ServiceToken'));
-  return {
-    framework,
-    handler: framework && functionAt(framework, framework.get('Environment', 'Variables', 'USER_ON_EVENT_FUNCTION_ARN')),
-  };
+  if (!framework) return {};
+  const handlerArn = handlerArnOf(framework.construct, (name) => framework.get('Environment', 'Variables', name));
+  return { framework, handler: functionAt(framework, handlerArn) };
 }
 
 function asCaller(fn: Resource | undefined, kind: CallerKind, more: Partial<Caller> = {}): Caller[] {
@@ -72,10 +72,9 @@ function chartSource(user: Resource): Feature[] {
 /** A URL's user, password and query may be secrets, which must not reach a message or a log. */
 const withoutCredentials = (url: string) => url.replace(/(?<=:\/\/)[^/]*@|\?.*/g, '');
 
-/** The layers that CDK publishes describe themselves as "/opt/kubectl/kubectl 1.35.0; ...". */
 export function readKubectlVersion(site: ClusterSite): string | undefined {
   return kubectlUsers(site)
     .flatMap(([user]) => items(providerOf(user).handler?.get('Layers')))
-    .map((arn) => /kubectl (\d+\.\d+)/.exec(text(site.template.app.resource(arn)?.get('Description')) ?? '')?.[1])
+    .map((arn) => kubectlVersionIn(text(site.template.app.resource(arn)?.get('Description')) ?? ''))
     .find(Boolean);
 }

@@ -5,8 +5,8 @@ import { ClusterSite, membersOf, setting } from './sites';
 import { Cluster, ControlPlane } from '../../cluster/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { preflightOf } from '../state';
-import { Resource } from '../template/resource';
 import { flag, known, texts } from '../template/value';
+import { Resource } from '../template/model';
 
 export function readCluster(site: ClusterSite): Cluster {
   const controlPlane = site.resource && readControlPlane(site.resource);
@@ -19,6 +19,7 @@ export function readCluster(site: ClusterSite): Cluster {
     version: site.resource && known(setting(site.resource, 'Version')),
     region: site.template.region,
     account: site.template.account,
+    reader: site.anchor === site.resource?.construct ? 'template' : undefined,
     controlPlane,
     callers: [...readFunctions(site), ...profiles, ...nodes, ...readAlbController(site, nodes, clusterGroupId)],
     kubectlVersion: readKubectlVersion(site),

@@ -2,8 +2,8 @@ import { ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Caller, Feature } from '../../cluster/model';
 import { answerOf } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
-import { Resource } from '../template/resource';
 import { field, flag, items, text, texts, Value } from '../template/value';
+import { Resource } from '../template/model';
 
 /** What a launch template or launch configuration says. */
 interface Launch {

@@ -4,8 +4,9 @@ import { Caller, CoreDns } from '../../cluster/model';
 import { albControllerPod, COREDNS_POD, Pod, Selector, selects } from '../../cluster/selectors';
 import { all, Answer, answerOf, any } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
-import { Resource } from '../template/resource';
 import { entries, field, flag, isUnknown, items, known, text, texts, Value } from '../template/value';
+import { Resource } from '../template/model';
+import { profileIdIn } from '../cdk-internals';
 
 const mentions = (site: ClusterSite, pattern: RegExp) =>
   membersOf(site, 'kubectl').some((resource) =>
@@ -14,8 +15,7 @@ const mentions = (site: ClusterSite, pattern: RegExp) =>
 
 export function readProfile(site: ClusterSite, profile: Resource, clusterGroupId: string): Caller {
   const subnetIds = texts(setting(profile, 'Subnets'));
-  const name =
-    known(setting(profile, 'FargateProfileName')) ?? profile.path.replace(/\/Resource$/, '').replace(/.*\/(fargate-profile-)?/, '');
+  const name = known(setting(profile, 'FargateProfileName')) ?? profileIdIn(profile.path);
   return {
     kind: 'fargate-pods',
     detail: `profile "${name}"`,

@@ -1,21 +1,20 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
-import { AppIndex } from '../template/app-index';
-import { Resource } from '../template/resource';
-import { Template } from '../template/template';
 import { field, items, text, Value } from '../template/value';
 import { evaluateId } from '../vpc/imported';
+import { AppIndex, Resource, Template } from '../template/model';
+import { STOCK_TYPES } from '../cdk-internals';
 
 export const TYPES = {
-  cluster: ['AWS::EKS::Cluster', 'Custom::AWSCDK-EKS-Cluster'],
-  profile: ['AWS::EKS::FargateProfile', 'Custom::AWSCDK-EKS-FargateProfile'],
+  cluster: ['AWS::EKS::Cluster', STOCK_TYPES.cluster],
+  profile: ['AWS::EKS::FargateProfile', STOCK_TYPES.profile],
   nodeGroup: ['AWS::EKS::Nodegroup'],
   autoScalingGroup: ['AWS::AutoScaling::AutoScalingGroup'],
   addon: ['AWS::EKS::Addon'],
   access: ['AWS::EKS::AccessEntry', 'AWS::EKS::PodIdentityAssociation'],
-  kubectl: ['KubernetesResource', 'KubernetesPatch', 'KubernetesObjectValue', 'HelmChart'].map((name) => `Custom::AWSCDK-EKS-${name}`),
-  /** In the order of their deployment. */
+  kubectl: [STOCK_TYPES.manifest, STOCK_TYPES.patch, STOCK_TYPES.objectValue, STOCK_TYPES.chart],
+  /** Our own steps are listed in the order of their deployment. */
   ours: [NETWORK_TYPE, PROBE_TYPE, COREDNS_TYPE],
 };
 

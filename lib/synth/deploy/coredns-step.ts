@@ -6,8 +6,8 @@ import { CoreDnsProperties } from '../../deploy/properties';
 import { acknowledges } from '../annotate';
 import { albCharts, coreDnsAddons, hasCoreDnsDeployment, readCoreDns, startsWithCoreDns } from '../cluster/pods';
 import { ClusterSite, isOptional, membersOf } from '../cluster/sites';
-import { Resource } from '../template/resource';
 import { isUnknown } from '../template/value';
+import { Resource } from '../template/model';
 
 /** Puts the CoreDNS step after what CoreDNS needs, and returns the members of the cluster that are sure to exist when it runs. */
 export function orderCoreDnsStep(step: Resource, site: ClusterSite, order: DeployOrder): Resource[] {

@@ -6,10 +6,10 @@ import { DATED_FACTS } from '../../cluster/dated-facts';
 import { Subnet } from '../../network/model';
 import { isKnown } from '../../network/unknown-text';
 import { SurveyedCluster } from '../survey';
-import { AppIndex } from '../template/app-index';
 import { isZoneOfRegion } from '../template/intrinsics';
 import { flag, text } from '../template/value';
 import { evaluateId, ifGiven } from '../vpc/imported';
+import { AppIndex } from '../template/model';
 
 /** Matches the zones `us-west-2-lax-1a` and `us-east-1-wl1-bos-wlz-1`, and their IDs `usw2-lax1-az1` and `use1-wl1-bos-wlz1`. */
 const EDGE_ZONE = /\d-.*-/;
@@ -18,25 +18,32 @@ const EDGE_ZONE = /\d-.*-/;
  * Why Lambda may refuse the subnet, as a clause. `isInRegion` says that EKS takes only subnets of the region's own zones for this use,
  * as it does for the control plane and for Fargate profiles.
  */
-export function whyLambdaMayRefuse(subnet: Subnet, isInRegion: boolean, { site, cluster, vpc }: SurveyedCluster): string | undefined {
-  const { app } = site.template;
-  if ((app.resource(vpc.network.id)?.text('InstanceTenancy') ?? 'default') !== 'default') {
-    return 'Lambda cannot run in a VPC of dedicated tenancy';
-  }
+export function whyLambdaMayRefuse(subnet: Subnet, isInRegion: boolean, surveyed: SurveyedCluster): string | undefined {
+  const { site: { template, template: { app } }, cluster, vpc } = surveyed;
   const defined = app.resource(subnet.id, 'AWS::EC2::Subnet');
-  if (cluster.controlPlane?.onOutpost || defined?.get('OutpostArn') !== undefined) return 'Lambda cannot run on an Outpost';
+  if ((app.resource(vpc.network.id)?.text('InstanceTenancy') ?? 'default') !== 'default') return 'Lambda cannot run in a VPC of dedicated tenancy';
+  if (cluster.controlPlane?.onOutpost || isAtTheEdge(subnet, surveyed)) return 'Lambda cannot run in a Local Zone, a Wavelength Zone or an Outpost';
   if (flag(defined?.get('Ipv6Native'), false) !== false) return 'Lambda cannot run in a subnet that has only IPv6';
+  if (DATED_FACTS.barredZoneIds.includes(subnet.zoneId ?? '')) return 'Lambda may refuse a zone that EKS bars';
 
-  const zone = subnet.zone ?? text(defined?.get('AvailabilityZoneId')) ?? subnet.zoneId ?? zonesOfImports(app).get(subnet.id);
-  const spelled = zone?.replace(site.template.region, 'region1');
-  if (spelled !== undefined && isKnown(spelled)) {
-    const isRefused = EDGE_ZONE.test(spelled) || DATED_FACTS.barredZoneIds.includes(subnet.zoneId ?? '');
-    return isRefused ? 'Lambda cannot run in a Local Zone, a Wavelength Zone or a restricted zone' : undefined;
-  }
+  const zone = zoneOf(subnet, surveyed);
   // EC2 puts a new subnet that names no zone in one of the region's own.
-  const isOrdinary = isInRegion || (zone === undefined ? defined !== undefined : isZoneOfRegion(zone, site.template));
-  return isOrdinary ? undefined : 'synth cannot see their zone, which may be one where Lambda cannot run';
+  const isOrdinary = zone === undefined ? defined !== undefined : isKnown(spelled(zone, surveyed)) || isZoneOfRegion(zone, template);
+  return isInRegion || isOrdinary ? undefined : 'synth cannot see their zone, which may be one where Lambda cannot run';
 }
+
+/** Whether the subnet is known to be in a Local Zone, in a Wavelength Zone or on an Outpost, where few AWS services run. */
+export function isAtTheEdge(subnet: Subnet, surveyed: SurveyedCluster): boolean {
+  const zone = spelled(zoneOf(subnet, surveyed) ?? '', surveyed);
+  return (isKnown(zone) && EDGE_ZONE.test(zone)) || surveyed.site.template.app.resource(subnet.id)?.get('OutpostArn') !== undefined;
+}
+
+function zoneOf(subnet: Subnet, { site: { template: { app } } }: SurveyedCluster): string | undefined {
+  return subnet.zone ?? text(app.resource(subnet.id)?.get('AvailabilityZoneId')) ?? subnet.zoneId ?? zonesOfImports(app).get(subnet.id);
+}
+
+/** The region may be unknown, and the rest of a zone's name is enough to tell its kind. */
+const spelled = (zone: string, { site }: SurveyedCluster) => zone.replace(site.template.region, 'region1');
 
 /** The zones that the app gave when it imported each subnet. */
 function zonesOfImports(app: AppIndex): Map<string | undefined, string | undefined> {

@@ -6,9 +6,8 @@ import { coversHttps } from '../../network/ports';
 import { isInZone, zoneMayServe } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
 import { SurveyedCluster } from '../survey';
-import { AppIndex } from '../template/app-index';
-import { Resource } from '../template/resource';
 import { integer, isUnknown } from '../template/value';
+import { AppIndex, Resource } from '../template/model';
 
 export interface NetworkChange {
   readonly resource: Resource;

@@ -2,12 +2,10 @@ import { CfnResource, Fn } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { referencesIn } from './references';
 import { deploysAfter } from './stacks';
-import { closureOf } from '../../util/collections';
+import { closureOf, unique } from '../../util/collections';
 import { Memo } from '../../util/memo';
 import { addResourceDependency } from '../cdk-internals';
-import { AppIndex } from '../template/app-index';
-import { Resource } from '../template/resource';
-import { Template } from '../template/template';
+import { AppIndex, Resource, Template } from '../template/model';
 
 /**
  * The order in which the app's resources will be created. We add to it, and never make a cycle.
@@ -18,6 +16,7 @@ import { Template } from '../template/template';
 export class DeployOrder {
   private readonly prerequisiteMemo = new Memo<Resource>();
   private readonly dependencyMemo = new Memo<IConstruct>();
+  private readonly declaredMemo = new Memo<Template>();
   private readonly stackMemo = new Memo<Template>();
 
   constructor(private readonly app: AppIndex) {}
@@ -56,6 +55,20 @@ export class DeployOrder {
     return true;
   }
 
+  /** The top-level stacks that `addDependency()` calls put before this one, directly or not. References do not count. */
+  public declaredStacksBefore(root: Template): Set<Template> {
+    const directly = (template: Template) => this.declaredMemo.get(template, () => {
+      const { scopes } = template.stack.node;
+      const targets = [...scopes, ...template.stack.node.findAll()].flatMap((scope) => this.dependenciesOf(scope));
+      return unique([...targets.map((target) => target.template.root), ...this.stackDependenciesOf(template)]).filter((other) => other !== template);
+    });
+    return closureOf(directly(root), directly);
+  }
+
+  private stackDependenciesOf({ stack }: Template): Template[] {
+    return stack.dependencies.flatMap((other) => this.app.templateAt(other.node.path) ?? []);
+  }
+
   private waitsInTemplate(resource: Resource, other: Resource): boolean {
     // A prerequisite of `other` cannot also wait for it. To stop the search there saves rendering most of the stack.
     const before = this.prerequisites(other);
@@ -75,7 +88,7 @@ export class DeployOrder {
 
   private stacksNeededBy(root: Template): Template[] {
     const implied = this.stackMemo.get(root, () => [...new Set(this.needsOfTemplate(root).map((target) => target.template.root))]);
-    return [...implied, ...root.stack.dependencies.flatMap((stack) => this.app.templateAt(stack.node.path) ?? [])];
+    return [...implied, ...this.stackDependenciesOf(root)];
   }
 
   /** The resources, in any stack, that the resource needs. A nested stack needs all that its own resources need. */

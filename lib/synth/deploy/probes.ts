@@ -2,7 +2,7 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { whyLambdaMayRefuse } from './lambda-subnets';
 import { SubnetTokens } from './step-json';
-import { Note } from '../../findings/unverified';
+import { Note } from '../../cluster/assessment';
 import { Subnet } from '../../network/model';
 import { isPublic } from '../../network/routes';
 import { Topology } from '../../network/topology';
@@ -11,9 +11,9 @@ import { membersOf, setting } from '../cluster/sites';
 import { isListToken } from '../given-subnets';
 import { PreflightEntry, ProbeSubnet } from '../state';
 import { SurveyedCluster } from '../survey';
-import { Resource } from '../template/resource';
 import { texts } from '../template/value';
 import { evaluateId } from '../vpc/imported';
+import { Resource } from '../template/model';
 
 /** A function takes at most 16 subnets, so this many probes cover every subnet in which stock CDK's kubectl handler can run. */
 const MOST_PROBES = 16;
@@ -24,6 +24,9 @@ const MOST_RESOURCES = 500;
 /** The Probe step's role, policy and custom resource, and the metadata resource that CDK adds after us. */
 const RESERVED_RESOURCES = 4;
 
+/** A probe is one function, but the app's aspects may give each function a few more resources, such as alarms. */
+const RESOURCES_OF_A_PROBE = 4;
+
 export interface ProbeChoice {
   readonly probes: ProbeSubnet[];
   /** One for each reason why subnets get no probe. */
@@ -32,7 +35,7 @@ export interface ProbeChoice {
 
 export function chooseProbes(step: Resource, surveyed: SurveyedCluster, entry: PreflightEntry, tokens: SubnetTokens): ProbeChoice {
   const { app } = surveyed.site.template;
-  const room = Math.min(MOST_PROBES, roomInStack(step));
+  const room = Math.min(MOST_PROBES, Math.floor(roomInStack(step) / RESOURCES_OF_A_PROBE));
   const probes: ProbeSubnet[] = [];
   const leftOut: { subnet: Subnet; reason: string }[] = [];
 
@@ -48,7 +51,7 @@ export function chooseProbes(step: Resource, surveyed: SurveyedCluster, entry: P
     } else if (probes.length < room) {
       probes.push({ id: token, name: app.resource(subnet.id, 'AWS::EC2::Subnet')?.name ?? token });
     } else {
-      const bound = room < MOST_PROBES ? `a stack holds at most ${MOST_RESOURCES} resources` : `a cluster gets at most ${MOST_PROBES} probes`;
+      const bound = room < MOST_PROBES ? `the stack is close to the limit of ${MOST_RESOURCES} resources` : `a cluster gets at most ${MOST_PROBES} probes`;
       leftOut.push({ subnet, reason: bound });
     }
   }

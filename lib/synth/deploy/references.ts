@@ -1,6 +1,5 @@
 import { ELSEWHERE } from '../template/render';
-import { Resource } from '../template/resource';
-import { Template } from '../template/template';
+import { Resource, Template } from '../template/model';
 
 /** The resources, in any stack, to which a rendered part of the template refers. Both branches of an `Fn::If` count. */
 export function referencesIn(json: unknown, template: Template): Resource[] {

@@ -15,7 +15,7 @@ import { ClusterSite, membersOf } from '../cluster/sites';
 import { awaitEndpoints } from '../repair/await-endpoints';
 import { PreflightEntry } from '../state';
 import { FailedCluster, SurveyedCluster } from '../survey';
-import { Resource } from '../template/resource';
+import { Resource } from '../template/model';
 
 /** For each step, in the order of deployment, the changes to the network that matter and that come only after it. */
 type LateChanges = Map<Resource, NetworkChange[]>;

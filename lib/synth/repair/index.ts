@@ -1,13 +1,13 @@
 // The repair phase. All repairs of a stage are planned together, because a second endpoint for one service in one VPC fails to deploy.
 import { pathsThatLackAnEndpoint, planRepair, refuseForeignVpc } from './plan';
 import { isForeign, Path } from '../../cluster/assessment';
-import { groupBy, indexBy, unique } from '../../util/collections';
+import { groupBy, unique } from '../../util/collections';
 import { inheritCondition } from '../deploy/conditions';
 import { DeployOrder } from '../deploy/order';
-import { stacksBefore } from '../deploy/stacks';
 import { preflightOf, PreflightEntry, RepairRequest } from '../state';
 import { Reading, SurveyedCluster } from '../survey';
-import { Resource } from '../template/resource';
+import { Resource } from '../template/model';
+import { NetworkTokens } from './tokens';
 
 interface Repair {
   readonly surveyed: SurveyedCluster;
@@ -24,21 +24,29 @@ interface Lack {
 
 export function repairClusters(reading: Reading): void {
   const order = new DeployOrder(reading.app);
-  const lacks = repairsInTurn(reading).flatMap((repair) =>
+  const lacks = repairsInTurn(reading, order).flatMap((repair) =>
     pathsThatLackAnEndpoint(repair.surveyed, repair.request.excluded).map((path) => ({ repair, path })));
 
-  const owned = new Set<Lack>();
+  const served = new Map<Repair, Lack[]>();
   for (const sharers of groupBy(lacks, endpointKey)) {
     const owner = chooseOwner(unique(sharers.map(({ repair }) => repair)), order);
-    sharers.filter(({ repair }) => repair === owner).forEach((lack) => owned.add(lack));
+    served.set(owner, [...served.get(owner) ?? [], ...sharers]);
   }
+  served.forEach((shared, owner) => {
+    const own = new Set(shared.filter(({ repair }) => repair === owner));
+    addEndpoints(owner, lacks.filter((lack) => own.has(lack)), shared.map(({ repair }) => repair.cluster), order);
+  });
+}
 
-  for (const [{ surveyed, cluster, entry, request }, own] of indexBy(lacks.filter((lack) => owned.has(lack)), ({ repair }) => repair)) {
-    const { plan, notes } = planRepair(surveyed, own.map(({ path }) => path), entry.vpc);
-    request.addEndpoints(plan);
-    inheritCondition(request.scope, cluster);
-    entry.notes.repair = notes;
-  }
+/** The endpoints share the condition of their cluster only if every cluster that uses one of them has that condition. */
+function addEndpoints({ surveyed, cluster, entry, request }: Repair, lacks: Lack[], users: Resource[], order: DeployOrder) {
+  const { Condition } = cluster.definition;
+  const isConditional = users.every((user) => user.template === cluster.template && user.definition.Condition === Condition);
+  const tokens = new NetworkTokens(cluster, entry.vpc, isConditional ? Condition : undefined, order);
+  const { plan, notes } = planRepair(surveyed, lacks.map(({ path }) => path), tokens);
+  request.addEndpoints(plan);
+  if (isConditional) inheritCondition([request.scope], cluster);
+  entry.notes.repair = notes;
 }
 
 /** One interface endpoint serves the whole VPC, while a gateway serves only its own route tables. */
@@ -48,10 +56,10 @@ function endpointKey({ repair, path: { need: { destination }, subnet } }: Lack):
 }
 
 /**
- * The order in which clusters are offered a shared endpoint: first the one in the VPC's stack, then those whose stacks wait for the
- * fewest others. Deployed endpoints are where this order put them, so it must not change.
+ * The order in which clusters are offered a shared endpoint: first the one in the VPC's stack, then those whose stacks are declared
+ * to wait for the fewest others. Deployed endpoints are where this order put them, so it must not change.
  */
-function repairsInTurn({ app, clusters }: Reading): Repair[] {
+function repairsInTurn({ app, clusters }: Reading, order: DeployOrder): Repair[] {
   const repairs = clusters.flatMap((surveyed): Repair[] => {
     const { anchor, resource: cluster } = surveyed.site;
     const entry = preflightOf(anchor);
@@ -62,7 +70,7 @@ function repairsInTurn({ app, clusters }: Reading): Repair[] {
     return [{ surveyed, cluster, entry, request: entry.repair }];
   });
   const turnOf = ({ surveyed, cluster: { template: { root } } }: Repair) =>
-    (app.resource(surveyed.vpc.network.id)?.template.root === root ? -1 : stacksBefore(root.stack).size);
+    (app.resource(surveyed.vpc.network.id)?.template.root === root ? -1 : order.declaredStacksBefore(root).size);
   return repairs.map((repair) => ({ repair, turn: turnOf(repair) })).sort((a, b) => a.turn - b.turn).map(({ repair }) => repair);
 }
 

@@ -1,33 +1,28 @@
 import { CfnElement, CfnResource, Stack, Stage } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
-import { Resource } from './resource';
 import { Symbols } from './symbols';
-import { Template } from './template';
 import { text, Value } from './value';
 import { indexBy } from '../../util/collections';
 import { Memo } from '../../util/memo';
-
-/** A resource that belongs to something, or that may. */
-export interface Attachment {
-  readonly resource: Resource;
-  readonly uncertain: boolean;
-}
+import { AppIndex, Attachment, Resource, Template } from './model';
+import { RenderedResource } from './resource';
+import { StackTemplate } from './template';
 
 export interface ReadOptions {
+  /** The CloudFormation types of a cluster. */
+  readonly clusterTypes: string[];
   /** Whether a parameter has its default, as it does in a plain `cdk deploy`, or may have any value. */
   readonly parameters: 'defaults' | 'unknown';
   /** Chooses constructs to ignore, with all that is under them. */
   readonly leaveOut?: (construct: IConstruct) => boolean;
 }
 
-/** One walk over the stacks of an App or Stage, without the Stages inside it. */
-export class AppIndex {
-  public readonly symbols = new Symbols();
+/** Builds the index in one walk over the construct tree. */
+export class StageIndex implements AppIndex {
+  public readonly symbols = new Symbols<Resource>();
   public readonly templates: Template[] = [];
-  /** Every construct that is not itself part of a template, with the stack that it is in. */
   public readonly constructs: [IConstruct, Template][] = [];
 
-  /** Whether this reading has differed from one with the parameters' defaults. */
   public hasIgnoredDefaults = false;
 
   private readonly resources = new Map<CfnResource, Resource>();
@@ -44,18 +39,21 @@ export class AppIndex {
     return this.memo.get(question, workOut);
   }
 
-  /** The value that this reading assumes for a parameter with the given default. */
   public assume(defaultValue: Value): Value {
     if (this.options.parameters === 'defaults') return defaultValue;
     if (defaultValue !== undefined) this.hasIgnoredDefaults = true;
     return undefined;
   }
 
+  public isConditionOfAllClusters(template: Template, condition: string): boolean {
+    const clusters = this.options.clusterTypes.flatMap((type) => this.byType.get(type) ?? []);
+    return clusters.length > 0 && clusters.every((cluster) => cluster.template === template && cluster.definition.Condition === condition);
+  }
+
   public get types(): string[] {
     return [...this.byType.keys()];
   }
 
-  /** Those that exist, or may. */
   public ofType(...types: string[]): Resource[] {
     return types.flatMap((type) =>
       this.remember(`type ${type}`, () => this.byType.get(type)?.filter((resource) => resource.exists !== 'no') ?? []),
@@ -67,7 +65,6 @@ export class AppIndex {
     return groups.get(value) ?? [];
   }
 
-  /** The resources whose `property` is `id`. If `id` is the app's own, also those whose value may turn out to be it. */
   public attachedTo(id: string, type: string, property: string): Attachment[] {
     const owner = this.resource(id);
     const unplaced = this.remember(`unplaced ${type} ${property}`, () =>
@@ -86,7 +83,6 @@ export class AppIndex {
     ];
   }
 
-  /** The resource of which this is the ID or an attribute. */
   public resource(value: Value, type?: string): Resource | undefined {
     const resource = this.symbols.meaningOf(text(value))?.resource;
     return type === undefined || resource?.type === type ? resource : undefined;
@@ -121,13 +117,13 @@ export class AppIndex {
     if (Stage.isStage(construct) || this.options.leaveOut?.(construct)) return;
     let template = enclosing;
     if (Stack.isStack(construct)) {
-      template = new Template(this, construct, construct.nested ? enclosing : undefined);
+      template = new StackTemplate(this, construct, construct.nested ? enclosing : undefined);
       this.templates.push(template);
       this.byPath.set(construct.node.path, template);
       if (construct.nestedStackResource) this.nested.set(construct.nestedStackResource, template);
     } else if (template && CfnElement.isCfnElement(construct)) {
       template.elements.push(construct);
-      if (CfnResource.isCfnResource(construct)) this.addResource(new Resource(construct, template));
+      if (CfnResource.isCfnResource(construct)) this.addResource(new RenderedResource(construct, template));
     } else if (template) {
       this.constructs.push([construct, template]);
     }
@@ -136,6 +132,8 @@ export class AppIndex {
 
   private addResource(resource: Resource) {
     this.resources.set(resource.construct, resource);
-    if (!this.byType.get(resource.type)?.push(resource)) this.byType.set(resource.type, [resource]);
+    const alike = this.byType.get(resource.type) ?? [];
+    alike.push(resource);
+    this.byType.set(resource.type, alike);
   }
 }

@@ -1,6 +1,6 @@
-import type { Resource } from './resource';
 import { text, Value } from './value';
 import { ANYTHING } from '../../network/unknown-text';
+import { Resource } from './model';
 
 const itsId = (resource: Resource) => resource.id;
 const itsProperty = (name: string) => (resource: Resource) => resource.get(name);

@@ -2,11 +2,11 @@
 // A function throws nothing. Where it cannot be evaluated it returns a symbol.
 import { IPv4 } from 'ipaddr.js';
 import { ELSEWHERE } from './render';
-import type { Template } from './template';
 import { cidr, field, flag, integer, isUnknown, items, known, text, Value } from './value';
 import { addressesOf } from '../../network/addresses';
 import { all, Answer, answerOf, any, not } from '../../network/answer';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
+import { Template } from './model';
 
 const MOST_ZONES = 6;
 

@@ -1,14 +1,13 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { evaluate } from './intrinsics';
-import type { Template } from './template';
 import { field, flag, text, Value } from './value';
 import { all, Answer, answerOf } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
+import { Resource, Template } from './model';
 
 const UNREADABLE = {};
 
-/** One resource, with its overrides applied and its properties evaluated on demand. */
-export class Resource {
+export class RenderedResource implements Resource {
   public readonly type: string;
 
   private rendered?: Record<string, unknown>;
@@ -21,23 +20,19 @@ export class Resource {
     this.type = construct.cfnResourceType;
   }
 
-  /** What `Ref` gives. */
   public get id(): string {
     return this.template.app.symbols.for({ key: this.construct.node.path, label: this.name, resource: this });
   }
 
-  /** That of the L2 construct, if this is its main resource. */
   public get path(): string {
     const { node } = this.construct;
     return node.scope?.node.defaultChild === this.construct && node.scope !== this.template.stack ? node.scope.node.path : node.path;
   }
 
-  /** The path from its top-level stack. */
   public get name(): string {
     return this.path.slice(this.template.root.stack.node.path.length + 1) || this.construct.node.id;
   }
 
-  /** The resource as the template will have it, except for references into other stacks. Empty if the resource leaves itself out. */
   public get definition(): Record<string, unknown> {
     if (!this.rendered) {
       const rendered = this.template.definitionOf(this.construct, 'Resources');
@@ -46,7 +41,6 @@ export class Resource {
     return this.rendered;
   }
 
-  /** Whether the resource could not be rendered. All of its properties are then unknown. */
   public get isUnreadable(): boolean {
     return this.definition === UNREADABLE;
   }
@@ -57,7 +51,6 @@ export class Resource {
     return all([this.ownCondition, this.template.resourceInParent?.exists ?? 'yes']);
   }
 
-  /** The conditions, of this resource and of the nested stacks around it, that only a deployment will decide. */
   public get openConditions(): string[] {
     const own = this.ownCondition === 'maybe' ? [`${this.template.stack.node.path}\n${this.definition.Condition}`] : [];
     return [...own, ...this.template.resourceInParent?.openConditions ?? []];
@@ -79,7 +72,8 @@ export class Resource {
   public get(property: string, ...path: (string | number)[]): Value {
     if (this.isUnreadable) return this.template.unknown(`${property} of ${this.name}`, [this.construct.node.path, property]);
     if (!this.properties.has(property)) {
-      this.properties.set(property, ANYTHING); // what it sees if it refers to itself
+      // A property that refers to itself sees this unknown value, so it cannot loop for ever.
+      this.properties.set(property, ANYTHING);
       this.properties.set(
         property,
         evaluate((this.definition.Properties as Record<string, unknown> | undefined)?.[property], this.template),
@@ -92,7 +86,6 @@ export class Resource {
     return text(this.get(property, ...path));
   }
 
-  /** Every property, evaluated. */
   public get all(): Value {
     if (this.isUnreadable) return this.get('Properties');
     return Object.fromEntries(Object.keys(this.definition.Properties ?? {}).map((property) => [property, this.get(property)]));

@@ -1,21 +1,20 @@
-import type { Resource } from './resource';
 import { replaceSymbols, symbol } from '../../network/unknown-text';
 
-interface Meaning {
-  /** What it is made of. Equal keys are the same value. */
+export interface Meaning<Resource> {
+  /** The key says what the value is made of. Two values with equal keys are equal. */
   readonly key: string;
-  /** What a message calls it. */
+  /** The name that messages use for the value. */
   readonly label: string;
-  /** Set if it is the ID or an attribute of a resource in the app. */
+  /** Present if the value is the ID or an attribute of a resource in the app. */
   readonly resource?: Resource;
 }
 
 /** The values that only a deployment will know. */
-export class Symbols {
+export class Symbols<Resource> {
   private readonly byKey = new Map<string, string>();
-  private readonly meanings = new Map<string, Meaning>();
+  private readonly meanings = new Map<string, Meaning<Resource>>();
 
-  public for(meaning: Meaning): string {
+  public for(meaning: Meaning<Resource>): string {
     let name = this.byKey.get(meaning.key);
     if (name === undefined) {
       name = symbol(this.byKey.size + 1);
@@ -25,7 +24,7 @@ export class Symbols {
     return name;
   }
 
-  public meaningOf(name: string | undefined): Meaning | undefined {
+  public meaningOf(name: string | undefined): Meaning<Resource> | undefined {
     return name === undefined ? undefined : this.meanings.get(name);
   }
 

@@ -1,19 +1,17 @@
 import { CfnCondition, CfnElement, CfnOutput, CfnResource, NestedStack, Stack, Token } from 'aws-cdk-lib';
 import { RegionInfo } from 'aws-cdk-lib/region-info';
-import type { AppIndex } from './app-index';
 import { attributeOf } from './attributes';
 import { evaluate } from './intrinsics';
 import { render } from './render';
-import type { Resource } from './resource';
-import { field, known, Value } from './value';
+import { field, isUnknown, known, Value } from './value';
 import { ANYTHING } from '../../network/unknown-text';
 import { templateFragment } from '../cdk-internals';
+import { AppIndex, Resource, Section, Template } from './model';
+import { indexBy } from '../../util/collections';
 
-type Section = 'Resources' | 'Parameters' | 'Conditions' | 'Mappings' | 'Outputs';
 type Json = Record<string, unknown>;
 
-/** One stack, as CloudFormation will see it. Nothing is rendered until it is asked for. */
-export class Template {
+export class StackTemplate implements Template {
   public readonly elements: CfnElement[] = [];
   public readonly region: string;
   public readonly account: string;
@@ -32,37 +30,30 @@ export class Template {
     this.account = pseudo(stack.account, 'AWS::AccountId');
   }
 
-  /** The top-level stack, with which this one is deployed. */
   public get root(): Template {
     return this.parent?.root ?? this;
   }
 
-  /** Export names and cluster names are unique within this. */
   public get environment(): string {
     return `${this.account}/${this.region}`;
   }
 
-  /** The resource that stands for this stack in its parent. */
   public get resourceInParent(): Resource | undefined {
     return this.stack.nestedStackResource && this.app.resourceOf(this.stack.nestedStackResource);
   }
 
-  /** Resolves the tokens in a value into CloudFormation's JSON. */
   public render(value: unknown): unknown {
     return render(this.stack, () => value) ?? ANYTHING;
   }
 
-  /** Evaluates a value that may hold tokens. */
   public valueOf(value: unknown): Value {
     return value === undefined ? undefined : evaluate(this.render(value), this);
   }
 
-  /** A symbol that is the same for the same `parts` anywhere in this account and region. */
   public unknown(label: string, parts: unknown = label): string {
     return this.app.symbols.for({ key: JSON.stringify([this.environment, parts]), label });
   }
 
-  /** The element's entry in that section of the template. It is `ANYTHING` if the element cannot be rendered. */
   public definitionOf(element: CfnElement, section: Section): unknown {
     const fragment = render(this.stack, templateFragment(element)) as Record<string, Json | undefined> | undefined;
     return fragment ? Object.values(fragment[section] ?? {})[0] : ANYTHING;
@@ -89,7 +80,10 @@ export class Template {
   }
 
   public condition(name: string): Value {
-    return this.once(`Condition ${name}`, () => evaluate(this.definition('Conditions', name), this) ?? ANYTHING);
+    return this.once(`Condition ${name}`, () => {
+      const value = evaluate(this.definition('Conditions', name), this) ?? ANYTHING;
+      return isUnknown(value) && this.app.isConditionOfAllClusters(this, name) ? 'true' : value;
+    });
   }
 
   public conditionNamed(name: string): CfnCondition | undefined {
@@ -108,7 +102,6 @@ export class Template {
     return outputName && this.app.templates.find((other) => !other.parent && other.stack.stackName === stackName)?.output(outputName);
   }
 
-  /** The names that this stack exports, each with the means to evaluate it. */
   public exports(): [string, () => Value][] {
     return this.elements
       .filter((element) => element instanceof CfnOutput && element.exportName !== undefined)
@@ -121,7 +114,7 @@ export class Template {
       });
   }
 
-  private output(name: string): Value {
+  public output(name: string): Value {
     return this.once(`Output ${name}`, () => evaluate((this.definition('Outputs', name) as Json | undefined)?.Value, this));
   }
 
@@ -161,17 +154,11 @@ export class Template {
 
   /** Each section of a template has names of its own, so one logical ID can name several elements. */
   private elementsNamed(logicalId: string): CfnElement[] {
-    if (!this.logicalIds) {
-      this.logicalIds = new Map();
-      for (const element of this.elements) {
-        const id = this.stack.resolve(element.logicalId);
-        this.logicalIds.set(id, [...(this.logicalIds.get(id) ?? []), element]);
-      }
-    }
+    this.logicalIds ??= indexBy(this.elements, (element): string => this.stack.resolve(element.logicalId));
     return this.logicalIds.get(logicalId) ?? [];
   }
 
-  /** A definition that refers to itself sees an unknown value, not an endless loop. */
+  /** A definition that refers to itself sees an unknown value, so it cannot loop for ever. */
   private once(key: string, workOut: () => Value): Value {
     if (!this.values.has(key)) {
       this.values.set(key, ANYTHING);

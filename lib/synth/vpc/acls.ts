@@ -2,8 +2,8 @@ import { VpcReading } from './reading';
 import { Acl, AclRule, Subnet } from '../../network/model';
 import { tcpPorts } from '../../network/ports';
 import { byId, latestBy, unique } from '../../util/collections';
-import { Attachment } from '../template/app-index';
 import { cidr, flag, integer, isUnknown } from '../template/value';
+import { Attachment } from '../template/model';
 
 const ALLOW_ALL: AclRule = { number: 100, allow: true, cidr: '0.0.0.0/0', ports: [0, 65535] };
 

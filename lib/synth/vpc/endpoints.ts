@@ -4,8 +4,8 @@ import { Endpoint } from '../../network/model';
 import { readPolicy } from '../../network/policy-document';
 import { serviceOf } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
-import { Attachment } from '../template/app-index';
 import { flag, isUnknown, texts } from '../template/value';
+import { Attachment } from '../template/model';
 
 export function readEndpoints(reading: VpcReading): Endpoint[] {
   const attachments = reading.attachedTo(reading.base.id, 'AWS::EC2::VPCEndpoint', 'VpcId', 'endpoints');
@@ -19,14 +19,14 @@ export function readEndpoints(reading: VpcReading): Endpoint[] {
 }
 
 /** The defaults are CloudFormation's: a gateway, with no private DNS and the VPC's default group. */
-function readEndpoint({ owner, region }: VpcReading, { resource, uncertain }: Attachment): Endpoint[] {
+function readEndpoint(reading: VpcReading, { resource, uncertain }: Attachment): Endpoint[] {
+  const { owner, region } = reading;
   const [type = 'Gateway', serviceName = ''] = [resource.text('VpcEndpointType'), resource.text('ServiceName')];
   const service = serviceOf(serviceName, region);
   if (isKnown(service ?? serviceName) && !SERVICES.includes(service ?? '')) return [];
 
   const common = {
-    id: resource.id,
-    name: resource.name,
+    ...reading.named(resource.id),
     service: service !== undefined && isKnown(service) ? service : undefined,
     uncertain: uncertain || isUnknown(type),
     policy: readPolicy(resource.get('PolicyDocument')),

@@ -2,10 +2,9 @@ import { IVpc, ISubnet } from 'aws-cdk-lib/aws-ec2';
 import { IConstruct } from 'constructs';
 import { Subnet } from '../../network/model';
 import { groupBy } from '../../util/collections';
-import { isLookedUp } from '../cdk-internals';
-import { AppIndex } from '../template/app-index';
-import { Template } from '../template/template';
+import { isDummyValue, isLookedUp } from '../cdk-internals';
 import { cidr, known, text } from '../template/value';
+import { AppIndex, Template } from '../template/model';
 
 /** What `Vpc.fromLookup` or `Vpc.fromVpcAttributes` tells of a VPC: no routes, endpoints or rules. */
 export interface ImportedVpc {
@@ -51,7 +50,7 @@ export const evaluateId = (template: Template, id: string | undefined): string |
 };
 
 const isImportedVpc = (construct: IConstruct): construct is IVpc =>
-  'selectSubnets' in construct && 'vpcId' in construct && !construct.node.tryFindChild('Resource');
+  'selectSubnets' in construct && 'vpcId' in construct && construct.node.defaultChild === undefined;
 
 function read(vpc: IVpc, template: Template): ImportedVpc {
   const lookedUp = isLookedUp(vpc);
@@ -92,7 +91,7 @@ function read(vpc: IVpc, template: Template): ImportedVpc {
     subnets,
     isDummy:
       Boolean(lookedUp && vpc.selectSubnets({ subnets: allSubnets(vpc) }).isPendingLookup) ||
-      [id, ...subnets.map((subnet) => subnet.id)].some((value) => value.startsWith('dummy-value-for-')),
+      [id, ...subnets.map((subnet) => subnet.id)].some(isDummyValue),
   };
 }
 

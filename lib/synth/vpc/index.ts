@@ -3,16 +3,15 @@ import { readDns } from './dns';
 import { readEndpoints } from './endpoints';
 import { importedVpcs } from './imported';
 import { readNats } from './nats';
-import { VpcReading } from './reading';
+import { namedIn, VpcReading } from './reading';
 import { readRouteTables } from './routes';
 import { readSecurityGroups } from './security-groups';
 import { readSubnets } from './subnets';
 import { readSnapshot, snapshotKey } from '../../live/snapshot';
 import { Network, NetworkPart } from '../../network/model';
 import { unique } from '../../util/collections';
-import { Resource } from '../template/resource';
-import { Template } from '../template/template';
 import { cidr, flag } from '../template/value';
+import { Resource, Template } from '../template/model';
 
 /** A VPC as the app will leave it. */
 export interface AppVpc {
@@ -73,8 +72,7 @@ export function readVpc(vpcId: string, template: Template, groups: GroupsInUse):
 function startingPoint(id: string, template: Template): { base: Network; snapshot?: AppVpc['snapshot'] } {
   const { app, stack, region } = template;
   const empty = {
-    id,
-    name: app.symbols.label(id),
+    ...namedIn(app, id),
     dnsZones: [],
     subnets: [],
     routeTables: [],

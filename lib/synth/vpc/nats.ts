@@ -1,9 +1,8 @@
 import { VpcReading } from './reading';
 import { Nat, RouteTable, Subnet } from '../../network/model';
 import { byId, unique } from '../../util/collections';
-import { AppIndex } from '../template/app-index';
-import { Resource } from '../template/resource';
 import { field, flag, isUnknown, items, text, texts } from '../template/value';
+import { AppIndex, Resource } from '../template/model';
 
 /** The NATs that routes lead to. One that cannot be read is left out, which makes it unknown. */
 export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Subnet[]): Nat[] {
@@ -16,17 +15,17 @@ export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Sub
     ...reading.base.nats,
     ...unique(targets).flatMap((id) => {
       const resource = reading.app.resource(id);
-      if (resource?.type === 'AWS::EC2::NatGateway') return readGateway(resource);
+      if (resource?.type === 'AWS::EC2::NatGateway') return readGateway(reading, resource);
       return resource && isPlainInstance(reading.app, id) ? readInstance(reading, resource, subnetsById) : [];
     }),
   ];
 }
 
-function readGateway(gateway: Resource): Nat[] {
+function readGateway(reading: VpcReading, gateway: Resource): Nat[] {
   const [mode, connectivity] = [gateway.get('AvailabilityMode'), gateway.get('ConnectivityType')];
   if (isUnknown(mode) || isUnknown(connectivity)) return [];
   const kind = connectivity === 'private' ? 'private' : mode === 'regional' ? 'regional' : 'public';
-  return [{ id: gateway.id, name: gateway.name, kind, subnetId: gateway.text('SubnetId') }];
+  return [{ ...reading.named(gateway.id), kind, subnetId: gateway.text('SubnetId') }];
 }
 
 /** Whether the app defines the instance, with one interface. With a second one, traffic may leave it through another subnet. */
@@ -48,8 +47,7 @@ function readInstance(reading: VpcReading, instance: Resource, subnets: Map<stri
   const asked = field(interfaces[0], 'AssociatePublicIpAddress');
   return [
     {
-      id: instance.id,
-      name: instance.name,
+      ...reading.named(instance.id),
       kind: 'instance',
       subnetId,
       groupIds: groupIds.length > 0 ? groupIds : undefined,

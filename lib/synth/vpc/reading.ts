@@ -1,7 +1,7 @@
 import { unseenChangers } from './unseen-changes';
 import { Named, Network, NetworkPart } from '../../network/model';
-import { AppIndex, Attachment } from '../template/app-index';
-import { Resource } from '../template/resource';
+import { isMadeByL2 } from '../cdk-internals';
+import { AppIndex, Attachment, Resource } from '../template/model';
 
 /** The reading of one VPC in progress: what was known of it before, and which of the app's resources bear on it. */
 export class VpcReading {
@@ -39,6 +39,13 @@ export class VpcReading {
   }
 
   public named(id: string): Named {
-    return { id, name: this.app.symbols.label(id) };
+    return namedIn(this.app, id);
   }
+}
+
+/** Only an L1 can edit what the app knows as an attribute of a resource, such as the default ACL of a VPC. */
+export function namedIn(app: AppIndex, id: string): Named {
+  const resource = app.resource(id);
+  const isOfL2 = resource?.id === id && isMadeByL2(resource.construct);
+  return { id, name: app.symbols.label(id), reader: resource && (isOfL2 ? 'l2' : 'template') };
 }

@@ -1,11 +1,10 @@
 import { isPlainInstance } from './nats';
 import { VpcReading } from './reading';
-import { MAIN_TABLE } from './subnets';
-import { Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
+import { MAIN_TABLE, Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
 import { isKnown } from '../../network/unknown-text';
 import { byId, unique } from '../../util/collections';
-import { Resource } from '../template/resource';
 import { cidr, field, items, texts } from '../template/value';
+import { Resource } from '../template/model';
 
 /** Any other target of an IPv4 route is an appliance. */
 const TARGET_KINDS: Record<string, RouteTarget['kind']> = {
@@ -31,8 +30,7 @@ export function readRouteTables(reading: VpcReading, subnets: Subnet[]): RouteTa
       ? !before.get(id)?.partial
       : id === MAIN_TABLE || app.resource(id, 'AWS::EC2::RouteTable') !== undefined;
     return {
-      id,
-      name: before.get(id)?.name ?? reading.named(id).name,
+      ...before.get(id) ?? reading.named(id),
       partial: reading.mayChangeUnseen(id, 'routes') || !isWhole,
       routes: [...(kept ?? []), ...added, ...propagated(reading, id)],
     };

@@ -1,10 +1,11 @@
-import { VpcReading } from './reading';
+import { namedIn, VpcReading } from './reading';
 import { Cluster } from '../../cluster/model';
 import { Network, Peer, SecurityGroup } from '../../network/model';
 import { coversHttps } from '../../network/ports';
 import { clusterGroup } from '../../network/security-groups';
 import { byId, unique } from '../../util/collections';
 import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
+import { STOCK_TYPES } from '../cdk-internals';
 
 const ANYWHERE: Peer = { cidr: '0.0.0.0/0' };
 
@@ -67,8 +68,8 @@ function defaultEgress({ app }: VpcReading, id: string): Peer[] {
 function defaultGroup({ app, owner }: VpcReading): SecurityGroup[] {
   if (!owner) return [];
   const id = owner.attribute('DefaultSecurityGroup');
-  const emptied = app.where('Custom::VpcRestrictDefaultSG', 'DefaultSecurityGroupId', id).length > 0;
-  return [{ id, name: app.symbols.label(id), inbound: emptied ? [] : [{ groupId: id }], outbound: emptied ? [] : [ANYWHERE] }];
+  const emptied = app.where(STOCK_TYPES.defaultGroupRestriction, 'DefaultSecurityGroupId', id).length > 0;
+  return [{ ...namedIn(app, id), inbound: emptied ? [] : [{ groupId: id }], outbound: emptied ? [] : [ANYWHERE] }];
 }
 
 function readRule({ app }: VpcReading, rule: Value, direction: Direction): Peer[] {

@@ -1,16 +1,12 @@
 import { VpcReading } from './reading';
-import { NetworkPart, Subnet } from '../../network/model';
+import { MAIN_TABLE, NetworkPart, Subnet } from '../../network/model';
 import { latestBy } from '../../util/collections';
 import { cidr, flag, known } from '../template/value';
-
-/** A new VPC's main table has only the local route, and no template can name it. */
-export const MAIN_TABLE = 'main';
 
 export function readSubnets(reading: VpcReading): Subnet[] {
   const { app, base, owner } = reading;
   const defined = app.where('AWS::EC2::Subnet', 'VpcId', base.id).map((subnet): Subnet => ({
-    id: subnet.id,
-    name: subnet.name,
+    ...reading.named(subnet.id),
     path: subnet.path,
     cidr: cidr(subnet.get('CidrBlock')),
     zone: subnet.text('AvailabilityZone'),

@@ -1,8 +1,8 @@
 // What depends on minutes passing, or on a state that a real cluster holds only for an instant. The rest is in the lab test.
 import { Task } from '../../../lambda/coredns/attempts';
-import { ApiError, Client } from '../../../lambda/coredns/client';
+import { ApiError, Client } from '../../../lib/kubernetes/client';
 import { makeReady } from '../../../lambda/coredns/ready';
-import { Deadline } from '../../../lambda/shared/clock';
+import { Deadline } from '../../../lib/util/clock';
 
 const TIMEOUT = 600;
 const stranded = { spec: {}, status: { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }] } };

@@ -1,7 +1,7 @@
 import { InvokeCommandOutput, LambdaClient, LambdaServiceException } from '@aws-sdk/client-lambda';
 import { invokeWorker } from '../../../lambda/responder/invoke';
 import { SDK } from '../../../lambda/responder/sdk';
-import { Deadline } from '../../../lambda/shared/clock';
+import { Deadline } from '../../../lib/util/clock';
 import { VirtualClock } from '../simulation/virtual-clock';
 
 // The lab runs the real client. These tests skip the minutes that each fault is retried for.

@@ -1,7 +1,7 @@
 import { checkNetwork } from '../../../lambda/responder/network';
 import { SDK } from '../../../lambda/responder/sdk';
 import { describeLiveVpc } from '../../../lambda/responder/sdk/ec2';
-import { Deadline } from '../../../lambda/shared/clock';
+import { Deadline } from '../../../lib/util/clock';
 import { Cluster } from '../../../lib/cluster/model';
 import { DESCRIBE_ACTIONS } from '../../../lib/deploy/describe-actions';
 import { CLUSTER_GROUP, NETWORK_TYPE, NetworkProperties } from '../../../lib/deploy/properties';

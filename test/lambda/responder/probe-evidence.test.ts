@@ -1,5 +1,5 @@
 import { doubtAboutFailure, doubtAboutUse, Use } from '../../../lambda/responder/probe-evidence';
-import { Fault } from '../../../lambda/shared/connection';
+import { Fault } from '../../../lib/connection/check';
 import { Caller } from '../../../lib/cluster/model';
 import { Need } from '../../../lib/cluster/need';
 import { API, internet, service, uncertain } from '../../../lib/cluster/services';

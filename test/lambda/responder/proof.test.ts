@@ -16,7 +16,7 @@ describe.each<[StepName, string, Durations, object, RegExp]>([
   ['Network', 'a service for which the app adds no endpoint', forGood('the route is missing'), { makes: { endpoints: 1 }, endpointServices: ['s3'] }, /eks, lambda, sts +needed/],
   ['Network', 'DNS hostnames that are off in another\'s VPC', forGood('EC2 shows no DNS hostnames'), { makes: { routes: 1 } }, /enableDnsHostnames/],
   ['Network', 'DNS hostnames that the app turns off', forGood('EC2 shows no DNS hostnames'), { makes: MAKES_THE_VPC, warnings: ['vpc-dns'] }, /enableDnsHostnames/],
-  ['Probe', 'a blackhole on the app\'s own route', forGood('the NAT is deleted'), { makes: MAKES_THE_VPC }, /^No connection to .*, because the route leads to nat-1, which is deleted[^]*Fix: restore nat-1/],
+  ['Probe', 'a blackhole on the app\'s own route', forGood('the NAT is deleted'), { makes: MAKES_THE_VPC }, /^No connection to .*, because the route leads to nat-1, which is deleted[^]*Fix: in rtb-a, replace the route to nat-1/],
   ['Probe', 'a deny behind the app\'s own route', forGood('an ACL denies'), { makes: MAKES_THE_VPC }, /, because network ACL acl-1 drops outbound TCP 443/],
   ['Probe', 'a missing route in a network that the app does not change', forGood('the route is missing'), {}, /, because there is no route/],
   ['Probe', 'a missing route that the app foresaw, with EC2 out of reach', forGood('the route is missing', 'EC2 is unreachable'), FORESEEN, /^No connection/],

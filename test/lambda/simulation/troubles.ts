@@ -1,4 +1,4 @@
-import { Clock } from '../../../lambda/shared/clock';
+import { Clock } from '../../../lib/util/clock';
 
 export type TroubleName =
   // Names and packets. "ECR" is the host of ecr.api.

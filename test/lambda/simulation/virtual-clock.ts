@@ -1,5 +1,5 @@
 import { setImmediate as settle } from 'node:timers/promises';
-import { Clock } from '../../../lambda/shared/clock';
+import { Clock } from '../../../lib/util/clock';
 
 /** A clock that jumps to the end of the next sleep whenever all work is waiting. */
 export class VirtualClock implements Clock {

@@ -8,7 +8,7 @@ import { makeReady } from '../../../lambda/coredns/ready';
 import { Aws, Invocation } from '../../../lambda/responder/aws';
 import { responder } from '../../../lambda/responder/respond';
 import { STEPS } from '../../../lambda/responder/steps';
-import { apiTarget, checkConnection } from '../../../lambda/shared/connection';
+import { apiTarget, checkConnection } from '../../../lib/connection/check';
 import { AppView } from '../../../lib/deploy/app-view';
 import { makeCertificates } from '../../lab/certificates';
 import { fargateCluster } from '../../live/cluster';

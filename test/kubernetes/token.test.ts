@@ -1,5 +1,5 @@
-import { signToken } from '../../../lambda/coredns/token';
-import { credentialsFor, roleOf } from '../../lab/kubernetes/tokens';
+import { signToken } from '../../lib/kubernetes/token';
+import { credentialsFor, roleOf } from '../lab/kubernetes/tokens';
 
 // What botocore 1.43.11 signs, as `aws eks get-token` does, for the same cluster name, credentials and time.
 test.each([

@@ -2,10 +2,10 @@ import { promises as dns } from 'node:dns';
 import { once } from 'node:events';
 import { AddressInfo, createServer, Server, Socket } from 'node:net';
 import { createServer as createTlsServer } from 'node:tls';
-import { checkConnection, Wire } from '../../../lambda/shared/connection';
-import { SYSTEM_WIRE } from '../../../lambda/shared/wire';
-import { makeCertificates } from '../../lab/certificates';
-import { VirtualClock } from '../simulation/virtual-clock';
+import { checkConnection, Wire } from '../../lib/connection/check';
+import { SYSTEM_WIRE } from '../../lib/connection/wire';
+import { makeCertificates } from '../lab/certificates';
+import { VirtualClock } from '../lambda/simulation/virtual-clock';
 
 const host = 'api.example.com';
 const certificates = makeCertificates([host]);

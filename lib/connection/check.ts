@@ -1,4 +1,4 @@
-import { Clock } from './clock';
+import { Clock } from '../util/clock';
 
 export interface Target {
   readonly host: string;

@@ -3,9 +3,9 @@ import { Agent, request } from 'node:https';
 import { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Annotations, Deployment, Event, Pod } from './objects';
-import { Deadline } from '../shared/clock';
-import { checkConnection, Connection, Target } from '../shared/connection';
-import { serverNameOf, SYSTEM_WIRE } from '../shared/wire';
+import { Deadline } from '../util/clock';
+import { checkConnection, Connection, Target } from '../connection/check';
+import { serverNameOf, SYSTEM_WIRE } from '../connection/wire';
 
 const DEPLOYMENT = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';
 const NAMESPACE = '/api/v1/namespaces/kube-system';

@@ -1,0 +1,49 @@
+// The fixes that give a caller an endpoint in place of a route to the internet.
+import { allOf, forCluster, forResource, forResources } from './reader';
+import { tableOf } from './routes';
+import { Assessment, isForeign } from '../../cluster/assessment';
+import { Cluster } from '../../cluster/model';
+import { EndpointGap } from '../../network/obstacle';
+import { groupBy } from '../../util/collections';
+import { listed, namesOf } from '../phrases';
+
+export function addEndpoints({ cluster, network }: Assessment, services: string[]): string {
+  return isForeign(network, cluster) ? `ask the VPC's owner to add ${endpointsPhrase(services)}` : repairAdvice(cluster, services);
+}
+
+export function repairAdvice(cluster: Cluster, services: string[]): string {
+  if (cluster.repairableBy === 'cluster') return 'call cluster.addVpcEndpoints()';
+  if (cluster.repairableBy === 'preflight') return 'call addVpcEndpoints() on a ClusterPreflight for this cluster';
+  const edit = `add ${endpointsPhrase(services)}`;
+  return forCluster(cluster, { l2: edit, template: `${edit}, each as an AWS::EC2::VPCEndpoint`, aws: edit });
+}
+
+function endpointsPhrase(services: string[]): string {
+  const others = services.filter((service) => service !== 's3');
+  return [
+    ...services.includes('s3') ? ['a gateway endpoint for s3 on the route tables of these subnets'] : [],
+    ...others.length > 0 ? [`an interface endpoint with private DNS that admits TCP 443 from the VPC for ${listed(others)}`] : [],
+  ].join(', and ');
+}
+
+/** The edits that make clients use the endpoints which the VPC has. The result is absent unless those endpoints cover every gap. */
+export function useExistingEndpoints(gaps: (EndpointGap | undefined)[]): string | undefined {
+  const unnamed = gaps.filter((gap) => gap?.code === 'private-dns-off');
+  const elsewhere = gaps.filter((gap) => gap?.code === 'gateway-elsewhere');
+  if (unnamed.length + elsewhere.length < gaps.length) return undefined;
+
+  const turnOnDns = forResources(unnamed.map(({ endpoint }) => endpoint), (endpoints) => ({
+    l2: `set privateDnsEnabled: true on ${namesOf(endpoints)}`,
+    template: `set PrivateDnsEnabled: true on ${namesOf(endpoints)}`,
+    aws: `turn on private DNS for ${namesOf(endpoints)}`,
+  }));
+  const attachGateways = groupBy(elsewhere, ({ endpoint }) => endpoint.id).map((alike) => {
+    const [{ endpoint }, tables] = [alike[0], namesOf(alike.map(tableOf))];
+    return forResource(endpoint, {
+      l2: `add ${namesOf(alike.map(({ subnet }) => subnet))} to the subnets of ${endpoint.name}`,
+      template: `add ${tables} to the RouteTableIds of ${endpoint.name}`,
+      aws: `associate ${tables} with gateway endpoint ${endpoint.name}`,
+    });
+  });
+  return allOf([turnOnDns, ...attachGateways].filter(Boolean));
+}

@@ -1,0 +1,40 @@
+// Chooses the fixes for blocked paths, and puts first what the subnets that work do.
+import { useExistingEndpoints } from './endpoints';
+import { openFilters } from './filters';
+import { subnetsSetting } from './reader';
+import { followsNeighbour, mendRoutes, workingNeighbour } from './routes';
+import { Assessment, Path } from '../../cluster/assessment';
+import { runtimeOf } from '../../cluster/callers';
+import { subnetsIn } from '../../cluster/paths';
+import { groupBy, unique } from '../../util/collections';
+import { namesOf } from '../phrases';
+
+const obstaclesIn = (paths: Path[]) => paths.flatMap(({ trace }) => trace.obstacle ?? []);
+
+/** The options for paths that lead nowhere. `alternatives` are the rule's own options, which do without a route to the internet. */
+export function fixesForDeadEnds(paths: Path[], assessment: Assessment, alternatives: string[]): string[] {
+  const deadEnds = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'no-route' || obstacle.kind === 'maybe-no-route' ? [obstacle] : []));
+  const causes = deadEnds.map(({ cause }) => cause);
+  const neighbour = workingNeighbour(assessment);
+  const endpoints = useExistingEndpoints(deadEnds.map(({ endpointGap }) => endpointGap));
+  const [first, routes, others] = [endpoints ? [endpoints] : [], mendRoutes(causes, neighbour), [...leaveOut(paths, assessment), ...alternatives]];
+  // Most VPCs have a NAT gateway somewhere, so one that only other workloads use says little about what this cluster should do.
+  const isTheCustom = followsNeighbour(causes, neighbour) && (neighbour?.isOfCluster || neighbour?.target.kind !== 'nat');
+  const wasMeantToWork = causes.every(({ code }) => code !== 'no-internet-route' && code !== 'no-public-address');
+  return isTheCustom || wasMeantToWork ? [...first, routes, ...others] : [...first, ...others, routes];
+}
+
+export const fixForFilters = (paths: Path[], { cluster }: Assessment): string =>
+  openFilters(obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'filter' ? [obstacle.cause, ...obstacle.further] : [])), cluster);
+
+/** This option is offered only if the callers have other subnets that work, in enough zones for EKS. */
+function leaveOut(paths: Path[], { paths: allPaths, cluster }: Assessment): string[] {
+  const callers = new Set(paths.map((path) => path.caller));
+  const working = groupBy(allPaths.filter((path) => callers.has(path.caller)), (path) => path.subnet.id)
+    .filter((own) => own.every((path) => path.trace.verdict === 'open'))
+    .map(([path]) => path.subnet);
+  if (unique(working.map((subnet) => subnet.zone ?? subnet.id)).length < 2) return [];
+  const haveOwnSubnets = paths.every(({ caller }) => caller.subnetIds && runtimeOf(caller) !== 'lambda');
+  const setting = haveOwnSubnets ? 'the subnets of these callers' : subnetsSetting(cluster);
+  return [`leave ${subnetsIn(paths).length === 1 ? 'this subnet' : 'these subnets'} out of ${setting}, because ${namesOf(working)} work`];
+}

@@ -1,0 +1,105 @@
+// The fixes for a path that leads nowhere.
+import { allOf, forResource, forResources } from './reader';
+import { Assessment } from '../../cluster/assessment';
+import { subnetsIn } from '../../cluster/paths';
+import { traceInternet } from '../../network/internet-path';
+import { MAIN_TABLE, Named, RouteTarget, Subnet } from '../../network/model';
+import { Coded, DeadEnd, DeadEnds, Routing } from '../../network/obstacle';
+import { ALL_EPHEMERAL } from '../../network/ports';
+import { defaultTarget } from '../../network/routes';
+import { Topology } from '../../network/topology';
+import { groupBy, unique } from '../../util/collections';
+import { namesOf, subnetsPhrase } from '../phrases';
+
+/** A subnet of the same VPC that has a way out. */
+export interface Neighbour {
+  readonly subnet: Subnet;
+  readonly target: RouteTarget;
+  /** Whether the cluster uses the subnet too. */
+  readonly isOfCluster: boolean;
+}
+
+export function workingNeighbour({ network, paths }: Assessment): Neighbour | undefined {
+  const vpc = Topology.of(network);
+  const ofCluster = subnetsIn(paths);
+  for (const subnet of [...ofCluster, ...[...network.subnets].sort((a, b) => a.name.localeCompare(b.name))]) {
+    const target = defaultTarget(vpc, subnet);
+    if (!target || !['nat', 'transit', 'appliance'].includes(target.kind)) continue;
+    const { verdict } = traceInternet(vpc, { subnet, hasPublicIp: false, returnPorts: ALL_EPHEMERAL });
+    if (verdict !== 'blocked') return { subnet, target, isOfCluster: ofCluster.includes(subnet) };
+  }
+  return undefined;
+}
+
+/** The route table to edit. A subnet stands in for a table that is unknown, or that no template can name. */
+export function tableOf({ subnet, routeTable }: Routing): Named {
+  if (routeTable?.id === MAIN_TABLE) return { ...subnet, name: `a new route table for ${subnet.name}`, reader: 'template' };
+  return routeTable ?? { ...subnet, name: `the route table of ${subnet.name}` };
+}
+
+function wayOut([{ nat }]: Routing[], neighbour: Neighbour | undefined): string {
+  if (nat) return 'an internet gateway';
+  return neighbour ? `${neighbour.target.name}, as ${neighbour.subnet.name} does` : 'a NAT gateway in a public subnet';
+}
+
+function addDefaultRoute(causes: Routing[], neighbour: Neighbour | undefined): string {
+  return forResources(causes.map(tableOf), (tables) => {
+    const edit = `in ${namesOf(tables)}, route 0.0.0.0/0 to ${wayOut(causes, neighbour)}`;
+    return { l2: `${edit}, with addRoute() on the subnet`, template: `${edit}, with an AWS::EC2::Route`, aws: edit };
+  });
+}
+
+function changeRoute(causes: (Routing & { target: RouteTarget })[], neighbour: Neighbour | undefined): string {
+  return allOf(groupBy(causes, ({ nat }) => nat === undefined).map((alike) =>
+    `in ${namesOf(alike.map(tableOf))}, replace the route to ${namesOf(alike.map(({ target }) => target))} by one to ${wayOut(alike, neighbour)}`));
+}
+
+const natsIn = (causes: { nat: Named }[]) => causes.map(({ nat }) => nat);
+
+const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: Neighbour | undefined) => string } = {
+  'no-internet-route': addDefaultRoute,
+  'looked-up-isolated': addDefaultRoute,
+  'blackhole': changeRoute,
+  'peering': changeRoute,
+  'stranded-nat': (causes) => forResources(natsIn(causes), (nats) => ({
+    l2: `move ${namesOf(nats)} to a subnet that routes to an internet gateway, with natGatewaySubnets on the Vpc`,
+    template: `set SubnetId of ${namesOf(nats)} to a subnet that routes to an internet gateway`,
+    aws: `replace ${namesOf(nats)} by a NAT gateway in a subnet that routes to an internet gateway`,
+  })),
+  'private-nat': (causes) => forResources(natsIn(causes), (nats) => {
+    const edit = `set ConnectivityType: public and an AllocationId on ${namesOf(nats)}`;
+    return { l2: edit, template: edit, aws: `replace ${namesOf(nats)} by a public NAT gateway` };
+  }),
+  'nat-without-address': (causes) => forResources(natsIn(causes), (nats) => ({
+    l2: `set associatePublicIpAddress: true for ${namesOf(nats)}`,
+    template: `give ${namesOf(nats)} an AWS::EC2::EIP`,
+    aws: `associate an Elastic IP address with ${namesOf(nats)}`,
+  })),
+  'source-check': (causes) => forResources(natsIn(causes), (nats) => ({
+    l2: `set sourceDestCheck: false on ${namesOf(nats)}`,
+    template: `set SourceDestCheck: false on ${namesOf(nats)}`,
+    aws: `turn off the source/destination check of ${namesOf(nats)}`,
+  })),
+  // A new default route would cut off whatever needs these subnets to be public.
+  'no-public-address': (causes, neighbour) =>
+    `move these callers from ${namesOf(causes.map(({ subnet }) => subnet))} to private subnets that route to ${wayOut(causes, neighbour)}`,
+  'public-access-blocked': (causes) => {
+    const subnets = unique(causes.map(({ subnet }) => subnet));
+    const exclusion = (what: string) => `add ${what} that allows traffic both ways for ${subnetsPhrase(subnets)}`;
+    return forResource(subnets[0], {
+      l2: exclusion('a CfnVPCBlockPublicAccessExclusion'),
+      template: exclusion('an AWS::EC2::VPCBlockPublicAccessExclusion'),
+      aws: exclusion('a Block Public Access exclusion'),
+    });
+  },
+};
+
+const fixOf = <Code extends keyof DeadEnds>(causes: Coded<DeadEnds, Code>[], neighbour: Neighbour | undefined) =>
+  FIXES[causes[0].code](causes, neighbour);
+
+/** The edits that open all of these dead ends. */
+export const mendRoutes = (causes: DeadEnd[], neighbour: Neighbour | undefined): string =>
+  allOf(groupBy(causes, ({ code }) => code).map((alike) => fixOf(alike, neighbour)));
+
+export const followsNeighbour = (causes: DeadEnd[], neighbour: Neighbour | undefined): boolean =>
+  neighbour !== undefined && mendRoutes(causes, neighbour) !== mendRoutes(causes, undefined);

@@ -1,0 +1,54 @@
+// The lines that every warning about paths has: the cause, who needs what, and what the user would see.
+import { namesOf } from './phrases';
+import { byReason, reasonOfPath } from './reasons';
+import { Path } from '../cluster/assessment';
+import { callerName, Runtime, runtimeOf } from '../cluster/callers';
+import { destinationName } from '../cluster/need';
+import { subnetsIn } from '../cluster/paths';
+import { groupBy, unique } from '../util/collections';
+
+const MOST_CAUSES = 5;
+
+/** Each cause, followed by a table of the calls that it stops. */
+export function causeLines(paths: Path[]): string[] {
+  const subnetCount = subnetsIn(paths).length;
+  const causes = byReason(paths);
+  const lines = causes.slice(0, MOST_CAUSES).flatMap((alike) => {
+    const subnets = subnetsIn(alike);
+    const where = subnets.length < subnetCount ? ` in ${namesOf(subnets)}` : '';
+    return [`Cause${where}: ${reasonOfPath(alike[0])}.`, ...needsTable(alike)];
+  });
+  return causes.length > MOST_CAUSES ? [...lines, `There are ${causes.length} causes in all. To see each, run: npx cdk-eks-preflight report`] : lines;
+}
+
+const destinationLabel = ({ need: { destination } }: Path) => (destination.kind === 'api' ? 'Kubernetes API' : destinationName(destination));
+
+/** The table has a row for each caller. A row names subnets only if the caller is not stopped in all of them. */
+function needsTable(paths: Path[]): string[] {
+  const subnetCount = subnetsIn(paths).length;
+  const rows = groupBy(paths, (path) => `${callerName(path.caller)} ${path.need.purpose}`).map((own) => {
+    const [{ caller, need }] = own;
+    const subnets = subnetsIn(own);
+    // The detail of a function is its main job, which would mislead beside another purpose.
+    const name = callerName(need.purpose && runtimeOf(caller) === 'lambda' ? { ...caller, detail: undefined } : caller);
+    const purpose = need.purpose ? `, for ${need.purpose}` : '';
+    const where = subnets.length < subnetCount ? `, in ${namesOf(subnets)}` : '';
+    return { what: unique(own.map(destinationLabel)).sort().join(', '), who: name + purpose + where };
+  });
+  const width = Math.max(...rows.map((row) => row.what.length));
+  return rows.map(({ what, who }) => `  ${what.padEnd(width)}   needed by ${who}`);
+}
+
+const CONSEQUENCES: Record<Runtime, string> = {
+  lambda: 'The deployment would hang, then roll back.',
+  node: 'Nodes would not join the cluster, which shows as an endless "waiting for nodes" or a DEGRADED CoreDNS add-on.',
+  pod: 'Pods there would stay Pending or fail to pull their images.',
+};
+
+/** Says what the user would see. It leaves out the pods if the deployment stops before they matter. */
+export function consequence(paths: Path[]): string {
+  const runtimes = new Set(paths.filter((path) => path.need.certain).map((path) => runtimeOf(path.caller)));
+  if (runtimes.size === 0) return 'The deployment may succeed, but these calls would time out.';
+  if (runtimes.has('lambda')) runtimes.delete('pod');
+  return [...runtimes].sort().map((runtime) => CONSEQUENCES[runtime]).join(' ');
+}

@@ -1,0 +1,75 @@
+// Says why a path is blocked or unknown. Each reason is a clause, and is the same for every path that has the same cause.
+import { groupsPhrase, portsPhrase } from './phrases';
+import { Path } from '../cluster/assessment';
+import { AclTraffic, Coded, DeadEnds, Doubts, EndpointGaps, Filters, Obstacle, Refusals } from '../network/obstacle';
+import { groupBy } from '../util/collections';
+
+type Causes = DeadEnds & EndpointGaps & Filters & Refusals & Doubts;
+
+const aclTraffic = ({ direction, traffic, ports }: AclTraffic) => `${direction} ${traffic === 'requests' ? portsPhrase(ports) : 'replies'}`;
+
+const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = {
+  'no-internet-route': () => 'there is no route to the internet',
+  'stranded-nat': ({ nat, subnet }) => `the route leads to ${nat.name}, whose own subnet ${subnet.name} has no route to an internet gateway`,
+  'blackhole': ({ target }) => `the route leads to ${target.name}, which is deleted, detached or stopped`,
+  'peering': ({ target }) => `the route leads to peering connection ${target.name}, which carries no internet traffic`,
+  'private-nat': ({ nat }) => `the route leads to ${nat.name}, a private NAT gateway, whose traffic an internet gateway drops`,
+  'nat-without-address': ({ nat }) => `the route leads to NAT instance ${nat.name}, which has no public IP address`,
+  'source-check': ({ nat }) => `the route leads to instance ${nat.name}, whose source/destination check drops forwarded traffic`,
+  'no-public-address': () => 'the route leads to an internet gateway, which serves only callers with a public IP address',
+  'public-access-blocked': () => 'VPC Block Public Access stops the traffic at the internet gateway',
+  'looked-up-isolated': () => 'the VPC lookup saw no route to a NAT gateway or a transit gateway',
+
+  'no-endpoint': () => 'the VPC has no endpoint to use instead',
+  'gateway-elsewhere': ({ endpoint }) => `gateway endpoint ${endpoint.name} serves only other route tables`,
+  'private-dns-off': ({ endpoint }) => `endpoint ${endpoint.name} has private DNS off, so clients do not use it`,
+  'central-endpoints': ({ link }) => `the checks cannot see whether there are central endpoints behind ${link.name}`,
+  'hidden-endpoints': () => 'the checks cannot see all the endpoints of this VPC',
+  'hidden-zone': ({ endpoint }) => `endpoint ${endpoint.name} has private DNS off, and the checks cannot see whether a hosted zone points to it`,
+
+  'group-egress': ({ groups }) => `no outbound rule of ${groupsPhrase(groups)} allows TCP 443 to the destination`,
+  'group-ingress': ({ groups }) => `no inbound rule of ${groupsPhrase(groups)} admits the caller on TCP 443`,
+  'acl': (subjects) => `network ACL ${subjects.acl.name} drops ${aclTraffic(subjects)}`,
+  'endpoint-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} refuses the call`,
+  'api-allow-list': () => 'the allow list of the public API endpoint does not include the public address of the caller',
+
+  'unsure-egress': ({ groups }) => `${groupsPhrase(groups)} might not allow outbound TCP 443`,
+  'unsure-ingress': ({ groups }) => `${groupsPhrase(groups)} might not admit the caller`,
+  'unsure-acl': (subjects) => `network ACL ${subjects.acl.name} allows ${aclTraffic(subjects)} only for some addresses`,
+  'unsure-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} might refuse some calls`,
+  'unsure-endpoint': ({ service }) => `it is not certain that clients use the endpoint for ${service}`,
+  'unsure-public-address': () => 'the caller might have no public IP address',
+  'unsure-allow-list': () => 'the allow list of the public API endpoint might not include the public address of the caller',
+  'unsure-private-access': () => 'it is not certain that private access to the API is on',
+  'hidden-acl': () => 'the checks cannot see all the rules of a network ACL on the path',
+  'hidden-routes': () => 'the checks cannot see all the routes of the subnet',
+  'hidden-nat': ({ target }) => `the route leads to ${target.name}, which the checks cannot see`,
+  'hidden-internet-gateway': ({ nat }) => `regional NAT gateway ${nat.name} needs an internet gateway, and the checks cannot see one`,
+  'part-of-the-internet': () => 'the routes might lead to only a part of the internet',
+  'part-of-the-server': ({ server }) => `only some addresses of ${server.name} can be reached`,
+  'forwarder': ({ target }) => `the route leads to ${target.name}, which may forward the traffic or filter it`,
+  'diverted-locally': () => 'a route sends traffic inside the VPC through an appliance',
+  'nat-software': ({ nat }) => `the checks cannot see the software on NAT instance ${nat.name}`,
+  'regional-nat-under-block': ({ nat }) => `VPC Block Public Access might stop regional NAT gateway ${nat.name}`,
+  'private-zone': ({ zone, service }) => `private hosted zone ${zone} may point ${service} to another address`,
+  'proxy': () => 'the caller uses a proxy, and the checks cannot see what that proxy reaches',
+  'imported-cluster': () => 'the checks cannot see the API endpoint settings of an imported cluster',
+  'other-vpc': () => 'the caller is in another VPC than the cluster',
+  'maybe-public-subnet': () => 'the subnet may be public, and then the Fargate profile would not use it',
+  'unknown-host': () => 'the host of a chart or image is known only at deploy time',
+  'private-host': ({ host }) => `${host} may be a private host`,
+  'other-port': ({ host }) => `the checks read only the rules for TCP 443, and ${host} uses another port`,
+};
+
+const clauseOf = <Code extends keyof Causes>(cause: Coded<Causes, Code>): string => REASONS[cause.code](cause);
+
+export function reasonOf(obstacle: Obstacle): string {
+  const gap = 'endpointGap' in obstacle ? obstacle.endpointGap : undefined;
+  return gap ? `${clauseOf(obstacle.cause)}, and ${clauseOf(gap)}` : clauseOf(obstacle.cause);
+}
+
+/** The reason is absent for a path that is open. */
+export const reasonOfPath = ({ trace: { obstacle } }: Path): string | undefined => obstacle && reasonOf(obstacle);
+
+/** Groups the paths that are stopped for the same reason. */
+export const byReason = (paths: Path[]): Path[][] => groupBy(paths, reasonOfPath);

@@ -1,0 +1,41 @@
+import { Assessment, Path } from '../../cluster/assessment';
+import { Destination } from '../../cluster/need';
+import { servicesIn, subnetsIn } from '../../cluster/paths';
+import { isKnown } from '../../network/unknown-text';
+import { unique } from '../../util/collections';
+import { addEndpoints } from '../fixes/endpoints';
+import { allOf } from '../fixes/reader';
+import { causeLines } from '../path-lines';
+import { fixLines, headlineAbout, snapshotCommand } from '../phrases';
+import { acknowledgementId, pathRule } from '../rule';
+
+const ID = 'maybe-no-egress';
+
+/** The checks see no way out and no endpoint, but a part of the network is hidden from them. */
+export const maybeNoEgress = pathRule({
+  id: ID,
+  destinations: ['service', 'internet', 'api'],
+  covers: ({ trace }) => trace.obstacle?.kind === 'maybe-no-route',
+  isEnforced: false,
+  describe: (paths, assessment) => [
+    ...headlineAbout(subnetsIn(paths), (subnets) => `${subnets} might not reach what the cluster needs.`),
+    ...causeLines(paths),
+    'If nothing else carries these calls, the deployment would hang or pods would stay Pending.',
+    ...howToFindOut(assessment),
+    ...fixLines([ifMissing(paths, assessment), `if the network is right, acknowledge ${acknowledgementId(ID)}`]),
+  ],
+});
+
+function ifMissing(paths: Path[], assessment: Assessment): string {
+  const edits: Record<Destination['kind'], string> = {
+    service: `if the endpoints are missing, ${addEndpoints(assessment, servicesIn(paths))}`,
+    internet: 'if there is no way out, install each chart and image from a copy in ECR in this region',
+    api: 'if there is no way out, turn on private access to the Kubernetes API',
+  };
+  return allOf(unique(paths.map(({ need }) => need.destination.kind)).map((kind) => edits[kind]));
+}
+
+function howToFindOut({ network, cluster }: Assessment): string[] {
+  const isOnlyLookedUp = network.subnets.some((subnet) => subnet.lookedUpAs);
+  return isOnlyLookedUp && isKnown(network.id + cluster.region) ? [`To find out, run: ${snapshotCommand(network.id, cluster.region)}`] : [];
+}

@@ -1,0 +1,111 @@
+// What stops a connection, or keeps us from following it. Each cause is a code and its subjects. lib/findings has the words and the fixes.
+import { Acl, AclRule, Endpoint, Named, Nat, PortRange, RouteTable, RouteTarget, SecurityGroup, Subnet } from './model';
+import { Access } from './policy';
+
+/** A union with one member for each code. */
+export type Coded<Subjects, Code extends keyof Subjects = keyof Subjects> = { [C in Code]: { readonly code: C } & Subjects[C] }[Code];
+
+/** Where a route was looked up. */
+export interface Routing {
+  subnet: Subnet;
+  /** Absent if unknown. */
+  routeTable?: RouteTable;
+  /** Present if the packets have passed a NAT. `subnet` is then the NAT's own. */
+  nat?: Nat;
+}
+
+/** The ways in which a path to the internet leads nowhere. */
+export interface DeadEnds {
+  'no-internet-route': Routing;
+  'stranded-nat': Routing & { nat: Nat };
+  'blackhole': Routing & { target: RouteTarget };
+  'peering': Routing & { target: RouteTarget };
+  'private-nat': { nat: Nat };
+  'nat-without-address': { nat: Nat };
+  'source-check': { nat: Nat };
+  'no-public-address': { subnet: Subnet };
+  'public-access-blocked': { subnet: Subnet };
+  'looked-up-isolated': Routing;
+}
+
+/** What keeps us from seeing an endpoint that may exist. */
+export interface HiddenEndpoints {
+  'central-endpoints': { link: RouteTarget };
+  'hidden-endpoints': object;
+  'hidden-zone': { endpoint: Endpoint };
+}
+
+/** Why no endpoint takes the place of the internet. */
+export interface EndpointGaps extends HiddenEndpoints {
+  'no-endpoint': object;
+  'gateway-elsewhere': Routing & { endpoint: Endpoint };
+  'private-dns-off': { endpoint: Endpoint };
+}
+
+/** The security groups of one end of a connection. Absent if unknown. */
+type Groups = SecurityGroup[] | undefined;
+
+export interface AclTraffic {
+  acl: Acl;
+  direction: 'inbound' | 'outbound';
+  traffic: 'requests' | 'replies';
+  ports: PortRange;
+}
+
+/** The filters that drop every packet. `cidrs` are the ranges of the other end, which a new rule would have to allow. */
+export interface Filters {
+  'group-egress': { groups: Groups; cidrs: string[] };
+  'group-ingress': { groups: Groups; cidrs: string[] };
+  /** `entry` is the first rule that denies the traffic. It is absent if no rule matches. */
+  'acl': AclTraffic & { cidrs: string[]; entry?: AclRule };
+  'endpoint-policy': { endpoint: Endpoint; access: Access };
+}
+
+/** The Kubernetes API's own refusal of a caller. */
+export interface Refusals {
+  /** `publicIps` is absent if the caller's addresses are unknown. */
+  'api-allow-list': { publicIps?: string[] };
+}
+
+/** The reasons for which a path can be called neither open nor blocked. */
+export interface Doubts extends HiddenEndpoints {
+  'unsure-egress': { groups: Groups };
+  'unsure-ingress': { groups: Groups };
+  'unsure-acl': AclTraffic;
+  'unsure-policy': { endpoint: Endpoint };
+  'unsure-endpoint': { service: string };
+  'unsure-public-address': object;
+  'unsure-allow-list': object;
+  'unsure-private-access': object;
+  'hidden-acl': object;
+  'hidden-routes': object;
+  'hidden-nat': { target: RouteTarget };
+  'hidden-internet-gateway': { nat: Nat };
+  'part-of-the-internet': object;
+  'part-of-the-server': { server: Pick<Named, 'name'> };
+  'forwarder': { target: RouteTarget };
+  'diverted-locally': object;
+  'nat-software': { nat: Nat };
+  'regional-nat-under-block': { nat: Nat };
+  'private-zone': { zone: string; service: string };
+  'proxy': object;
+  'imported-cluster': object;
+  'other-vpc': object;
+  'maybe-public-subnet': object;
+  'unknown-host': object;
+  'private-host': { host: string };
+  'other-port': { host: string };
+}
+
+export type DeadEnd = Coded<DeadEnds>;
+export type EndpointGap = Coded<EndpointGaps>;
+export type Filter = Coded<Filters>;
+export type Doubt = Coded<Doubts>;
+
+export type Obstacle =
+  /** No route leads there. With `maybe-no-route`, a part of the network that we cannot see may still carry the connection. */
+  | { readonly kind: 'no-route' | 'maybe-no-route'; readonly cause: DeadEnd; readonly endpointGap?: EndpointGap }
+  /** `further` holds the later filters that would drop the packets too, once the first is opened. */
+  | { readonly kind: 'filter'; readonly cause: Filter; readonly further: Filter[] }
+  | { readonly kind: 'api-access'; readonly cause: Coded<Refusals> }
+  | { readonly kind: 'unseen'; readonly cause: Doubt };

@@ -1,0 +1,28 @@
+// The linter must hold the layers. Each case lints one import as if it were the text of an existing file.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+
+const LINT = `
+  const { LegacyESLint } = require('eslint/use-at-your-own-risk');
+  const typeAwareRules = ['no-floating-promises', 'return-await'].map((name) => ['@typescript-eslint/' + name, 'off']);
+  const eslint = new LegacyESLint({ overrideConfig: { parserOptions: { project: null, projectService: false }, rules: Object.fromEntries(typeAwareRules) } });
+  Promise.all(JSON.parse(process.argv[1]).map(([filePath, text]) => eslint.lintText(text + '\\nexport const used = x;\\n', { filePath })))
+    .then((results) => console.log(JSON.stringify(results.map(([{ messages }]) => messages.map(({ ruleId, message }) => ruleId ?? message)))));`;
+
+const CASES: [file: string, text: string, broken: string[]][] = [
+  ['lib/synth/cluster/pods.ts', "import { unique as x } from '../../util/collections';", []],
+  ['lib/synth/cluster/pods.ts', "import { DeployChecks as x } from '../../constructs/options';", ['import/no-restricted-paths']],
+  ['lib/findings/fixes/reader.ts', "import { named as x } from '../../live/naming';", ['import/no-restricted-paths']],
+  ['lib/findings/fixes/reader.ts', "import { Stack as x } from 'aws-cdk-lib';", ['no-restricted-imports']],
+  ['lib/synth/vpc/dns.ts', "import { describeVpc as x } from '../../live/describe';", ['import/no-restricted-paths']],
+  ['lib/kubernetes/token.ts', "import { Patience as x } from '../../lambda/shared/patience';", ['import/no-restricted-paths']],
+  ['lambda/responder/sdk/eks.ts', "import { field as x } from '../../../lib/synth/template/value';", ['import/no-restricted-paths']],
+  ['lib/synth/template/value.ts', "import { evaluate as x } from './intrinsics';", ['import/no-cycle']],
+  ['lib/synth/template/value.ts', "import type { Template as x } from './model';", ['no-restricted-syntax']],
+];
+
+test('the linter refuses an outward import at any depth, and a cycle', () => {
+  const { stdout, stderr } = spawnSync(process.execPath, ['-e', LINT, JSON.stringify(CASES)], { cwd: join(__dirname, '..'), encoding: 'utf8' });
+  if (!stdout) throw new Error(stderr);
+  expect(JSON.parse(stdout).map((broken, index) => [...CASES[index].slice(0, 2), broken])).toEqual(CASES);
+});
