@@ -34,7 +34,8 @@ function synthesize({ app, cli }: Setup, side: 'stock' | 'ours', shape: Shape): 
   const cost: Cost = JSON.parse(readFileSync(join(outdir, 'cost.json'), 'utf8'));
   rmSync(outdir, { recursive: true });
   // Checks that found nothing would be quick for the wrong reason.
-  if (cost.warnings !== (side === 'ours' ? shape.stacks : 0)) throw new Error(`${side} gave ${cost.warnings} warnings for ${JSON.stringify(shape)}`);
+  const hasWorked = shape.chained ? cost.warnings === 0 && cost.endpoints > 0 : cost.warnings === shape.stacks;
+  if (side === 'ours' && !hasWorked) throw new Error(`We gave ${cost.warnings} warnings and ${cost.endpoints} endpoints for ${JSON.stringify(shape)}.`);
   return { ...cost, seconds };
 }
 
@@ -49,27 +50,34 @@ function verdict(met: boolean): string {
   return met ? 'met' : 'MISSED';
 }
 
-/** The targets are for `cdk synth`. The other rows take away what both sides pay, and so show our share at its largest. */
+/** `time` and `memory` are the targets, as ratios to stock CDK. */
+const ROWS: { stacks: number; rounds: number; time?: number; memory?: number; cli?: boolean }[] = [
+  { stacks: 1, rounds: 25, time: 1.1 },
+  { stacks: 30, rounds: 5, time: 1.35 },
+  { stacks: 300, rounds: 1, time: 1.5, memory: 1.3 },
+  { stacks: 1, rounds: 9, cli: true },
+];
+
+const judged = (ratio: number, limit: number | undefined) => (limit ? `${limit.toFixed(2)}: ${verdict(ratio <= limit)}` : '');
+
+/** A user waits for the app's process, so the targets are for that. The last row shows what the CDK CLI adds to both sides. */
 function ratios() {
-  console.log('| Synth | aws-cdk-lib | Clusters | Stock | Ours | Ratio | Target |\n|---|---|---|---|---|---|---|');
-  const ways = [
-    { name: '`cdk synth`', app: APPS.newest, cli: true },
-    { name: 'The app alone', app: APPS.newest },
-    { name: 'The app alone, lean', app: APPS.oldest, lean: true },
-  ];
-  for (const way of ways) {
-    for (const { stacks, rounds, limit } of [{ stacks: 1, rounds: way.cli ? 25 : 9, limit: 1.1 }, { stacks: 30, rounds: 3, limit: 1.35 }]) {
-      const { stock, ours } = compare(way, { stacks, lean: way.lean }, rounds);
-      const ratio = ours.seconds / stock.seconds;
-      const target = way.cli ? `${limit.toFixed(2)}: ${verdict(ratio <= limit)}` : '';
-      const cells = [way.name, stock.cdkVersion, stacks, `${stock.seconds.toFixed(2)} s`, `${ours.seconds.toFixed(2)} s`, ratio.toFixed(2), target];
-      console.log(`| ${cells.join(' | ')} |`);
-    }
+  console.log('| Synth | aws-cdk-lib | Clusters | Stock | Ours | Ratio | Target | Stock\'s peak memory | Ours | Ratio | Target |');
+  console.log(`|${'---|'.repeat(11)}`);
+  for (const { stacks, rounds, time, memory, cli } of ROWS) {
+    const { stock, ours } = compare({ app: APPS.newest, cli }, { stacks }, rounds);
+    const [timeRatio, memoryRatio] = [ours.seconds / stock.seconds, ours.peakMb / stock.peakMb];
+    const cells = [
+      cli ? '`cdk synth`' : 'The app', stock.cdkVersion, stacks,
+      `${stock.seconds.toFixed(2)} s`, `${ours.seconds.toFixed(2)} s`, timeRatio.toFixed(2), judged(timeRatio, time),
+      `${stock.peakMb.toFixed(0)} MB`, `${ours.peakMb.toFixed(0)} MB`, memoryRatio.toFixed(2), judged(memoryRatio, memory),
+    ];
+    console.log(`| ${cells.join(' | ')} |`);
   }
 }
 
 function growth(unit: string, sizes: number[], shapeOf: (size: number) => Shape) {
-  console.log(`\n| ${unit} (lean) | Stock | Ours | Of which our checks | Stock's peak memory | Ours |\n|---|---|---|---|---|---|`);
+  console.log(`\n| ${unit} (lean) | Stock | Ours | Of which our phases | Stock's peak memory | Ours |\n|---|---|---|---|---|---|`);
   const perUnit = sizes.map((size) => {
     const { stock, ours } = compare({ app: APPS.oldest }, shapeOf(size), 1);
     const cells = [`${stock.seconds.toFixed(1)} s`, `${ours.seconds.toFixed(1)} s`, `${(ours.checksMs / 1000).toFixed(2)} s`, `${stock.peakMb.toFixed(0)} MB`, `${ours.peakMb.toFixed(0)} MB`];
@@ -77,7 +85,7 @@ function growth(unit: string, sizes: number[], shapeOf: (size: number) => Shape)
     return [ours.checksMs / size, ours.peakMb / size];
   });
   const [first, last] = [perUnit[0], perUnit[perUnit.length - 1]];
-  console.log(`\nLinear growth of our checks' time: ${verdict(last[0] <= LINEAR * first[0])}. Of memory: ${verdict(last[1] <= LINEAR * first[1])}.`);
+  console.log(`\nLinear growth of our phases' time: ${verdict(last[0] <= LINEAR * first[0])}. Of memory: ${verdict(last[1] <= LINEAR * first[1])}.`);
 }
 
 /** Links the library into the app's folder, so that both find the aws-cdk-lib that is nearest to it. */
@@ -91,8 +99,9 @@ function stage(app: string) {
   }
 }
 
-execFileSync('npm', ['install', '--prefix', NEWEST, '--no-save', '--no-package-lock', '--silent', 'aws-cdk-lib@latest', 'constructs@latest']);
+execFileSync(process.execPath, [require.resolve('tsx/cli'), 'scripts/newest-cdk.ts', NEWEST]);
 Object.values(APPS).forEach(stage);
 ratios();
 growth('Stacks', [30, 100, 300], (stacks) => ({ stacks, lean: true }));
+growth('Chained stacks that repair one VPC', [10, 30, 100], (stacks) => ({ stacks, chained: true, lean: true }));
 growth('Subnets with full ACLs', [50, 100, 200], (subnets) => ({ stacks: 1, subnets, lean: true }));

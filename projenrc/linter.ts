@@ -21,7 +21,8 @@ const MAY_IMPORT: Record<string, string[]> = {
 
 const RUNS_AT_SYNTH = ['synth', 'constructs'];
 
-const CDK = ['aws-cdk-lib', 'aws-cdk-lib/*', 'constructs'];
+// The slash keeps the last pattern from matching our own folder of that name.
+const CDK = ['aws-cdk-lib', 'aws-cdk-lib/*', '/constructs'];
 const SDK = ['@aws-sdk/*', '@smithy/*'];
 
 /** All code is linted, and none is rewritten. */
@@ -55,6 +56,7 @@ export function configureLinter(project: awscdk.AwsCdkConstructLibrary) {
     files: ['lib/**', 'lambda/**'],
     rules: {
       'import/no-restricted-paths': ['error', { zones }],
+      'no-nested-ternary': 'error',
       'import/no-cycle': ['error', { ignoreExternal: true, disableScc: true }],
       'no-restricted-syntax': ['error', {
         selector: 'ImportDeclaration[source.value=/^[.]/]:matches([importKind="type"], :has(ImportSpecifier[importKind="type"]))',

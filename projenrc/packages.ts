@@ -21,6 +21,8 @@ export function configurePackages(project: awscdk.AwsCdkConstructLibrary) {
     'build/**/*.js',
     // These run only as part of a bundle in assets/.
     '!build/cli',
-    '!build/live/!(snapshot|printable).js',
+    '!build/connection',
+    '!build/kubernetes',
+    '!build/live/!(snapshot).js',
   ]);
 }

@@ -1,17 +1,19 @@
 // One whole synth in a process of its own. Writes what it cost to cost.json in its output.
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { KubectlV35Layer } from '@aws-cdk/lambda-layer-kubectl-v35';
-import { App, Aspects, Stack } from 'aws-cdk-lib';
+import { App, Stack } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { LayerVersion } from 'aws-cdk-lib/aws-lambda';
 import { version as cdkVersion } from 'aws-cdk-lib/package.json';
-import { Construct } from 'constructs';
 
 export interface Shape {
-  /** Each has a VPC and a cluster. */
+  /** Each stack has a cluster, and a VPC of its own unless `chained` is set. */
   readonly stacks: number;
+  /** If set, each stack waits for the one before it, all clusters share one VPC, and each of ours calls `addVpcEndpoints()`. */
+  readonly chained?: boolean;
   /** If set, the VPC has this many subnets, each with an ACL of 20 rules each way, and the cluster is in all of them. */
   readonly subnets?: number;
   /** Leaves out the kubectl layer and the copying of assets, which cost both sides the same and so flatter the ratio. */
@@ -21,9 +23,10 @@ export interface Shape {
 export interface Cost {
   readonly cdkVersion: string;
   readonly peakMb: number;
-  /** The time in our validation, where the app is read and judged. */
+  /** The time in our phases, in which the app is read, repaired, wired and checked. */
   readonly checksMs: number;
   readonly warnings: number;
+  readonly endpoints: number;
 }
 
 const env = { account: '111122223333', region: 'eu-west-1' };
@@ -55,24 +58,31 @@ function vpcWithFullAcls(stack: Stack, subnets: number) {
   return vpc;
 }
 
-/** Validations run in the order in which they were added, and ours is added by an aspect. */
-function timeOurValidation(app: App): () => number {
-  const marks: number[] = [];
-  const mark = () => app.node.addValidation({
-    validate() {
-      marks.push(performance.now());
-      return [];
-    },
-  });
-  mark();
-  const last = new Construct(app, 'Last');
-  Aspects.of(last).add({ visit: mark });
-  return () => marks[1] - marks[0];
+/** Wraps the two hooks through which the library joins a synthesis, and returns a function that gives the time spent in them. */
+function timeOurPhases(app: App): () => number {
+  let totalMs = 0;
+  const timed = <T>(work: () => T) => () => {
+    const start = performance.now();
+    const result = work();
+    totalMs += performance.now() - start;
+    return result;
+  };
+  // An import would give a copy of the module's exports, and the library must see the change.
+  const hooks: typeof import('../../lib/synth/after-aspects') = createRequire(__filename)('../../build/synth/after-aspects.js');
+  const { afterAspects } = hooks;
+  hooks.afterAspects = (stage, tasks) => afterAspects(stage, tasks.map(timed));
+  const addValidation = app.node.addValidation.bind(app.node);
+  app.node.addValidation = (validation) => addValidation({ validate: timed(() => validation.validate()) });
+  return () => totalMs;
 }
 
+const kubectlLayerIn = (stack: Stack, lean?: boolean) => (lean
+  ? LayerVersion.fromLayerVersionArn(stack, 'Kubectl', 'arn:aws:lambda:eu-west-1:111122223333:layer:kubectl:1')
+  : new KubectlV35Layer(stack, 'Kubectl'));
+
 async function main() {
-  const { side, stacks, subnets, lean }: Shape & { side: string } = JSON.parse(process.env.BENCH ?? '');
-  const Cluster = side === 'stock' ? eks.FargateCluster : (await import('../../build/index.js')).VerifiedFargateCluster;
+  const { side, stacks, subnets, lean, chained }: Shape & { side: string } = JSON.parse(process.env.BENCH ?? '');
+  const ours = side === 'ours' ? await import('../../build/index.js') : undefined;
   const app = new App({
     autoSynth: false,
     context: {
@@ -81,19 +91,30 @@ async function main() {
       [`availability-zones:account=${env.account}:region=${env.region}`]: ['eu-west-1a', 'eu-west-1b'],
     },
   });
+  const phasesMs = ours ? timeOurPhases(app) : () => 0;
+  const sharedVpc = chained ? vpcWithTwoDeadSubnets(new Stack(app, 'Network', { env })) : undefined;
+  let previous: Stack | undefined;
   for (const stack of times(stacks).map((i) => new Stack(app, `Stack${i}`, { env }))) {
-    const vpc = subnets ? vpcWithFullAcls(stack, subnets) : vpcWithTwoDeadSubnets(stack);
-    new Cluster(stack, 'Cluster', {
+    const vpc = sharedVpc ?? (subnets ? vpcWithFullAcls(stack, subnets) : vpcWithTwoDeadSubnets(stack));
+    const cluster = new (ours?.VerifiedFargateCluster ?? eks.FargateCluster)(stack, 'Cluster', {
       version: eks.KubernetesVersion.V1_35,
-      kubectlLayer: lean ? LayerVersion.fromLayerVersionArn(stack, 'Kubectl', 'arn:aws:lambda:eu-west-1:111122223333:layer:kubectl:1') : new KubectlV35Layer(stack, 'Kubectl'),
+      kubectlLayer: kubectlLayerIn(stack, lean),
       vpc,
       vpcSubnets: [{ subnets: [...vpc.privateSubnets, ...vpc.isolatedSubnets] }],
     });
+    if (!chained) continue;
+    if (ours && cluster instanceof ours.VerifiedFargateCluster) cluster.addVpcEndpoints();
+    if (previous) stack.addDependency(previous);
+    previous = stack;
   }
-  const checksMs = timeOurValidation(app);
   const messages = app.synth().stacks.flatMap((stack) => stack.messages);
-  const warnings = messages.filter(({ entry }) => String(entry.data).includes('eks-preflight::no-egress')).length;
-  const cost: Cost = { cdkVersion, peakMb: process.resourceUsage().maxRSS / 1024, checksMs: checksMs(), warnings };
+  const cost: Cost = {
+    cdkVersion,
+    peakMb: process.resourceUsage().maxRSS / 1024,
+    checksMs: phasesMs(),
+    warnings: messages.filter(({ entry }) => String(entry.data).includes('eks-preflight::no-egress')).length,
+    endpoints: chained ? app.node.findAll().filter((construct) => construct instanceof ec2.CfnVPCEndpoint).length : 0,
+  };
   writeFileSync(join(app.outdir, 'cost.json'), JSON.stringify(cost));
 }
 

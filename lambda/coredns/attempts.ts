@@ -1,13 +1,13 @@
-import { ApiError, Client } from '../../lib/kubernetes/client';
 import { CoreDnsAnswer, CoreDnsRequest } from './contract';
 import { explainApiError, explainConnection } from './explain-api';
+import { explainNotReady, NO_DEPLOYMENT } from './explain-pods';
 import { apiObstacle, connectionObstacle, NOWHERE_TO_RUN, podObstacle } from './obstacles';
 import { Rollout } from './rollout';
-import { hasStockTrace, isOnFargate, isReady, isRolledOut, isStranded, observe, State } from '../../lib/kubernetes/coredns-state';
 import { STOCK_TRACE_FAILURE, STOCK_TRACE_WARNING } from './stock-patch';
+import { ApiError, Client } from '../../lib/kubernetes/client';
+import { hasStockTrace, isOnFargate, isReady, isRolledOut, isStranded, observe, State } from '../../lib/kubernetes/coredns-state';
 import { Deadline, Log } from '../../lib/util/clock';
 import { Sighting } from '../shared/patience';
-import { explainNotReady, NO_DEPLOYMENT } from './explain-pods';
 
 export interface Surroundings {
   readonly client: Client;
@@ -20,7 +20,7 @@ export type Task = Pick<CoreDnsRequest, 'requestId' | 'selectedByProfile' | 'nod
 /** An attempt that did not end the step. */
 export interface Setback {
   readonly obstacle: Sighting;
-  /** The moment that the evidence is from. */
+  /** The time at which the obstacle is known to have been there. */
   readonly evidenceAt: number;
   readonly isAboutPods?: boolean;
   explain(seconds: number): CoreDnsAnswer | Promise<CoreDnsAnswer>;
@@ -68,7 +68,7 @@ export class Attempts {
     const { task, rollout, surroundings: { client } } = this;
     // Reading the Deployment and its pods proves authentication and authorisation before anything is changed.
     const before = await observe(client);
-    // The stock patch ran in an earlier deployment. A trace that appears while we wait is someone's help with kubectl.
+    // Only the first reading counts. The stock patch ran in an earlier deployment, so a later trace is from a person who uses kubectl.
     this.sawStockTrace ??= before !== undefined && hasStockTrace(before.deployment);
     if (this.sawStockTrace && task.onStockTrace === 'stop') return STOCK_TRACE_FAILURE;
     const hasRolled = before !== undefined && await rollout.rollIfDue(before);

@@ -1,4 +1,4 @@
-// What the responder and the worker say to each other.
+// The request that the responder sends to the CoreDNS worker, and the worker's answer.
 import * as v from 'valibot';
 import { Clock, Deadline } from '../../lib/util/clock';
 
@@ -12,7 +12,7 @@ export const CoreDnsRequest = v.object({
   clusterName: text,
   /** CloudFormation's ID of the event, which is the same when the event is delivered twice. */
   requestId: text,
-  /** Counted from the start of the worker, which may be minutes after the event while Lambda wakes its function. */
+  /** The timeout counts from the start of the worker, which may be minutes after the event while Lambda wakes its function. */
   timeoutSeconds: v.pipe(v.number(), v.minValue(1)),
   /** When to give up whatever the timeout, in milliseconds since the epoch. */
   giveUpAt: v.number(),

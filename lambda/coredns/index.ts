@@ -1,16 +1,16 @@
-// Runs inside the VPC, and connects to nothing but the Kubernetes API.
-import { HttpsClient } from '../../lib/kubernetes/client';
+// The CoreDNS worker. It may run inside the VPC, and connects to nothing but the Kubernetes API.
 import { CoreDnsAnswer, deadlineOf, parseRequest } from './contract';
 import { makeReady } from './ready';
+import { apiTarget } from '../../lib/connection/check';
+import { HttpsClient } from '../../lib/kubernetes/client';
 import { signToken } from '../../lib/kubernetes/token';
 import { SYSTEM_CLOCK } from '../../lib/util/clock';
-import { apiTarget } from '../../lib/connection/check';
 
 export async function handler(input: unknown): Promise<CoreDnsAnswer> {
   const request = parseRequest(input);
   const deadline = deadlineOf(request, SYSTEM_CLOCK);
 
-  // Lambda sets all four. https://docs.aws.amazon.com/lambda/latest/dg/configuration-envvars.html#configuration-envvars-runtime
+  // Lambda sets these four variables: https://docs.aws.amazon.com/lambda/latest/dg/configuration-envvars.html#configuration-envvars-runtime
   const { AWS_REGION, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN } = process.env;
   const credentials = { accessKeyId: AWS_ACCESS_KEY_ID!, secretAccessKey: AWS_SECRET_ACCESS_KEY!, sessionToken: AWS_SESSION_TOKEN };
   const client = new HttpsClient({

@@ -1,8 +1,8 @@
 // What keeps CoreDNS from being ready at one moment, and which wait applies to it.
-import { ApiError } from '../../lib/kubernetes/client';
 import { CoreDnsRequest } from './contract';
-import { failedPull, isPlaced, isReady, isStranded, State } from '../../lib/kubernetes/coredns-state';
 import { Fault } from '../../lib/connection/check';
+import { ApiError } from '../../lib/kubernetes/client';
+import { failedPull, isPlaced, isReady, isStranded, State } from '../../lib/kubernetes/coredns-state';
 import { Sighting, waitForApi } from '../shared/patience';
 
 type Task = Pick<CoreDnsRequest, 'selectedByProfile' | 'nodes' | 'isCreate'>;

@@ -1,5 +1,5 @@
-import { Client } from '../../lib/kubernetes/client';
 import { CoreDnsRequest } from './contract';
+import { Client } from '../../lib/kubernetes/client';
 import { annotationOf, COMPUTE_TYPE, isOnFargate, isReady, isStranded, State } from '../../lib/kubernetes/coredns-state';
 import { Clock, Log } from '../../lib/util/clock';
 
@@ -32,7 +32,7 @@ export class Rollout {
     const reason = this.whyRoll(state);
     const pauseMs = count === 0 ? 0 : Math.min(FIRST_PAUSE_MS * 2 ** (count - 1), LONGEST_PAUSE_MS);
     if (!reason || this.clock.now() < this.templateSeenAt + pauseMs) return false;
-    // Fargate takes a minute or more to start a pod, and a rollout would throw that away. A step that does not wait has no later chance.
+    // Fargate takes a minute or more to start a pod, so we do not roll while it is starting one. A step that will not wait must roll now.
     if (this.task.due && state.allPods.some((pod) => isOnFargate(pod) && !isReady(pod))) return false;
 
     const wasEc2 = annotationOf(state.deployment, COMPUTE_TYPE) === 'ec2';

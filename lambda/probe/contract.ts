@@ -5,7 +5,7 @@ export interface ProbeRequest {
   readonly targets: (Target & { readonly patienceMs: number })[];
 }
 
-/** One connection for each target, in the same order. */
+/** The answer has one connection for each target of the request, in the same order. */
 export const ProbeAnswer = v.object({
   connections: v.array(v.variant('ok', [
     v.object({ ok: v.literal(true), address: v.string() }),

@@ -1,4 +1,4 @@
-// Runs inside one subnet. It only shakes hands: it sends no request, calls no AWS API and judges nothing.
+// The probe function, which runs inside one subnet. It only makes TLS handshakes: it sends no request, calls no AWS API and judges nothing.
 import tls from 'node:tls';
 import { ProbeAnswer, ProbeRequest } from './contract';
 import { checkConnection } from '../../lib/connection/check';

@@ -9,7 +9,7 @@ export interface Aws {
   describeVpc(vpcId: string, region: string, patience: DescribePatience): Promise<DescribedVpc>;
   /** The CA that the cluster has now: PEM, in base64. */
   describeCertificateAuthority(clusterName: string): Promise<string>;
-  /** Undefined if the stack has no such resource. */
+  /** Returns nothing if the stack has no such resource. */
   describeResourceStatus(stackId: string, logicalId: string): Promise<string | undefined>;
 }
 

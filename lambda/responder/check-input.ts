@@ -13,7 +13,7 @@ export interface Check<Properties extends CheckProperties = CheckProperties> ext
   readonly previousView?: AppView;
 }
 
-/** Where synth has not said, the deployment may be making anything. */
+/** If the resource has no `AppView`, we must assume that the deployment may be making any part of the network. */
 const UNKNOWN_VIEW: AppView = {
   makes: { 'vpc': 1, 'routes': 1, 'acls': 1, 'security-groups': 1, 'endpoints': 1 },
   endpointServices: [ANYTHING],

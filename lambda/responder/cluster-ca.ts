@@ -28,7 +28,7 @@ export class ClusterCa {
     return this.data !== stored;
   }
 
-  /** Whether a certificate that this CA does not vouch for may be the cluster's own all the same. */
+  /** Whether EKS may have replaced this CA. A certificate that the CA did not sign may then still be the cluster's own. */
   public get mayBeStale(): boolean {
     if (this.isFromEks) return false;
     const { validFrom } = new X509Certificate(Buffer.from(this.data, 'base64'));

@@ -24,7 +24,7 @@ export class MigrationGuard {
     return this.listing === 'listed' ? refuseToMigrate(`This stack still holds the stock CoreDNS patch (${this.stockPatchId}).`) : undefined;
   }
 
-  /** A person can leave the same trace with kubectl, so it stops the step only if CloudFormation has not answered. */
+  /** A person who uses kubectl can leave the same trace as the stock patch. So a trace stops the step only if CloudFormation has not answered. */
   public get onStockTrace(): CoreDnsRequest['onStockTrace'] {
     if (!this.stockPatchId || this.properties.OwnPatch) return 'ignore';
     return this.listing === 'absent' ? 'warn' : 'stop';
@@ -44,7 +44,7 @@ export class MigrationGuard {
     const { aws, event, log } = this.context;
     try {
       const status = await aws.describeResourceStatus(event.StackId, this.stockPatchId);
-      // One that has been deleted, retained or abandoned will not be deleted by this deployment.
+      // If the patch has been deleted, retained or abandoned already, this deployment will not delete it.
       this.listing = !status || status.startsWith('DELETE_') ? 'absent' : 'listed';
     } catch (error) {
       if (this.hasAnswer) log(`Could not ask CloudFormation whether the stack still holds the stock CoreDNS patch (${messageOf(error)}).`);

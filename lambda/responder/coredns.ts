@@ -7,7 +7,7 @@ import { CoreDnsProperties } from '../../lib/deploy/properties';
 import { CoreDnsAnswer, CoreDnsRequest, parseRequest } from '../coredns/contract';
 import { Patience, waitForApi } from '../shared/patience';
 
-/** What the worker may need, after it gives up, for its last calls and its answer. */
+/** The time that the worker may need, after it gives up, for its last calls and its answer. */
 const WORKER_MARGIN_MS = 10_000;
 const CERTIFICATE_PAUSE_MS = 5_000;
 

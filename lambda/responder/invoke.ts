@@ -4,11 +4,11 @@ import { Patience, Wait } from '../shared/patience';
 
 export interface Job {
   readonly functionArn: string;
-  /** Gets what is left of the budget, because an attempt after a lost worker has less time than the first. */
+  /** Makes the request for the time that is left, because an attempt after a lost worker has less time than the first. */
   readonly request: (remainingMs: number) => unknown;
-  /** For all attempts together. The time that Lambda takes to wake the function does not count. Absent: until the step's deadline. */
+  /** The time for all attempts together, not counting the time that Lambda takes to wake the function. By default it lasts until the step's deadline. */
   readonly budgetMs?: number;
-  /** The longest that one attempt runs. Absent: what is left of the budget. */
+  /** The longest that one attempt runs. The default is what is left of the budget. */
   readonly runMs?: number;
 }
 
@@ -16,7 +16,7 @@ const WAITS: Record<Trouble, Wait> = { asleep: 'progress', denied: 'lateRight', 
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5_000;
-/** What a worker may need, beyond its own time, for its start and its last calls. */
+/** The time that a worker may need, beyond its own limit, for its start and its last calls. */
 const SLACK_MS = 50_000;
 /** Lambda refuses a call at once, and a connection to it fails within seconds. An attempt that lasts longer has reached the worker. */
 const WORKED_AFTER_MS = 10_000;

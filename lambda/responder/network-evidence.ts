@@ -1,4 +1,4 @@
-// Sorts what one reading of the VPC shows into what could fail the deployment and what only may.
+// Sorts the faults in one reading of the VPC into those that can fail the deployment and those that are only logged.
 import { Check } from './check-input';
 import { Fault } from './enforcement';
 import { provenByEc2, withoutUnsettledFacts } from './proof';
@@ -15,7 +15,7 @@ import { Sighting } from '../shared/patience';
 export interface Suspect extends Sighting {
   readonly rule: RuleId;
   readonly isProven: boolean;
-  /** Either a path or a finding. */
+  /** A suspect has either a path or a finding. */
   readonly path?: Path;
   readonly finding?: Finding;
 }
@@ -32,7 +32,7 @@ export class Evidence {
   /** Puts suspects into the words of synth. */
   public faultsOf(suspects: Suspect[]): Fault[] {
     const blamed = new Set(suspects.map(({ path }) => path));
-    // The open paths let a fix offer the subnets that work.
+    // We keep the open paths too, so that a fix can name the subnets that work.
     const paths = this.paths.filter((path) => blamed.has(path) || (path.need.certain && path.trace.verdict !== 'blocked'));
     const findings = [...this.findingsAboutPaths(paths), ...suspects.flatMap(({ finding }) => finding ?? [])];
     return findings.map(({ rule, message }) => ({ message, rules: [rule] }));

@@ -7,7 +7,7 @@ import { Outcome, StepContext } from './step';
 import { NetworkProperties } from '../../lib/deploy/properties';
 import { Patience, Sighting } from '../shared/patience';
 
-/** Inside a VPC we may have no path to EC2, which the first call shows. */
+/** The first call has a short limit, because a responder inside a VPC may have no path to EC2 at all. */
 const DESCRIBE_PATIENCE = { firstCallMs: 5_000, restMs: 20_000, optionalMs: 3_000 };
 
 const FIRST_PAUSE_MS = 2_000;

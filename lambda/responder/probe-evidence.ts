@@ -1,13 +1,13 @@
-// When a connection that fails for the probe would fail for the caller too.
+// Decides whether a connection that fails for the probe would fail for the real caller too.
 import { isAcknowledged } from './enforcement';
 import { Host } from './probe-hosts';
 import { Caller } from '../../lib/cluster/model';
 import { Need } from '../../lib/cluster/need';
+import { ConnectionFailure } from '../../lib/connection/check';
 import { CheckProperties, CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
 import { rulesAbout } from '../../lib/findings';
 import { RuleId } from '../../lib/findings/finding';
 import { NetworkPart } from '../../lib/network/model';
-import { ConnectionFailure } from '../../lib/connection/check';
 
 /** One need of one caller in the probed subnet. */
 export interface Use {
@@ -32,7 +32,7 @@ const FROM_THE_NETWORK = ['no answer', 'ECONNREFUSED', 'ECONNRESET', 'EHOSTUNREA
 /** The rule to acknowledge in order to get past a fault. */
 export const ruleFor = ({ need }: Use, { fault }: ConnectionFailure): RuleId => (fault === 'dns' ? 'vpc-dns' : rulesAbout(need.destination.kind)[0]);
 
-/** Why no result could fail the deployment, as a clause. Undefined if one could. */
+/** Says, as a clause, why no failure of this connection may fail the deployment. Returns nothing if a failure may. */
 export function doubtAboutUse({ caller, need }: Use, properties: CheckProperties): string | undefined {
   const { kind } = need.destination;
   const bearsOnIt = (part: NetworkPart) => part !== 'endpoints' || kind === 'service';
@@ -46,7 +46,7 @@ export function doubtAboutUse({ caller, need }: Use, properties: CheckProperties
   return isAcknowledged(properties, rulesAbout(kind)) ? ACKNOWLEDGED : undefined;
 }
 
-/** Why this result does not fail the deployment, as a clause. Undefined if it would, once it is proven or has lasted. */
+/** Says, as a clause, why this failure may not fail the deployment. Returns nothing if it may, once it is proven or has lasted. */
 export function doubtAboutFailure({ host }: Use, { fault, detail }: ConnectionFailure, properties: CheckProperties): string | undefined {
   // Every caller trusts only the cluster's CA for the API. For other hosts it may have been given a firewall's CA.
   if (fault === 'certificate') return host.ca ? undefined : 'the caller may trust a CA that the probe does not';

@@ -2,9 +2,9 @@
 import { partition } from '@aws-sdk/core/client';
 import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
+import { apiTarget, Target } from '../../lib/connection/check';
 import { ProbeProperties } from '../../lib/deploy/properties';
 import { isKnown } from '../../lib/network/unknown-text';
-import { apiTarget, Target } from '../../lib/connection/check';
 
 export interface Host extends Target {
   /** False if the caller uses another name at the same addresses, which a firewall that reads names may treat differently. */
@@ -16,7 +16,7 @@ export interface Site extends Pick<Cluster, 'region' | 'account'>, Pick<ProbePro
   readonly responseHost: string;
 }
 
-/** Undefined if the host is not known. */
+/** Returns nothing if the name of the host is not known. */
 export function hostOf(destination: Destination, site: Site): Host | undefined {
   switch (destination.kind) {
     case 'api': return { ...apiTarget(site.ApiEndpoint, site.CertificateAuthority), exact: true };
@@ -38,7 +38,7 @@ function serviceHost({ service, access }: Destination & { kind: 'service' }, sit
       if (access.action === 's3:PutObject') return { host: site.responseHost, exact: true };
       return { host: access.bucket && isKnown(access.bucket) ? `${access.bucket}.s3.${domain}` : `s3.${domain}`, exact: false };
     case 'ecr.api': return { host: `api.ecr.${domain}`, exact: true };
-    // Every registry of a region is under one wildcard name. The account of AWS's own differs by region.
+    // All registries of a region have the same addresses. We use the app's account, because that of AWS's registry differs by region.
     case 'ecr.dkr': return { host: `${site.account}.dkr.ecr.${domain}`, exact: false };
     case 'eks-auth': return { host: `eks-auth.${site.region}.${partition(site.region).dualStackDnsSuffix}`, exact: true };
     default: return { host: `${service}.${domain}`, exact: true };

@@ -6,11 +6,11 @@ import { hostOf, Site } from './probe-hosts';
 import { subnetName, whoNeeds } from './probe-wording';
 import { needsOf } from '../../lib/cluster/callers';
 import { ProbeProperties } from '../../lib/deploy/properties';
-import { printable } from '../../lib/util/printable';
 import { groupBy } from '../../lib/util/collections';
+import { printable } from '../../lib/util/printable';
 import { ProbeAnswer, ProbeRequest } from '../probe/contract';
 
-/** For a host whose result is only logged, and which may well be out of reach on a sound network. */
+/** The time for a host whose result is only logged. Such a host may be out of reach on a sound network, and must not slow the probe. */
 const BRIEF_PATIENCE_MS = 2_500;
 
 /** The probing of one subnet. The first round tries every host, and each later one those that could still fail the deployment. */

@@ -10,7 +10,7 @@ import { Network } from '../../lib/network/model';
 import { isPublic, seesAllRoutes } from '../../lib/network/routes';
 import { Topology } from '../../lib/network/topology';
 
-/** Short enough that a round of the probe and one reading end within half a minute. */
+/** These limits let one round of the probe and one reading of the VPC end within half a minute. */
 const DESCRIBE_PATIENCE = { firstCallMs: 5_000, restMs: 10_000, optionalMs: 3_000 };
 
 export const LONGEST_READING_MS = DESCRIBE_PATIENCE.firstCallMs + DESCRIBE_PATIENCE.restMs;
@@ -24,7 +24,7 @@ export class Witness {
 
   constructor(private readonly check: Check<ProbeProperties>) {}
 
-  /** If EC2 does not answer, the reading before this one stands. */
+  /** Reads the VPC again. If EC2 does not answer, we keep the previous reading. */
   public async askEc2(): Promise<void> {
     const { properties: { VpcId, ClusterGroupId }, cluster, view, log } = this.check;
     if (!VpcId) return;
@@ -80,7 +80,7 @@ export class Witness {
   }
 }
 
-/** Routes and filters stop packets. They do not explain a name that is missing, or a server that has answered. */
+/** A route or a filter can explain lost packets. It cannot explain a name that does not resolve, or a fault after the server has answered. */
 const isLostOnTheWay = ({ failure }: Miss) => failure.fault === 'timeout' || failure.fault === 'refused';
 
 /** The callers name the cluster security group by a stand-in. By now the group exists, and its real rules count. */

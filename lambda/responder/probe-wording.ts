@@ -5,14 +5,14 @@ import { Assessment, Path } from '../../lib/cluster/assessment';
 import { callerName } from '../../lib/cluster/callers';
 import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
+import { Fault as ConnectionFault } from '../../lib/connection/check';
 import { fixesForDeadEnds, fixForFilters } from '../../lib/findings/fixes';
 import { repairAdvice } from '../../lib/findings/fixes/endpoints';
 import { fixLines, listed } from '../../lib/findings/phrases';
 import { reasonOfPath } from '../../lib/findings/reasons';
-import { printable } from '../../lib/util/printable';
 import { readable } from '../../lib/network/unknown-text';
 import { groupBy, unique } from '../../lib/util/collections';
-import { Fault as ConnectionFault } from '../../lib/connection/check';
+import { printable } from '../../lib/util/printable';
 
 interface ExplainedMiss extends Miss {
   /** The path on which EC2 shows a block, if it shows one. */
@@ -27,7 +27,7 @@ interface Background {
   readonly assessment?: Assessment;
 }
 
-// Names are the user's and may be long. The log has them all in full.
+// The user's names may be many and long, so a message shortens them. The log has them all in full.
 const MOST_NAMES = 3;
 const LONGEST_NAME = 80;
 
@@ -73,7 +73,7 @@ function describe(misses: ExplainedMiss[], background: Background): Fault {
   return { message: readable(lines.join('\n')), rules: [ruleFor(first, first.failure)] };
 }
 
-/** EKS needs subnets in two zones, so two must be left. */
+/** Offers to leave out the failing subnets, but only if two others work, because EKS needs subnets in two zones. */
 const leaveOut = (failing: Probe[], working: Probe[]) => (working.length < 2
   ? []
   : [`leave ${failing.length === 1 ? 'this subnet' : 'these subnets'} out of vpcSubnets, because ${subnetNames(working)} work`]);
@@ -121,7 +121,7 @@ const subnetNames = (probes: Probe[]): string => few(probes.map((probe) => subne
 
 const few = (names: string[]): string => listed(names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), `${names.length - MOST_NAMES} more`] : names);
 
-/** Keeps both ends, because construct paths differ at the end. */
+/** Shortens a name in the middle, because construct paths often differ only at the end. */
 function clip(name: string): string {
   const characters = [...printable(name)];
   return characters.length > LONGEST_NAME ? [...characters.slice(0, LONGEST_NAME / 2), '...', ...characters.slice(-LONGEST_NAME / 2)].join('') : characters.join('');

@@ -1,5 +1,6 @@
-// When a block is proven, so that a check need not wait for it to clear. It is proven if two of the app, EC2 and a live connection
-// agree, or if EC2 shows it whatever this deployment adds. That something which this deployment makes is not there yet proves nothing.
+// Decides whether a block is proven, so that a check need not wait for it to clear. There are three witnesses: the app, EC2 and a live
+// connection. A block is proven if two of them agree, or if EC2 shows it and nothing that this deployment adds could open it.
+// If a resource of this deployment is merely not there yet, that proves nothing.
 import { assess, Path } from '../../lib/cluster/assessment';
 import { Cluster } from '../../lib/cluster/model';
 import { destinationName } from '../../lib/cluster/need';
@@ -37,7 +38,7 @@ export function withoutUnsettledFacts(network: Network, { makes }: AppView): Net
 
 const isBlocked = (trace: Trace) => trace.verdict === 'blocked';
 
-/** Something stands in the way, as opposed to something that is missing. */
+/** Whether a filter or a blackhole stops the packets. A route that is only missing may be one that EC2 does not show yet. */
 const isRealBlock = (trace: Trace) => isBlocked(trace) && (trace.obstacle?.kind !== 'no-route' || trace.hops.at(-1)?.kind === 'blackhole');
 
 /**

@@ -26,7 +26,7 @@ function fit(text: string, bytes: number): string {
   return kept + CUT;
 }
 
-/** The start of `reason` and the whole of `ending`, short enough for CloudFormation. */
+/** Joins the two texts, and cuts the end of `reason` if the result would be too long for CloudFormation. */
 export function fitReason(reason: string, ending: string): string {
   const tail = `\n${ending}`;
   return fit(withoutControls(reason), MOST_REASON_BYTES - sizeOf(tail)) + tail;
@@ -35,6 +35,7 @@ export function fitReason(reason: string, ending: string): string {
 /** One line for the stack's output, such as `2026-12-25T18:00Z OK: CoreDNS is ready.` */
 export function resultOf(outcome: Outcome, now: number): string {
   const minute = new Date(now).toISOString().replace(/:\d\d\.\d+Z$/, 'Z');
-  const text = outcome.ok ? `${outcome.isWarning ? 'WARNING' : 'OK'}: ${outcome.summary}` : `FAULT: ${outcome.reason}`;
+  const ifOk = outcome.ok && outcome.isWarning ? 'WARNING' : 'OK';
+  const text = outcome.ok ? `${ifOk}: ${outcome.summary}` : `FAULT: ${outcome.reason}`;
   return fit(`${minute} ${withoutControls(text).replace(/\s+/g, ' ')}`, MOST_RESULT_BYTES);
 }

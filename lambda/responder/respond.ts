@@ -8,10 +8,10 @@ import { Clock, Deadline, Log } from '../../lib/util/clock';
 
 export interface Resource {
   readonly step: Step;
-  /** What a message calls it. */
+  /** The name of the step in messages. */
   readonly title: string;
   readonly limitMs: number;
-  /** Whether it only checks. A check that cannot run is no evidence of a fault. */
+  /** Whether the step changes nothing. If such a step cannot run, the deployment goes on, because that is no evidence of a fault. */
   readonly onlyChecks: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface Answer {
 
 /** The provider framework has the same 15 minutes as we have, started earlier, and must still send the answer. */
 const MARGIN_MS = 30_000;
-/** Lets a step that stops at its deadline say why. */
+/** A step that stops at its deadline gets this much more time to say why. */
 const GRACE_MS = 3_000;
 
 /** Makes the `onEvent` handler of a `Provider`. */
@@ -38,7 +38,7 @@ export function responder(resources: Record<string, Resource>, { aws, clock, log
   return async (event: CloudFormationCustomResourceEvent, invocation: Invocation): Promise<Answer> => {
     const { RequestType, ResourceType, LogicalResourceId } = event;
     const answer = (outcome: Outcome): Answer => ({
-      // The same for an event that arrives twice. A new ID on Update would be a replacement, followed by a Delete.
+      // The ID must not change if an event arrives twice. CloudFormation takes a new ID for a replacement, and then sends a Delete.
       PhysicalResourceId: 'PhysicalResourceId' in event ? event.PhysicalResourceId : LogicalResourceId,
       // The stack's output reads this attribute, and CloudFormation fails the stack if an answer lacks it.
       Data: { [RESULT_ATTRIBUTE]: resultOf(outcome, clock.now()) },
@@ -57,7 +57,7 @@ export function responder(resources: Record<string, Resource>, { aws, clock, log
     } else if (RequestType === 'Create') {
       log(`Failed:\n${outcome.reason}`);
       const ending = [outcome.advice, `The full report is in the log group ${invocation.logGroupName}.`].filter(Boolean).join('\n');
-      // The framework would repeat the message from the stack trace.
+      // We empty the stack trace, because the provider framework would add it to the reason and so repeat the message.
       throw Object.assign(new Error(fitReason(outcome.reason, ending)), { stack: '' });
     } else {
       // A rollback is an Update too, and a failure here could undo a Kubernetes upgrade or block a hotfix.

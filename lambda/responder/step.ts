@@ -5,13 +5,13 @@ import { Deadline, Log } from '../../lib/util/clock';
 export interface StepContext {
   /** A Create or an Update. Its `ResponseURL` is a credential: never log the event. */
   readonly event: CloudFormationCustomResourceEvent;
-  /** A step that ends by then is heard. A few seconds later, CloudFormation is answered without it. */
+  /** The step must end by this deadline. A few seconds after it, the responder answers CloudFormation without the step's result. */
   readonly deadline: Deadline;
   readonly log: Log;
   readonly aws: Aws;
 }
 
-/** The responder logs it in full, and puts its start in the stack's output. */
+/** The result of a step. The responder logs all of it, and puts its beginning in the stack's output. */
 export type Outcome =
   | {
     readonly ok: true;

@@ -1,6 +1,6 @@
 // How long a fault must last before a step believes it. All three steps follow this one rule.
 //
-// AWS is slow to agree with itself, and a wrong failure costs the user a rollback of half an hour. So a step fails at once only on
+// A change in AWS takes time to show everywhere, and a wrong failure costs the user a rollback of half an hour. So a step fails at once only on
 // proof (see ../responder/proof.ts). Any other evidence must last as long as this table says, and a fault that has cleared starts anew.
 import { Clock, Deadline, Log } from '../../lib/util/clock';
 
@@ -35,7 +35,7 @@ export type Wait = keyof typeof PATIENCE_MS;
 
 /** Something that one attempt found wrong. */
 export interface Sighting {
-  /** The same for every sighting of the same fault. */
+  /** The key is the same for every sighting of the same fault. */
   readonly key: string;
   readonly wait: Wait;
   /** Completes the sentence "Waiting for …". */
@@ -57,7 +57,7 @@ export class Patience {
 
   /**
    * Takes all that an attempt found wrong, and returns the faults that have lasted. A fault that is not among them has cleared.
-   * @param attemptedAt When the attempt began. One that began before a wait ended says nothing about the time after it.
+   * @param attemptedAt When the attempt began. A fault has lasted only if an attempt that began after the end of its wait still finds it.
    */
   public outlasted<T extends Sighting>(sightings: T[], attemptedAt: number): T[] {
     const endOf = ({ key, wait }: Sighting) => this.waits.get(key)?.endsAt ?? this.clock.now() + PATIENCE_MS[wait];

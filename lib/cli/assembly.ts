@@ -16,7 +16,7 @@ export type ReportedFinding = ClusterReport['findings'][number];
 export interface Report {
   readonly version: 1;
   readonly clusters: Omit<ClusterReport, 'version'>[];
-  /** Those about no cluster above, such as `not-checked`. */
+  /** The findings that belong to none of the clusters, such as `not-checked`. */
   readonly findings: (ReportedFinding & { readonly construct: string })[];
 }
 
@@ -35,7 +35,7 @@ const manifestSchema = v.object({
   missing: v.optional(v.array(v.object({ provider: v.string() })), []),
 });
 
-/** A later release may add values within the same version of the format. */
+/** Accepts any string, because a later release may add values without changing the version of the format. */
 const oneOf = <T extends string>() => v.custom<T>((value) => typeof value === 'string');
 
 const findingSchema = v.object({

@@ -10,13 +10,13 @@ export const CONTEXT_FILE = 'cdk.context.json';
 const REMEDY = 'Repair it, or restore it from version control.';
 
 export interface Context {
-  /** Undefined if there is no file. */
+  /** The file's contents. They are absent if there is no file. */
   readonly bytes?: Buffer;
   readonly text: string;
   readonly values: Record<string, unknown>;
 }
 
-/** A file that does not exist is an empty one. */
+/** A file that does not exist is read as an empty object. */
 export function readContext(path: string): Context {
   const file = readJsonFile(path, REMEDY);
   if (!file) return { text: '{}\n', values: {} };
@@ -59,8 +59,8 @@ export function withKey(text: string, key: string, value: unknown): string {
 
   const old: Node | undefined = properties.filter((property) => property.children![0].value === key).at(-1)?.children![1];
   const last = properties.at(-1);
-  const edit: Edit = old ? { offset: old.offset, length: old.length, content: json }
-    : last ? { offset: last.offset + last.length, length: 0, content: `,${line}` }
-      : { offset: root.offset, length: root.length, content: `{${line}${eol}}` };
-  return applyEdits(text, [edit]);
+  const apply = (edit: Edit) => applyEdits(text, [edit]);
+  if (old) return apply({ offset: old.offset, length: old.length, content: json });
+  if (last) return apply({ offset: last.offset + last.length, length: 0, content: `,${line}` });
+  return apply({ offset: root.offset, length: root.length, content: `{${line}${eol}}` });
 }

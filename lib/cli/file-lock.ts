@@ -8,7 +8,7 @@ const ABANDONED_AFTER_MS = 10_000;
 const PATIENCE_MS = 30_000;
 const PAUSE_MS = 50;
 
-/** The lock is a folder beside the file, which need not exist. */
+/** Runs the work under the lock. The lock is a folder beside the file, and the file itself need not exist. */
 export async function withLock<T>(path: string, work: () => T): Promise<T> {
   const release = await acquire(path);
   try {
@@ -19,7 +19,7 @@ export async function withLock<T>(path: string, work: () => T): Promise<T> {
   }
 }
 
-/** The library's own retries would also wait out a full disk or a missing right. */
+/** We retry only while another run holds the lock. The retries of proper-lockfile would also wait on a full disk or a missing right. */
 async function acquire(path: string): Promise<() => Promise<void>> {
   for (let waited = 0; waited < PATIENCE_MS; waited += PAUSE_MS) {
     try {

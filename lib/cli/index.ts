@@ -8,7 +8,7 @@ import { snapshot, SnapshotOptions } from './snapshot';
 import { writeProblem } from './write-problem';
 import { printable } from '../util/printable';
 
-// The SDK is bundled, so its notice about future versions of itself is nothing that a user can act on.
+// The AWS SDK warns that its future versions will need a newer Node.js. We bundle the SDK, so a user cannot act on that warning.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
 
 // The release sets the version after the bundle is made. Both lib/cli and assets/cli are two folders down.
@@ -63,7 +63,8 @@ function print(output: string) {
 }
 
 function fail(error: unknown) {
-  if (error instanceof CommanderError) { // which has been printed
+  // Commander has printed its own errors already.
+  if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.clean : EXIT.couldNotRun;
     return;
   }
@@ -72,11 +73,11 @@ function fail(error: unknown) {
 }
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` may leave early.
+  // A program that reads our output, such as `head`, may close the pipe early. That is no fault.
   if (error.code !== 'EPIPE') fail(writeProblem('the output', error));
 });
 
-// The exit code must stay true when the log is on a full disk too.
+// If standard error cannot be written, as on a full disk, the exit code must still be ours.
 process.stderr.on('error', () => {});
 
 // Node ignores this signal, so that a write past the limit on file size fails with EFBIG. The lock's exit hook would

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { parseJson } from './parse-json';
 import { Problem } from './problem';
 
-/** A context file with a hundred large VPCs is smaller. */
+/** Even a context file with a hundred large VPCs stays under this limit. */
 const SIZE_LIMIT_MB = 100;
 
 export const BYTE_ORDER_MARK = /^\uFEFF/;

@@ -2,8 +2,8 @@ import { Report, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
 import { standing, summary, vpcLine } from './summary';
 import { describeNote, Note, tabulate } from './table';
-import { printable } from '../util/printable';
 import { PathReport } from '../report/model';
+import { printable } from '../util/printable';
 
 export function renderMarkdown(report: Report): string {
   const blocks = [

@@ -1,10 +1,10 @@
 // A flowchart from the subnets, through route targets and endpoints, to where each broken path stops.
 import { hopWords, Note, Row, Table } from './table';
-import { printable } from '../util/printable';
 import { Verdict } from '../network/trace';
 import { groupBy, unique } from '../util/collections';
+import { printable } from '../util/printable';
 
-// More cannot be read, and Mermaid refuses a diagram past 500 edges or 50,000 characters. The table has it all.
+// A larger diagram is too hard to read, and Mermaid refuses one with over 500 edges or 50,000 characters. The table omits nothing.
 const MOST_BOXES = 12;
 const MOST_NAMES = 6;
 const LONGEST_NAME = 64;
@@ -24,7 +24,7 @@ export function renderMermaid({ destinations, rows }: Table): string {
   for (const box of boxes.filter((each) => shown.includes(each))) {
     const subnets = chart.node(`["${lines(box.map((row) => row.subnet))}"]`, box[0].subnet);
     const paths = box[0].cells.flatMap((cell, column) => cell.map((note) => ({ note, destination: destinations[column] })));
-    // One box stands for all the endpoints that work, or a private VPC would be a thicket of lines.
+    // One box stands for all the endpoints that work. Otherwise the diagram of a private VPC would have too many lines.
     for (const same of groupBy(paths, ({ note }) => (isWorkingEndpoint(note) ? 'endpoints' : `${note.number}`))) {
       const [{ note }] = same;
       const hops = isWorkingEndpoint(note)
@@ -58,18 +58,18 @@ function lines(names: string[], most = MOST_NAMES): string {
   return listed.map((name) => literal(name)).join('<br>');
 }
 
-/** Turns all but plain text into Mermaid's entity codes. It takes any line that has "direction TB" for a statement. */
+/** Escapes text with Mermaid's entity codes. That includes the space after "direction", because Mermaid reads "direction TB" as a statement. */
 function literal(text: string, longest = LONGEST_NAME): string {
   const characters = [...printable(text)];
   const clipped = characters.length > longest ? [...characters.slice(0, longest / 2 - 1), '…', ...characters.slice(-longest / 2)] : characters;
   return defused(clipped.join('')).replace(/[^\p{L}\p{N} ,./()…-]|(?<=direction) /gu, (character) => `#${character.codePointAt(0)};`);
 }
 
-/** Mermaid 11 looks for Markdown, formulas and icons after it has decoded a label, and later versions show escapes as text. */
+/** Breaks up Markdown, formulas and icons, which Mermaid 11 looks for after it has decoded a label. Later versions would show a backslash. */
 function defused(text: string): string {
   return text
-    .replace(/^(?=[^\p{L}\p{N}]|\d+[.)] )|(?<=[$:@\\\]]|www)/gu, '\u2060') // a word joiner, which has no width, splits a marker
-    .replace(/[*~]|(?<![\p{L}\p{N}])_/gu, '$&\u200a') // before a hair space, emphasis cannot begin
+    .replace(/^(?=[^\p{L}\p{N}]|\d+[.)] )|(?<=[$:@\\\]]|www)/gu, '\u2060') // A word joiner has no width, and splits a marker.
+    .replace(/[*~]|(?<![\p{L}\p{N}])_/gu, '$&\u200a') // Emphasis cannot begin before a hair space.
     .replaceAll('`', 'ˋ');
 }
 
@@ -77,7 +77,10 @@ class Flowchart {
   private readonly nodes = new Map<string, { id: string; shape: string }>();
   private readonly edges = new Map<string, { from: string; to: string; verdict: Verdict; labels: Set<string> }>();
 
-  /** Returns its ID. @param identity Tells apart two nodes whose names were clipped to the same text. */
+  /**
+   * Adds a node, unless the chart has it already, and returns the node's ID.
+   * @param identity Tells apart two nodes whose names were clipped to the same text.
+   */
   public node(shape: string, identity = ''): string {
     const key = shape + identity;
     if (!this.nodes.has(key)) this.nodes.set(key, { id: `n${this.nodes.size + 1}`, shape });

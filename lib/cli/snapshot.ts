@@ -22,7 +22,7 @@ const PATIENCE = { firstCallMs: 60_000, restMs: 120_000 };
 
 const isOwners = ({ network }: Snapshot) => !network.hidden.includes('endpoints');
 
-/** If any VPC cannot be read, stores none. */
+/** Runs the `snapshot` command. If any of the VPCs cannot be read, it stores none of them. */
 export async function snapshot(options: SnapshotOptions, progress: Progress) {
   const taken = new Map<string, Snapshot>();
   for (const vpc of await vpcsToRead(options, readContext(CONTEXT_FILE))) {
@@ -36,7 +36,7 @@ export async function snapshot(options: SnapshotOptions, progress: Progress) {
   progress(`Stored ${counted(taken.size - kept.length, 'snapshot')} in ${CONTEXT_FILE}. Run cdk synth for the verdicts, and commit the file.`);
 }
 
-/** The new text, and the owners' snapshots that stay in it because ours show less. */
+/** Returns the file's new text. A snapshot that the VPC's owner took is kept if the new one shows less. */
 function withSnapshots({ text, values }: Context, taken: Map<string, Snapshot>): { text: string; kept: Snapshot[] } {
   const kept: Snapshot[] = [];
   for (const [key, fresh] of taken) {
@@ -75,7 +75,7 @@ async function take(vpc: VpcAddress, profile: string | undefined, progress: Prog
   const { description, failures } = await describeVpc(client, vpc.vpcId, PATIENCE).catch((error) => {
     throw error instanceof DescribeFailure ? explain(error, vpc, profile) : error;
   });
-  // A snapshot with holes would replace a good one. Block Public Access is the exception, as some partitions lack it.
+  // An incomplete snapshot must not replace a good one. Only Block Public Access may be missing, because some partitions lack it.
   const fatal = failures.find((failure) => !failure.action.includes('BlockPublicAccess'));
   if (fatal) throw explain(fatal, vpc, profile);
 

@@ -9,13 +9,13 @@ export interface Note {
   readonly verdict: Verdict;
   readonly hops: Hop[];
   readonly reason?: string;
-  /** Given only where callers in one subnet fare differently. */
+  /** The callers are named only if the callers in one subnet get different results. */
   readonly callers?: string[];
 }
 
 export interface Row {
   readonly subnet: string;
-  /** One for each destination. Empty if nothing in the subnet needs it. */
+  /** There is one cell for each destination. A cell is empty if nothing in the subnet needs that destination. */
   readonly cells: Note[][];
 }
 
@@ -41,7 +41,7 @@ export function tabulate(paths: PathReport[]): Table {
   return { destinations, rows, notes: [...notes.values()] };
 }
 
-/** What it is, and which one, if it has a name of its own. */
+/** Returns the kind of the hop in words, followed by the hop's name if it has one. */
 export function hopWords({ kind, name }: Hop): string[] {
   switch (kind) {
     case 'api': return ['the cluster\'s private endpoint'];
@@ -51,7 +51,7 @@ export function hopWords({ kind, name }: Hop): string[] {
   }
 }
 
-/** Such as "via NAT Vpc/Nat, then internet gateway Vpc/IGW". */
+/** Describes a path, as in "via NAT Vpc/Nat, then internet gateway Vpc/IGW". */
 export function describeNote({ hops, reason, callers }: Note): string {
   const via = hops.length > 0 && `via ${hops.map((hop) => hopWords(hop).join(' ')).join(', then ')}`;
   return [callers && `for ${callers.join(', ')}`, via, reason].filter(Boolean).join(': ') || 'within the VPC';

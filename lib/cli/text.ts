@@ -3,8 +3,8 @@ import { createColors } from 'picocolors';
 import { Report, ReportedFinding } from './assembly';
 import { needsAction, standing, summary, vpcLine } from './summary';
 import { describeNote, Note, tabulate } from './table';
-import { printable } from '../util/printable';
 import { PathReport } from '../report/model';
+import { printable } from '../util/printable';
 
 type Colours = ReturnType<typeof createColors>;
 

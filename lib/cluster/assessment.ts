@@ -66,14 +66,14 @@ export const isForeign = ({ ownerId }: Network, { account }: Cluster): boolean =
 
 const THROUGH_PROXY = unseen({ code: 'proxy' }, [{ kind: 'proxy', name: 'a proxy' }]);
 
-/** A profile that names no subnets gets the cluster's private ones. One that names a public subnet is refused, and has no pods there. */
+/** A profile that names no subnets gets the cluster's private ones. EKS refuses a profile's public subnets, so no pod runs in those. */
 function subnetsOf({ kind, subnetIds }: Caller, { controlPlane }: Cluster, vpc: Topology): Subnet[] {
   const subnets = (subnetIds ?? controlPlane?.subnetIds ?? []).map((id) => vpc.subnet(id));
   if (subnetIds && kind !== 'fargate-pods') return subnets;
   return subnets.filter((subnet) => !isPublic(vpc, subnet) && (subnetIds || subnet.lookedUpAs !== 'public'));
 }
 
-/** Where routes are hidden we cannot tell which subnets such a profile gets, so only a block in all of them is certain. */
+/** If we cannot see the routes, we cannot tell which subnets a profile gets when it names none. Only a block in all of them is certain. */
 function allowForPublicSubnets(paths: Path[], vpc: Topology): Path[] {
   if (paths.every((path) => path.trace.verdict === 'blocked')) return paths;
   return paths.map((path) =>
@@ -99,7 +99,7 @@ function trace(vpc: Topology, client: Client, destination: Destination, cluster:
   }
 }
 
-/** A host may be the user's own, inside the VPC or behind a private link, and only DNS would tell. */
+/** A host may be the user's own, inside the VPC or in a connected network. Only DNS would tell, so such a path is unknown. */
 function traceHost(vpc: Topology, client: Client, host: string, region: string): Trace {
   const outward = traceInternet(vpc, client);
   if (outward.verdict === 'open') return outward;
@@ -108,7 +108,7 @@ function traceHost(vpc: Topology, client: Client, host: string, region: string):
   const name = host.toLowerCase().replace(/:\d+$/, '');
   const inPrivateZone = vpc.network.dnsZones.some((zone) => isInZone(name, zone));
   const couldBeHidden = vpc.hides('dns-zones') || vpc.network.customResolver || privateLink(vpc, client.subnet) !== undefined;
-  // An endpoint or an internal load balancer may serve a host that AWS has in this region.
+  // A VPC endpoint or an internal load balancer may serve an AWS host name of this region.
   const isNearby = name.includes(`.${region}.`) && /\.amazonaws\.|\.aws$/.test(name);
   return inPrivateZone || isNearby || PRIVATE_HOST.test(name) || (couldBeHidden && !PUBLIC_HOST.test(name))
     ? unseen({ code: 'private-host', host })

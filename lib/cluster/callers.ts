@@ -1,4 +1,4 @@
-// Who needs what. docs/model.md shows this table, and a test holds it to the code.
+// Which connections each kind of caller needs. docs/model.md shows the same table, and a test compares the two.
 import { Caller, CallerKind, Cluster, Feature } from './model';
 import { Need } from './need';
 import { API, ecrPull, fetchFrom, responseBucket, service, uncertain } from './services';
@@ -15,7 +15,7 @@ interface Row {
   readonly needs: (cluster: Cluster) => Need[];
 }
 
-/** Every endpoint suffix below, and so all that `addVpcEndpoints()` can add. */
+/** The endpoint suffixes of all the services that a caller can need. `addVpcEndpoints()` can add only these. */
 export const SERVICES = [
   'cloudformation',
   'ec2',
@@ -38,7 +38,7 @@ const framework = (c: Cluster) => [invoke(c), responseBucket(c)];
 const node = (c: Cluster) => [service(c, 'ec2', 'ec2:DescribeInstances'), ...ecrPull(c, true), API];
 
 export const CALLERS: Record<CallerKind, Row> = {
-  // Every request starts with `aws eks update-kubeconfig`. Only aws-eks then assumes a role.
+  // The kubectl handler runs `aws eks update-kubeconfig` for every request. Only the handler of aws-eks also assumes a role.
   'kubectl-handler': { name: 'the kubectl handler', runtime: 'lambda', needs: (c) => [describeCluster(c), assumeRole(c), API] },
   'kubectl-handler-v2': { name: 'the kubectl handler', runtime: 'lambda', needs: (c) => [describeCluster(c), API] },
   'kubectl-framework': { name: 'the kubectl handler', runtime: 'lambda', needs: framework },
@@ -51,7 +51,7 @@ export const CALLERS: Record<CallerKind, Row> = {
   'preflight-framework': { name: 'the preflight responder', runtime: 'lambda', needs: framework },
   'preflight-responder': { name: 'the preflight responder', runtime: 'lambda', needs: (c) => [invoke(c)] },
   'coredns-worker': { name: 'the CoreDNS worker', runtime: 'lambda', needs: () => [API] },
-  // The EKS guide once listed STS for Fargate itself, and has never said that this ended.
+  // An older EKS guide said that Fargate itself needs STS, and no later one says otherwise. So that need is uncertain.
   'fargate-pods': {
     name: 'Fargate pods',
     runtime: 'pod',
@@ -59,7 +59,7 @@ export const CALLERS: Record<CallerKind, Row> = {
   },
   'managed-nodes': { name: 'managed nodes', runtime: 'node', needs: node },
   'self-managed-nodes': { name: 'self-managed nodes', runtime: 'node', needs: node },
-  // It starts without these, and then makes no load balancer.
+  // The ALB controller starts without these services, but then it cannot make a load balancer.
   'alb-controller': {
     name: 'the ALB controller',
     runtime: 'pod',

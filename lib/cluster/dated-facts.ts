@@ -6,7 +6,7 @@ export const DATED_FACTS = {
   /** https://docs.aws.amazon.com/eks/latest/userguide/network-reqs.html */
   barredZoneIds: ['use1-az3', 'usw1-az2', 'cac1-az3'],
   minimumFreeAddresses: 6,
-  /** What the error of CreateCluster asks for: this many free addresses in one subnet of each zone. */
+  /** CreateCluster fails unless one subnet of each zone has this many free addresses. */
   freeAddressesInEachZone: 2,
   /** https://docs.aws.amazon.com/eks/latest/userguide/install-kubectl.html */
   kubectlMinorSkew: 1,

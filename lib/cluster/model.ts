@@ -1,13 +1,13 @@
-// What is known of one cluster. Plain data: the deploy-time checks receive it as JSON, with physical IDs filled in.
+// What is known of one cluster. This is plain data, because the deploy-time checks receive it as JSON, with physical IDs filled in.
 import { Answer } from '../network/answer';
 import { Reader } from '../network/model';
 
 export interface Cluster {
-  /** Such as `1.35`. Absent if unknown. */
+  /** The Kubernetes version, such as `1.35`. It is absent if unknown. */
   readonly version?: string;
   readonly region: string;
   readonly account: string;
-  /** Absent: `l2`, which is what every cluster of a deployed stack is. */
+  /** The default is `l2`, because only the L2 constructs get deploy-time checks. */
   readonly reader?: Reader;
   /** Absent for a cluster that the app only imports. */
   readonly controlPlane?: ControlPlane;
@@ -62,21 +62,21 @@ export type Feature = Undecided & (
 );
 
 interface Undecided {
-  /** Set if a condition, a parameter or a later resource decides it. Synth warns of its needs, and no deployment fails for them. */
+  /** Set if a condition, a parameter or a later resource decides whether this exists. Synth warns of its needs, but they fail no deployment. */
   readonly undecided?: boolean;
 }
 
 /** Something inside the VPC that must make connections for the cluster to come up. */
 export interface Caller extends Undecided {
   readonly kind: CallerKind;
-  /** Tells it from others of its kind, or says what it does: `profile "default"`, `applies aws-auth`. */
+  /** A name or a job that tells the caller from others of its kind, such as `profile "default"` or `applies aws-auth`. */
   readonly detail?: string;
   /** Absent for a Fargate profile that names none, and so gets the cluster's private subnets. */
   readonly subnetIds?: string[];
   readonly groupIds: string[];
-  /** Absent: it has none. */
+  /** Whether the caller has a public IP address. The default is `no`. */
   readonly publicIp?: Answer | 'subnet-default';
-  /** Whether it is given a proxy, behind which we cannot see. */
+  /** Whether the caller is given a proxy. We cannot see what a proxy reaches. */
   readonly proxied?: boolean;
   readonly features?: Feature[];
 }

@@ -10,13 +10,15 @@ export type Destination =
 /** A connection, on TCP 443, that a caller must be able to make. */
 export interface Need {
   readonly destination: Destination;
-  /** What in the app gives rise to it, if not every caller of the kind has it. */
+  /** The part of the app that causes this need, such as a chart. It is absent if every caller of the kind has the need. */
   readonly purpose?: string;
-  /** Whether a deployment is known to fail without it. Synth warns of all needs; only certain ones fail a deployment. */
+  /** Whether a deployment is known to fail without this connection. Synth warns of all needs, but only certain ones are enforced. */
   readonly certain: boolean;
 }
 
 const KUBERNETES_API = 'kubernetes-api';
 
-export const destinationName = (destination: Destination): string =>
-  destination.kind === 'service' ? destination.service : destination.kind === 'internet' ? destination.host : KUBERNETES_API;
+export function destinationName(destination: Destination): string {
+  if (destination.kind === 'api') return KUBERNETES_API;
+  return destination.kind === 'service' ? destination.service : destination.host;
+}

@@ -1,4 +1,4 @@
-// The calls behind each need, as an endpoint's policy sees them.
+// Builds the needs. A need for an AWS service also names the call that it stands for, because an endpoint's policy may refuse that call.
 import { Cluster } from './model';
 import { Need } from './need';
 import { Access } from '../network/policy';
@@ -17,7 +17,7 @@ export function service({ account }: Environment, suffix: string, action: string
 /** A need that synth warns of, but without which a deployment may still succeed. */
 export const uncertain = (need: Need): Need => ({ ...need, certain: false });
 
-/** How a custom resource answers CloudFormation: https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/vpc-interface-endpoints.html */
+/** A custom resource answers CloudFormation through this bucket: https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/vpc-interface-endpoints.html */
 export function responseBucket(env: Environment): Need {
   const region = isKnown(env.region) ? env.region.replace(/-/g, '') : ANYTHING;
   return service(env, 's3', 's3:PutObject', {
@@ -51,7 +51,7 @@ export function fetchFrom(env: Environment, repository: string): Need[] {
     return [service(env, 's3', 's3:GetObject')];
   }
   const ecrRegion = /^[^.]+\.dkr\.ecr\.([^.]+)\./.exec(host)?.[1];
-  // A repository that is not on TCP 443 needs the same route, but the filters that we trace may not apply to it.
+  // A repository on another port needs the same route. The rules that we read are for TCP 443 only, so its need is uncertain.
   const isHttps = !/^(?!https|oci)[a-z\d]+:\/\//i.test(repository) && !hasOtherPort(host);
   if (ecrRegion === undefined) return [isHttps ? internet(host) : uncertain(internet(host))];
   if (ecrRegion === env.region) return ecrPull(env, false);

@@ -3,7 +3,7 @@ import { Clock } from '../util/clock';
 export interface Target {
   readonly host: string;
   readonly port: number;
-  /** The only CA to trust, as PEM. Absent: the public CAs. */
+  /** The only CA to trust, as PEM. By default the public CAs are trusted. */
   readonly ca?: string;
 }
 

@@ -1,8 +1,8 @@
 import { promises as dns } from 'node:dns';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
-import { SYSTEM_CLOCK } from '../util/clock';
 import { codeOf, NO_ANSWER, Wire } from './check';
+import { SYSTEM_CLOCK } from '../util/clock';
 
 /** TLS does not allow an address as the name of a server. */
 export const serverNameOf = (host: string): string | undefined => (isIP(host) ? undefined : host);

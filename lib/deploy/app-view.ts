@@ -12,19 +12,19 @@ export interface AppView {
   readonly endpointServices: string[];
   /** The domains that the app's private hosted zones and forwarding rules take. EC2 does not show them. */
   readonly dnsZones: string[];
-  /** The subnets of which synth is sure of something. */
+  /** The subnets for which synth knows the routes, or knows of a blocked destination. */
   readonly subnets: SubnetView[];
-  /** The rules of which synth warned and that are not about a path, such as `vpc-dns`. Empty if a condition or a parameter has a say. */
+  /** The rules of which synth warned and that are not about a path, such as `vpc-dns`. A rule that depends on a parameter is left out. */
   readonly warnings: RuleId[];
 }
 
 export interface SubnetView {
   readonly id: string;
-  /** Whether its default route leads to an internet gateway. Absent if unknown. */
+  /** Whether the subnet's default route leads to an internet gateway. Absent if unknown. */
   readonly isPublic?: boolean;
   /**
    * The destinations, by `destinationName`, that synth found blocked for every caller here, even with all that the app adds.
-   * Absent if there are none, or if a condition or a parameter has a say in the network.
+   * Absent if there are none, or if the block depends on a condition or a parameter.
    */
   readonly blocked?: string[];
 }

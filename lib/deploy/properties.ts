@@ -32,7 +32,7 @@ export interface CheckProperties extends CommonProperties {
   readonly Cluster?: string;
   /** The parts of the network to which this stack adds something only after the check has run. */
   readonly Pending?: NetworkPart[];
-  /** An `AppView` as JSON. Absent: the deployment may be making any part of the network. */
+  /** An `AppView` as JSON. Without it, we assume that the deployment may be making any part of the network. */
   readonly AppView?: string;
 }
 
@@ -48,13 +48,13 @@ export interface ApiProperties {
 }
 
 export interface ProbeProperties extends CheckProperties, ApiProperties {
-  /** With it the probe asks EC2 about a failed connection. Format 1 lacks it. */
+  /** The probe needs the VPC's ID to ask EC2 about a failed connection. Format 1 lacks this property. */
   readonly VpcId?: string;
   /** The ID of the cluster security group. Format 1 lacks it. */
   readonly ClusterGroupId?: string;
-  /** With it the probe asks EKS for the current CA. Format 1 lacks it. */
+  /** The probe needs the cluster's name to ask EKS for the current CA. Format 1 lacks this property. */
   readonly ClusterName?: string;
-  /** Such as `amazonaws.com.cn`. */
+  /** The domain of the partition, such as `amazonaws.com.cn`. */
   readonly UrlSuffix: string;
   /** One function for each subnet, pinned to it and carrying the cluster security group. */
   readonly Probes: { readonly SubnetId: string; readonly SubnetName: string; readonly FunctionArn: string }[];
@@ -69,11 +69,11 @@ export interface CoreDnsProperties extends CommonProperties, ApiProperties {
   readonly StockPatchId?: string;
   /** `true` if the app patches CoreDNS with kubectl itself, so that a trace of kubectl says nothing about the stock patch. */
   readonly OwnPatch?: 'true';
-  /** Whether a Fargate profile of the app selects CoreDNS. Absent: `maybe`. */
+  /** Whether a Fargate profile of the app selects CoreDNS. The default is `maybe`. */
   readonly SelectedByProfile?: Answer;
-  /** Whether the app gives the cluster EC2 nodes. Absent: `maybe`. */
+  /** Whether the app gives the cluster EC2 nodes. The default is `maybe`. */
   readonly Nodes?: Answer;
-  /** `false` if the Deployment, or what will run it, comes only after this resource, or the app accepts that it cannot run. Absent: `true`. */
+  /** Whether to wait for CoreDNS, which is the default. We do not if it, or what runs it, is deployed later, or if the app accepts that it cannot run. */
   readonly Due?: 'true' | 'false';
 }
 

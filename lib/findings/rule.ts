@@ -22,7 +22,7 @@ export interface Case {
   readonly lines: string[];
   readonly subnets?: Subnet[];
   readonly services?: string[];
-  /** Whether the fault is certain to stop a deployment, so that the Network check may fail for it. Absent: it only warns. */
+  /** Whether the fault is certain to stop a deployment, so that the Network check may fail for it. By default a case only warns. */
   readonly isEnforced?: boolean;
 }
 
@@ -37,7 +37,7 @@ interface PathScope {
 
 interface PathRule<Id extends string> extends PathScope {
   readonly id: Id;
-  /** Paths with different keys get separate warnings. Absent: one edit can cure all the paths, so they are one warning. */
+  /** Paths with different keys get separate warnings. By default all the paths are one warning, because one edit can cure them. */
   readonly keyOf?: (path: Path) => string | undefined;
   readonly describe: (paths: Path[], assessment: Assessment) => string[];
 }
@@ -62,7 +62,8 @@ function seenFrom({ otherVpc }: Path, assessment: Assessment): Assessment {
   return otherVpc ? { cluster: { ...assessment.cluster, repairableBy: undefined }, network: otherVpc, paths } : { ...assessment, paths };
 }
 
-export const isInScope = ({ destinations, covers }: PathScope, path: Path): boolean => destinations.includes(path.need.destination.kind) && covers(path);
+export const isInScope = ({ destinations, covers }: PathScope, path: Path): boolean =>
+  destinations.includes(path.need.destination.kind) && covers(path);
 
 /** The ID under which users acknowledge a rule. */
 export const acknowledgementId = (ruleId: string): string => `eks-preflight::${ruleId}`;

@@ -3,20 +3,20 @@ import { Agent, request } from 'node:https';
 import { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Annotations, Deployment, Event, Pod } from './objects';
-import { Deadline } from '../util/clock';
 import { checkConnection, Connection, Target } from '../connection/check';
 import { serverNameOf, SYSTEM_WIRE } from '../connection/wire';
+import { Deadline } from '../util/clock';
 
 const DEPLOYMENT = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';
 const NAMESPACE = '/api/v1/namespaces/kube-system';
 
-/** Time for two lost packets. A slow server is slow after it has accepted the connection, so a new one is quicker than waiting. */
+/** A TCP connection gets time for two lost packets. After that, a new connection is quicker than a longer wait. */
 const TCP_PATIENCE_MS = 4_000;
 const CONNECT_MS = 10_000;
 const READ_MS = 10_000;
 /** An admission webhook may hold a patch for 30 seconds. */
 const PATCH_MS = 35_000;
-/** What a call still gets when time is up, so that a failure can quote the pod's events. */
+/** A call gets this long even after the deadline, so that a failure can still quote the pod's events. */
 const SHORTEST_CALL_MS = 2_000;
 
 /** All that we ask of Kubernetes. Each call needs a right in `COREDNS_RBAC_RULES`, and is tried once. */
@@ -24,7 +24,7 @@ export interface Client {
   readonly target: Target;
   /** Finds an address of the API that answers with the right certificate. The calls after it go to that address. */
   connect(): Promise<Connection>;
-  /** Undefined if there is none. */
+  /** Returns nothing if the cluster has no CoreDNS Deployment. */
   getDeployment(): Promise<Deployment | undefined>;
   listPods(labels: Record<string, string>): Promise<Pod[]>;
   listWarnings(pod: Pod): Promise<Event[]>;
@@ -91,7 +91,7 @@ export class HttpsClient implements Client {
   }
 
   public async annotateTemplate(annotations: Annotations) {
-    // A merge patch, because a JSON patch fails where the template has no annotations at all.
+    // We send a merge patch, because a JSON patch fails if the template has no annotations at all.
     await this.call('patch the CoreDNS Deployment', `${DEPLOYMENT}?fieldManager=cdk-eks-preflight`, { spec: { template: { metadata: { annotations } } } });
   }
 

@@ -3,7 +3,7 @@
 import { Client } from './client';
 import { ContainerStatus, Deployment, Pod } from './objects';
 
-/** `ec2` on a pod keeps it off Fargate even if a profile selects it. */
+/** If this annotation of a pod is `ec2`, Fargate does not take the pod, even if a profile selects it. */
 export const COMPUTE_TYPE = 'eks.amazonaws.com/compute-type';
 
 export interface State {
@@ -14,7 +14,7 @@ export interface State {
   readonly allPods: Pod[];
 }
 
-/** Undefined if there is no Deployment. */
+/** Reads the state of CoreDNS. Returns nothing if there is no Deployment. */
 export async function observe(client: Client): Promise<State | undefined> {
   const deployment = await client.getDeployment();
   if (!deployment) return undefined;
@@ -25,7 +25,7 @@ export async function observe(client: Client): Promise<State | undefined> {
   return { deployment, pods: allPods.filter(isCurrent), allPods };
 }
 
-/** The test of `kubectl rollout status`. It counts only pods that are ready. */
+/** Makes the same test as `kubectl rollout status`, which counts only the pods that are ready. */
 export function isRolledOut({ metadata, spec, status }: Deployment): boolean {
   const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
   return observedGeneration >= metadata.generation

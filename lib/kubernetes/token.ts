@@ -5,8 +5,8 @@ import { SignatureV4, SignatureV4Init } from '@smithy/signature-v4';
 export type Signer = Pick<SignatureV4Init, 'credentials'> & { readonly region: string };
 
 /**
- * An EKS bearer token: a presigned call of STS GetCallerIdentity. The control plane makes the call, so we need no path to
- * STS. It is good for 15 minutes, whatever its `X-Amz-Expires`.
+ * Makes an EKS bearer token, which is a presigned call of STS GetCallerIdentity. The control plane makes the call, so we need no path
+ * to STS. The token is good for 15 minutes, whatever its `X-Amz-Expires`.
  * https://github.com/kubernetes-sigs/aws-iam-authenticator#api-authorization-from-outside-a-cluster
  */
 export async function signToken(clusterName: string, { region, credentials }: Signer, signingDate = new Date()): Promise<string> {

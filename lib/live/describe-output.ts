@@ -1,4 +1,4 @@
-// What EC2's Describe calls say of one VPC. Types only, so that what maps it to our model stays free of the SDK.
+// What EC2's Describe calls say of one VPC. This file holds only types, so that the code which maps them to our model loads no SDK.
 import type * as ec2 from '@aws-sdk/client-ec2';
 
 export type {
@@ -13,7 +13,7 @@ export interface VpcDescription {
   readonly vpc: ec2.Vpc;
   readonly dnsSupport?: boolean;
   readonly dnsHostnames?: boolean;
-  /** Empty if the VPC has none. */
+  /** The list is empty if the VPC has no DHCP options. */
   readonly dhcpOptions?: ec2.DhcpOptions[];
   readonly internetGateways?: ec2.InternetGateway[];
   readonly subnets?: ec2.Subnet[];

@@ -8,15 +8,15 @@ import {
 } from '@aws-sdk/client-ec2';
 import { VpcDescription } from './describe-output';
 
-/** The most that DescribeRouteTables allows. The other calls allow 1,000. */
+/** This is the largest page that DescribeRouteTables allows. The other calls allow 1,000. */
 const PAGE_SIZE = 100;
 
 export interface DescribePatience {
-  /** For the first call, which shows whether EC2 can be reached at all. */
+  /** The time for the first call, which shows whether EC2 can be reached at all. */
   readonly firstCallMs: number;
-  /** For all the others, with their pages and retries. */
+  /** The time for all the other calls, with their pages and retries. */
   readonly restMs: number;
-  /** For the calls on Block Public Access, which some partitions and organisations do not offer. Absent: `restMs`. */
+  /** The time for each call on Block Public Access, which some partitions and organisations do not offer. The default is `restMs`. */
   readonly optionalMs?: number;
 }
 
@@ -43,7 +43,7 @@ export class DescribeFailure extends Error {
 const KINDS: Record<string, DescribeFailure['kind'] | undefined> = {
   'CredentialsProviderError': 'no-credentials',
   'TokenProviderError': 'no-credentials',
-  'AccessDenied': 'bad-credentials', // from STS, for a profile's role
+  'AccessDenied': 'bad-credentials', // STS gives this error if a profile cannot assume its role.
   'AuthFailure': 'bad-credentials',
   'ExpiredToken': 'bad-credentials',
   'InvalidClientTokenId': 'bad-credentials',
@@ -59,7 +59,7 @@ const KINDS: Record<string, DescribeFailure['kind'] | undefined> = {
 export const ec2Client = (config: Pick<EC2ClientConfig, 'region' | 'profile'>, httpsAgent?: Agent): EC2Client => new EC2Client({
   ...config,
   maxAttempts: 4,
-  // Or it prints nine lines whenever a profile is chosen over keys in the environment.
+  // Without a logger of ours, the SDK prints a long warning whenever it prefers a profile to keys in the environment.
   logger: { debug() {}, info() {}, warn() {}, error() {} },
   requestHandler: { connectionTimeout: 3_000, requestTimeout: 15_000, throwOnRequestTimeout: true, httpsAgent },
 });
@@ -132,7 +132,7 @@ export async function describeVpc(
 
 /**
  * A page may be empty and still not be the last: https://docs.aws.amazon.com/ec2/latest/devguide/ec2-api-pagination.html
- * The SDK's paginators would do, but it has none for the exclusions.
+ * We do not use the SDK's paginators, because it has none for the exclusions of Block Public Access.
  */
 async function allPages<Page extends { NextToken?: string }>(call: (page: { MaxResults: number; NextToken?: string }) => Promise<Page>) {
   const pages: Page[] = [];

@@ -10,7 +10,7 @@ const stateOf = (endpoint: ec2.VpcEndpoint) => endpoint.State?.toLowerCase() ?? 
 
 const isAlive = (endpoint: ec2.VpcEndpoint) => !['deleting', 'deleted', 'rejected', 'failed', 'expired'].includes(stateOf(endpoint));
 
-/** The AWS service of this region that it serves, if any. Services of others are named `vpce-svc-`. */
+/** The AWS service of this region that the endpoint serves, if any. A service that is not AWS's own has a name with `vpce-svc-`. */
 function localService(endpoint: ec2.VpcEndpoint, region: string): string | undefined {
   const local = ['Gateway', 'Interface'].includes(endpoint.VpcEndpointType ?? '') && (endpoint.ServiceRegion ?? region) === region;
   const service = local ? serviceOf(endpoint.ServiceName ?? '', region) : undefined;
@@ -49,7 +49,8 @@ function policyOf(endpoint: ec2.VpcEndpoint): PolicyStatement[] | undefined {
   try {
     return readPolicy(JSON.parse(endpoint.PolicyDocument ?? ''));
   } catch {
-    return undefined; // no policy, or none that we could hold against anyone
+    // The endpoint has no policy, or one that we cannot read. Neither may count as a block.
+    return undefined;
   }
 }
 

@@ -4,7 +4,7 @@ import { named, sorted, tagValue } from './naming';
 import { Acl, AclRule, Peer, SecurityGroup } from '../network/model';
 import { coversHttps, tcpPorts } from '../network/ports';
 
-/** The final deny, which the console shows as `*`. The model implies it. */
+/** The number of an ACL's final deny rule, which the console shows as `*`. We leave that rule out, because the model assumes it. */
 const FINAL_RULE = 32767;
 
 export function toAcl(acl: ec2.NetworkAcl): Acl {

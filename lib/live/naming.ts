@@ -1,16 +1,16 @@
 import { Tag } from './describe-output';
-import { printable } from '../util/printable';
 import { Named } from '../network/model';
+import { printable } from '../util/printable';
 
 export const tagValue = (tags: Tag[] | undefined, key: string): string | undefined => tags?.find((tag) => tag.Key === key)?.Value;
 
-/** Such as `subnet-0a1 (app-a)`: the ID, which a network team can search for, and the Name tag. */
+/** Names a resource by its ID, for which a network team can search, and by its Name tag, as in `subnet-0a1 (app-a)`. */
 export function named(id = '', tags?: Tag[], otherName?: string): Named {
   const label = tagValue(tags, 'Name') || otherName;
   return { id, name: label ? `${id} (${printable(label)})` : id };
 }
 
-/** EC2 promises no order. Ours does not depend on the locale, so that a snapshot is the same on every machine. */
+/** EC2 returns lists in any order. We sort them without the locale, so that a snapshot is the same on every machine. */
 export function sorted<T>(items: T[], key: (item: T) => string = (item) => JSON.stringify(item)): T[] {
   return items.map((item) => ({ item, key: key(item) })).sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)).map(({ item }) => item);
 }

@@ -3,7 +3,7 @@ import * as ec2 from './describe-output';
 import { named, sorted } from './naming';
 import { Nat, Route, RouteTable, RouteTarget } from '../network/model';
 
-/** One that is being deleted may still pass traffic, but no longer when the cluster is up. */
+/** A NAT gateway that is being deleted counts as gone. It may still pass traffic, but it will not by the time the cluster is up. */
 const isGone = (gateway?: ec2.NatGateway) => ['failed', 'deleting', 'deleted'].includes(gateway?.State ?? '');
 
 export function toRouteTable(table: ec2.RouteTable, vpc: ec2.VpcDescription): RouteTable {
@@ -60,7 +60,7 @@ export function toNats(vpc: ec2.VpcDescription): Nat[] {
       return [{ ...name, kind: 'private', subnetId: gateway.SubnetId }];
     }
     if (gateway.AvailabilityMode === 'regional') {
-      // Its addresses come and go with the load, so they are unknown.
+      // A regional gateway gains and loses addresses with the load, so its public addresses are unknown.
       return isDiverted(gateway, vpc) ? [] : [{ ...name, kind: 'regional' }];
     }
     const publicIps = (gateway.NatGatewayAddresses ?? []).flatMap((address) => address.PublicIp ?? []).sort();

@@ -1,18 +1,18 @@
 // The format in which `cdk-eks-preflight snapshot` stores a VPC in cdk.context.json. Users commit these files, so
 // version 1 must load for good.
 import * as v from 'valibot';
-import { printable } from '../util/printable';
 import { isCidr } from '../network/addresses';
 import { Network } from '../network/model';
+import { printable } from '../util/printable';
 
 const VERSION = 1;
 
-/** EKS needs 6 free addresses in a subnet and advises 16. A higher count says nothing, and changes with every pod. */
+/** EKS needs 6 free addresses in a subnet and advises 16. We do not store a higher count, because it changes with every pod. */
 const AMPLE_ADDRESSES = 16;
 
 export interface Snapshot {
   readonly version: 1;
-  /** In UTC, as ISO 8601. */
+  /** When the snapshot was taken, in UTC, as ISO 8601. */
   readonly takenAt: string;
   readonly region: string;
   readonly network: Network;

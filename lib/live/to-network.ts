@@ -12,7 +12,7 @@ export function toNetwork(description: ec2.VpcDescription): Network {
   const owned = isOwner(description);
   const hidden: Record<NetworkPart, boolean> = {
     'acls': !description.acls,
-    'dns-zones': true, // EC2 does not show Route 53
+    'dns-zones': true, // EC2 does not show the zones of Route 53.
     'endpoints': !owned || !description.endpoints,
     'routes': !description.routeTables,
     'security-groups': !owned || !description.securityGroups,
@@ -77,15 +77,15 @@ function mayHaveCustomResolver({ vpc, dhcpOptions }: ec2.VpcDescription): boolea
     .some((server) => !amazon.includes(server.trim()));
 }
 
-/** An empty answer proves nothing to a participant. */
+/** EC2 may hide the gateway from an account with which the VPC is shared, so only the owner can be sure that there is none. */
 function hasInternetGateway({ internetGateways }: ec2.VpcDescription, owned: boolean): boolean | undefined {
   if (internetGateways?.length) return true;
   return internetGateways && owned ? false : undefined;
 }
 
 /**
- * The owner's setting applies, unless the subnet or its VPC is excluded. We give an exclusion for egress, and one that
- * is still changing, the benefit of the doubt: https://docs.aws.amazon.com/vpc/latest/userguide/security-vpc-bpa-basics.html
+ * The owner's setting of Block Public Access applies, unless the subnet or its VPC is excluded. We assume that any exclusion lets the
+ * traffic out, even one that is only for egress or is still changing: https://docs.aws.amazon.com/vpc/latest/userguide/security-vpc-bpa-basics.html
  */
 function internetBlock(subnetId: string, { vpc, publicAccess, publicAccessExclusions }: ec2.VpcDescription): Subnet['internetBlock'] {
   if (!publicAccessExclusions || publicAccess?.State === 'update-in-progress') return undefined;

@@ -2,7 +2,7 @@ import { append, intersect, MultiIntegerRange, subtract } from 'multi-integer-ra
 import { Addresses, addressesOf, EVERYWHERE, nearlyAll, overlap, unionOf } from './addresses';
 import { AclRule, PortRange } from './model';
 
-/** Addresses that the rules so far have treated alike. */
+/** A set of addresses that the ACL's rules so far have treated alike, with the ports that those rules have allowed or left open. */
 interface Cell {
   readonly addresses: Addresses;
   readonly undecided: MultiIntegerRange;

@@ -40,10 +40,10 @@ const RESERVED_CIDRS = [
   '224.0.0.0/3',
 ];
 
-/** Where a public service may be. AWS's own ranges change too often to rely on. */
+/** The addresses that a public service may have. We do not use AWS's published ranges, because they change too often. */
 export const INTERNET = subtract(EVERYWHERE, unionOf([...PRIVATE_CIDRS, ...RESERVED_CIDRS].map(addressesOf)));
 
-/** Denying a few ports or addresses is ordinary hardening, so 99% counts as all. */
+/** Many networks deny a few ports or addresses on purpose and still work, so 99% counts as all. */
 export const nearlyAll = (part: MultiIntegerRange, whole: MultiIntegerRange): boolean => length(part) >= 0.99 * length(whole);
 
 /** The addresses that a filter lets through for certain, and those that it may. */

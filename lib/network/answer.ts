@@ -1,10 +1,18 @@
-/** Three-valued logic, for questions that what we can see may not settle. */
+/** The answer to a question is `maybe` if we cannot see enough to decide it. */
 export type Answer = 'yes' | 'no' | 'maybe';
 
-export const not = (answer: Answer): Answer => (answer === 'maybe' ? answer : answer === 'yes' ? 'no' : 'yes');
+const OPPOSITES = { yes: 'no', no: 'yes', maybe: 'maybe' } as const;
 
-export const any = (answers: Answer[]): Answer => (answers.includes('yes') ? 'yes' : answers.includes('maybe') ? 'maybe' : 'no');
+export const not = (answer: Answer): Answer => OPPOSITES[answer];
+
+export function any(answers: Answer[]): Answer {
+  if (answers.includes('yes')) return 'yes';
+  return answers.includes('maybe') ? 'maybe' : 'no';
+}
 
 export const all = (answers: Answer[]): Answer => not(any(answers.map(not)));
 
-export const answerOf = (value: boolean | undefined): Answer => (value === undefined ? 'maybe' : value ? 'yes' : 'no');
+export function answerOf(value: boolean | undefined): Answer {
+  if (value === undefined) return 'maybe';
+  return value ? 'yes' : 'no';
+}

@@ -1,5 +1,5 @@
-// What is known of one VPC. Plain data: the construct tree and EC2's Describe calls are both read into it, and a
-// snapshot stores it. Only IPv4 is modelled, because every caller that we check is an IPv4 client.
+// What is known of one VPC. This is plain data, into which we read both the construct tree and EC2's answers, and which a
+// snapshot stores. Only IPv4 is modelled, because every caller that we check is an IPv4 client.
 // An optional field that is absent is unknown, unless its comment says otherwise.
 
 /** How the user manages something, and so in which terms a fix speaks of it: the props of an L2, CloudFormation properties, or AWS IDs. */
@@ -10,11 +10,11 @@ export interface Named {
   readonly id: string;
   /** The name that messages use. */
   readonly name: string;
-  /** Absent: `aws`, because the app does not define the resource. */
+  /** The default is `aws`, for a resource that the app does not define. */
   readonly reader?: Reader;
 }
 
-/** A resource under a condition that cannot be evaluated may or may not exist. Absent: it exists. */
+/** A resource is uncertain if it may not exist, as under a condition that we cannot evaluate. By default it exists. */
 export interface Optional {
   readonly uncertain?: boolean;
 }
@@ -29,9 +29,9 @@ export interface Network extends Named {
   readonly cidrs: string[];
   readonly dnsSupport?: boolean;
   readonly dnsHostnames?: boolean;
-  /** Whether some names go to a resolver other than Amazon's, by DHCP options. Absent: no. */
+  /** Whether the DHCP options name a resolver other than Amazon's. The default is false. */
   readonly customResolver?: boolean;
-  /** Domains that private hosted zones or forwarding rules take, other than those of endpoints. */
+  /** The domains that private hosted zones or forwarding rules answer for. The private DNS of the listed endpoints is not included. */
   readonly dnsZones: string[];
   readonly hasInternetGateway?: boolean;
   readonly subnets: Subnet[];
@@ -54,7 +54,7 @@ export interface Subnet extends Named {
   /** The ACL in effect, which is the default ACL if none is associated. */
   readonly aclId?: string;
   readonly assignsPublicIp?: boolean;
-  /** What VPC Block Public Access does here, after exclusions. Absent: nothing that we can see. */
+  /** The mode of VPC Block Public Access in this subnet. It is absent if we see no block, or if the subnet is excluded. */
   readonly internetBlock?: 'bidirectional' | 'ingress';
   /** The type that `Vpc.fromLookup` guessed. It is a hint, used only where the routes are hidden. */
   readonly lookedUpAs?: 'public' | 'private' | 'isolated';
@@ -64,9 +64,9 @@ export interface Subnet extends Named {
 export const MAIN_TABLE = 'main';
 
 export interface RouteTable extends Named {
-  /** Whether it may hold routes that are not listed. Absent: no. */
+  /** Whether the table may hold routes that are not listed. The default is false. */
   readonly partial?: boolean;
-  /** Without the local routes and those of gateway endpoints. */
+  /** The list leaves out the local routes and those of gateway endpoints. */
   readonly routes: Route[];
 }
 
@@ -90,7 +90,7 @@ export interface RouteTarget extends Named {
 export type PortRange = [from: number, to: number];
 
 export interface Acl extends Named {
-  /** Whether it may hold rules that are not listed. Absent: no. */
+  /** Whether the ACL may hold rules that are not listed. The default is false. */
   readonly partial?: boolean;
   readonly inbound: AclRule[];
   readonly outbound: AclRule[];
@@ -104,13 +104,13 @@ export interface AclRule {
 }
 
 export interface SecurityGroup extends Named {
-  /** Whether it may hold rules that are not listed. Absent: no. */
+  /** Whether the group may hold rules that are not listed. The default is false. */
   readonly partial?: boolean;
   /** Set on a cluster security group: one that EKS has made, or one that it will make for a cluster of this app. */
   readonly madeByEks?: 'existing' | 'planned';
-  /** Whom it admits on TCP 443. */
+  /** The peers that the group admits on TCP 443. */
   readonly inbound: Peer[];
-  /** Whom it may call on TCP 443. */
+  /** The peers that the group's members may call on TCP 443. */
   readonly outbound: Peer[];
 }
 
@@ -122,7 +122,7 @@ export interface Peer extends Optional {
 
 export interface Nat extends Named {
   readonly kind: 'public' | 'private' | 'regional' | 'instance';
-  /** A regional gateway has none. */
+  /** A regional NAT gateway has no subnet. */
   readonly subnetId?: string;
   /** The addresses that the internet sees. */
   readonly publicIps?: string[];
@@ -146,7 +146,7 @@ export interface Endpoint extends Named, Optional {
   readonly subnetIds?: string[];
   /** For an interface endpoint. */
   readonly groupIds?: string[];
-  /** Absent: everything is allowed. */
+  /** An endpoint with no policy allows everything. */
   readonly policy?: PolicyStatement[];
   /** For an existing endpoint: the CloudFormation stack that made it, if its tags say so. */
   readonly stackName?: string;
@@ -162,7 +162,7 @@ export interface PolicyStatement {
 
 export interface PolicyPatterns {
   readonly patterns: string[];
-  /** As in `NotAction`. Absent: no. */
+  /** Whether the patterns list what is excluded, as in `NotAction`. The default is false. */
   readonly negated?: boolean;
 }
 

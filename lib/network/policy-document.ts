@@ -16,7 +16,7 @@ const UNREADABLE: PolicyStatement = {
   conditions: [],
 };
 
-/** Reads an endpoint's IAM policy, given as an object or as JSON. Nothing if there is none. */
+/** Reads an endpoint's IAM policy, given as an object or as JSON. The result is absent if the endpoint has no policy. */
 export function readPolicy(document: unknown): PolicyStatement[] | undefined {
   if (document === undefined || document === null || document === '') return undefined;
   if (typeof document === 'string') return readPolicy(parse(document));
@@ -33,7 +33,8 @@ function parse(json: string): Json {
 
 function readStatement(statement: unknown): PolicyStatement {
   if (!isObject(statement) || (statement.Effect !== 'Allow' && statement.Effect !== 'Deny')) return UNREADABLE;
-  const operators = isObject(statement.Condition) ? statement.Condition : statement.Condition ? { [ANYTHING]: undefined } : {};
+  const { Condition = {} } = statement;
+  const operators = isObject(Condition) ? Condition : { [ANYTHING]: undefined };
   return {
     allow: statement.Effect === 'Allow',
     principals: readPatterns(statement, 'Principal'),

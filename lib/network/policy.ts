@@ -8,9 +8,9 @@ export interface Access {
   readonly action: string;
   /** For S3: the bucket. Absent if unknown. */
   readonly bucket?: string;
-  /** Set if the resource is AWS's own, and whether the call is also signed by AWS, as a presigned URL is. */
+  /** Set if AWS owns the resource. It is `resource-and-signer` if AWS also signs the call, as it does with a presigned URL. */
   readonly ownedByAws?: 'resource' | 'resource-and-signer';
-  /** The account of the app, which then is neither owner nor signer. */
+  /** The account of the app. A statement that names only this account cannot match what AWS owns or signs. */
   readonly account: string;
 }
 
@@ -55,10 +55,11 @@ function resourceMatches(pattern: string, { bucket, ownedByAws, account }: Acces
 const OWNER_KEYS = /^(aws|s3):Resource(Account|OrgID)$/i;
 const SIGNER_KEYS = /^aws:Principal(Account|OrgID)$/i;
 
-/** We evaluate only conditions that keep access within the user's account or organisation, which AWS is outside of. */
+/** We evaluate only the conditions that limit access to the user's account or organisation. AWS's own resources never meet those. */
 function holds({ operator, key, values }: PolicyCondition, { ownedByAws, account }: Access): Answer {
   const asksAboutAws = (ownedByAws && OWNER_KEYS.test(key)) || (ownedByAws === 'resource-and-signer' && SIGNER_KEYS.test(key));
   const namesOnlyTheUser = values.every((value) => value === account || value.startsWith('o-'));
   if (!asksAboutAws || !namesOnlyTheUser) return 'maybe';
-  return operator === 'StringEquals' ? 'no' : operator === 'StringNotEquals' ? 'yes' : 'maybe';
+  if (operator === 'StringEquals') return 'no';
+  return operator === 'StringNotEquals' ? 'yes' : 'maybe';
 }

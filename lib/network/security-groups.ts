@@ -48,7 +48,7 @@ function admittedByRule(vpc: Topology, { cidr, groupId, uncertain }: Peer, peerG
   return peerGroupIds.some((id) => mayBeOneGroup(vpc, id, groupId)) ? perhaps(EVERYWHERE) : NOBODY;
 }
 
-/** A group that we cannot see may be any other, and a cluster that the app plans may have been deployed already. */
+/** Two IDs may name the same group if we cannot see one of them, or if the app's cluster has been deployed and its group exists. */
 function mayBeOneGroup(vpc: Topology, oneId: string, otherId: string): boolean {
   const [one, other] = [vpc.securityGroup(oneId), vpc.securityGroup(otherId)];
   if (!one || !other || one.partial || other.partial) return true;

@@ -3,8 +3,8 @@ import { isKnown } from './unknown-text';
 const REGION = /^[a-z]{2,4}(-[a-z]+)+-\d+$/;
 
 /**
- * What follows the region in an endpoint's service name: `ecr.api` of `cn.com.amazonaws.cn-north-1.ecr.api`.
- * The prefix varies by partition and by service, so it is ignored. Nothing if the name is for another region.
+ * Returns what follows the region in an endpoint's service name, such as `ecr.api` for `cn.com.amazonaws.cn-north-1.ecr.api`.
+ * The prefix varies by partition and by service, so we ignore it. The result is absent if the name is for another region.
  */
 export function serviceOf(serviceName: string, region: string): string | undefined {
   const labels = serviceName.split('.');

@@ -1,5 +1,5 @@
 // A value that only a deployment will know stands in text as a symbol: a number between two private-use characters.
-// Equal symbols are the same value. Different ones may or may not be.
+// Two equal symbols stand for the same value. Two different symbols may or may not.
 
 const SYMBOL = /\uE000\d+\uE001/g;
 
@@ -11,7 +11,7 @@ export const symbolsIn = (text: string): string[] => text.match(SYMBOL) ?? [];
 
 export const replaceSymbols = (text: string, replace: (symbol: string) => string): string => text.replace(SYMBOL, replace);
 
-/** Stands for any value at all, and is equal to nothing in a template. */
+/** This symbol stands for any value at all. No value of a template has the same symbol. */
 export const ANYTHING = symbol(0);
 
 /** The text as people should read it: a value that only a deployment will know is shown as an ellipsis. */

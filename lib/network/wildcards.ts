@@ -9,7 +9,7 @@ export function matches(pattern: string, text: string): Answer {
   return canMeet(replaceSymbols(pattern, anyRun), replaceSymbols(text, anyRun), true) ? 'maybe' : 'no';
 }
 
-/** Whether some string fits both. A table and not a regular expression, so that many stars cost no backtracking. */
+/** Whether some string fits both the pattern and the text. We fill in a table, because a regular expression with many stars can take very long. */
 function canMeet(pattern: string, text: string, textHasStars: boolean): boolean {
   let above: boolean[] = [];
   for (let p = 0; p <= pattern.length; p++) {
@@ -17,8 +17,9 @@ function canMeet(pattern: string, text: string, textHasStars: boolean): boolean 
     for (let t = 0; t <= text.length; t++) {
       const [ofPattern, ofText] = [pattern[p - 1], text[t - 1]];
       const star = ofPattern === '*' || (textHasStars && ofText === '*');
-      row[t] =
-        (p === 0 && t === 0) || Boolean(star ? above[t] || row[t - 1] : above[t - 1] && (ofPattern === '?' || ofPattern === ofText));
+      if (p === 0 && t === 0) row[t] = true;
+      else if (star) row[t] = Boolean(above[t] || row[t - 1]);
+      else row[t] = Boolean(above[t - 1]) && (ofPattern === '?' || ofPattern === ofText);
     }
     above = row;
   }

@@ -14,7 +14,7 @@ export interface ClusterReport {
   readonly vpc: string;
   /** When the VPC's snapshot was taken, if the verdicts rest on one. */
   readonly snapshotTakenAt?: string;
-  /** One for each subnet and destination. Where callers fare differently, one for each outcome. */
+  /** There is one path for each subnet and destination, or several if callers in that subnet get different results. */
   readonly paths: PathReport[];
   readonly findings: (Finding & { readonly acknowledged: boolean })[];
 }
@@ -26,6 +26,6 @@ export interface PathReport {
   readonly callers: string[];
   readonly verdict: Verdict;
   readonly hops: Hop[];
-  /** Why it is blocked or unknown. */
+  /** Why the path is blocked or unknown. */
   readonly reason?: string;
 }

@@ -4,15 +4,15 @@ import { usesEndpoint } from './deploy/network-changes';
 import { deploysAfter } from './deploy/stacks';
 import { preflightOf } from './state';
 import { SurveyedCluster } from './survey';
-import { Judgement, judgementsOf } from '../findings';
-import { listed, snapshotCommand } from '../findings/phrases';
 import { Note } from '../cluster/assessment';
+import { Judgement, judgementsOf } from '../findings';
+import { STOCK_SUBNET_WARNING } from './cdk-internals';
+import { listed, snapshotCommand } from '../findings/phrases';
 import { readable } from '../network/unknown-text';
 import { reportPaths } from '../report/build';
 import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../report/model';
-import { Resource } from './template/model';
-import { STOCK_SUBNET_WARNING } from './cdk-internals';
 import { membersOf } from './cluster/sites';
+import { Resource } from './template/model';
 import { Finding } from '../findings/finding';
 
 /** Judges one cluster, and records the result on its construct. */

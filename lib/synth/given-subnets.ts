@@ -14,12 +14,12 @@ export function givenSettings(resource: CfnResource): Given {
   return properties.Config ?? properties;
 }
 
-/** Its subnet IDs as they were given, which may be tokens. A list of unknown length is one item. */
+/** The resource's subnet IDs as the app gave them, which may be tokens. A list of unknown length is one item. */
 export function givenSubnetIds(resource: CfnResource): string[] {
   const { resourcesVpcConfig, subnets, vpcZoneIdentifier } = givenSettings(resource);
   const ids = resourcesVpcConfig?.subnetIds ?? subnets ?? vpcZoneIdentifier;
   return Array.isArray(ids) ? ids.map((id) => Token.asString(id)) : [];
 }
 
-/** Whether the item stands for a whole list. */
+/** Whether this ID is really a token for a whole list of IDs. */
 export const isListToken = (id: string): boolean => Token.isUnresolved([id]);

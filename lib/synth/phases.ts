@@ -64,8 +64,12 @@ function wire(stage: IConstruct) {
 }
 
 function checkAtValidation(stage: IConstruct, reading: Reading | undefined) {
+  stateOf(stage).check = () => check(stage, reading);
+  addValidationOnce(stage);
+}
+
+function addValidationOnce(stage: IConstruct) {
   const state = stateOf(stage);
-  state.check = () => check(stage, reading);
   if (state.hasValidation) return;
   state.hasValidation = true;
   stage.node.addValidation({

@@ -3,12 +3,12 @@ import { Duration, PropertyInjectors } from 'aws-cdk-lib';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
 import { VerifiedFargateClusterV2 } from '../../lib';
 import { DATA, TestApp } from '../support/app';
 import { COREDNS, deployment, NETWORK } from '../support/deployment';
 import { idsOf, ofType, waitsFor } from '../support/template';
-import { LogGroup } from 'aws-cdk-lib/aws-logs';
-import { Construct } from 'constructs';
 
 const STOCK_PATCH = 'Custom::AWSCDK-EKS-KubernetesPatch';
 

@@ -137,7 +137,7 @@ test('it serves aws-eks-v2 and stock clusters', () => {
   expect([added(v2.main), added(stock.main)]).toEqual([allBut('eks', 'lambda'), ['eks', 'lambda', 's3', 'states', 'sts']]);
 });
 
-describe('in a VPC that is not in sight', () => {
+describe('in a VPC whose endpoints synth cannot see', () => {
   const lookUp = (t) => t.cluster({ vpc: ec2.Vpc.fromLookup(t.stack, 'Vpc', { vpcId: 'vpc-1' }), vpcSubnets: DATA });
 
   test('it says that an endpoint may exist, and leaves out those excluded', () => {

@@ -59,7 +59,7 @@ describe('routes', () => {
     expect(read({ natGateways }).nats).toHaveLength(listed);
   });
 
-  test('private and regional NAT gateways keep their kind, but a regional one behind a firewall is out of sight', () => {
+  test('private and regional NAT gateways keep their kind, but a regional one behind a firewall is unknown', () => {
     const natGateways = [
       { NatGatewayId: 'nat-1', ConnectivityType: 'private', SubnetId: 'subnet-c' },
       { NatGatewayId: 'nat-2', AvailabilityMode: 'regional', RouteTableId: 'rtb-igw', NatGatewayAddresses: [{ PublicIp: '198.51.100.7' }] },

@@ -33,8 +33,9 @@ describe('the installed tarball', () => {
       'assets/coredns/index.js',
       'assets/probe/index.js',
       'assets/responder/THIRD_PARTY_LICENSES',
+      'assets/responder/ec2.js',
+      'assets/responder/eks.js',
       'assets/responder/index.js',
-      'assets/responder/network.js',
       'package.json',
     ]);
     expect(readFileSync(installed('assets', 'cli', 'THIRD_PARTY_LICENSES'), 'utf8')).toMatch(/\*\* commander\n[^]*Permission is hereby granted/);

@@ -69,7 +69,8 @@ describe('NAT', () => {
   twins('an instance with its source/destination check on', [NO_EGRESS], (t, broken) => withInstance(t).addPropertyOverride('SourceDestCheck', broken), { twinIsUnverified: true });
   twins('an instance with no public address', [NO_EGRESS], (t, broken) => withInstance(t, { associatePublicIpAddress: !broken }), { twinIsUnverified: true });
   twins('an instance whose group admits nobody', [`traffic-blocked ${SIX.join(' ')}`], (t, broken) =>
-    withInstance(t, { defaultAllowedTraffic: broken ? ec2.NatTrafficDirection.OUTBOUND_ONLY : ec2.NatTrafficDirection.INBOUND_AND_OUTBOUND }), { twinIsUnverified: true });
+    withInstance(t, { defaultAllowedTraffic: broken ? ec2.NatTrafficDirection.OUTBOUND_ONLY : ec2.NatTrafficDirection.INBOUND_AND_OUTBOUND }),
+  { twinIsUnverified: true });
 
   sound('a regional gateway', (t) => routed(t, (vpc) => everything({ natGatewayId: nat(t, undefined, { availabilityMode: 'regional', vpcId: vpc.vpcId }) })));
   twins('an instance that synth cannot read, which may be a VPN server', [`maybe-no-egress ${SIX.join(' ')}`], (t, broken) =>

@@ -14,7 +14,7 @@ const NOT_READY = new Set([
   'EC2ThrottledException',
 ]);
 
-// Retries are ours, because the SDK does not retry a function that is Pending or a policy that is propagating.
+// We do the retries ourselves, because the SDK does not retry a function that is Pending or a policy that is propagating.
 const lambda = new LambdaClient({ ...FAIL_FAST, maxAttempts: 1 });
 
 export async function invoke(FunctionName: string, request: unknown, timeoutMs: number): Promise<Invocation> {

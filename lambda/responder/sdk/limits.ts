@@ -1,5 +1,5 @@
-/** For every SDK client of the responder. Inside a VPC a service may be out of reach, and by default the SDK waits for minutes. */
+/** Every SDK client of the responder has these settings. Inside a VPC a service may be out of reach, and by default the SDK waits for minutes. */
 export const FAIL_FAST = { requestHandler: { connectionTimeout: 3_000 } };
 
-/** For a single small call, with its retries. */
+/** Limits the time of a single small call, with its retries. */
 export const briefly = () => ({ abortSignal: AbortSignal.timeout(5_000) });

@@ -7,7 +7,7 @@ import { COREDNS_RBAC_RULES } from '../../deploy/properties';
 
 const NAMESPACE = 'kube-system';
 
-/** Of the user, its group, the Role and the RoleBinding. */
+/** The name of the Kubernetes user, of its group, of the Role and of the RoleBinding. */
 const NAME = 'eks-preflight-coredns';
 
 /** Gives the CoreDNS worker an identity of its own, with no more rights than the authentication mode forces. */

@@ -12,13 +12,13 @@ export type Placement = lambda.CfnFunction['vpcConfig'];
 const RUNTIME = lambda.Runtime.NODEJS_24_X;
 
 export interface HandlerProps {
-  /** The folder under assets/ that the build bundles it into. */
+  /** The folder under assets/ that holds the function's bundled code. */
   readonly asset: 'responder' | 'coredns' | 'probe';
   readonly description: string;
   readonly role: Role;
   readonly logGroup: ILogGroup;
   readonly timeout: Duration;
-  /** Absent: the function runs outside any VPC, unless a property injector puts it in one. */
+  /** With no placement, the function runs outside any VPC, unless a property injector puts it in one. */
   readonly placement: Placement;
   readonly environment?: Record<string, string>;
 }

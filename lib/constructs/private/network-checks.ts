@@ -10,8 +10,8 @@ import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
 import { CheckProperties, NETWORK_TYPE, NetworkProperties, PROBE_TYPE, ProbeProperties } from '../../deploy/properties';
 import { RULE_IDS, RuleId } from '../../findings/finding';
 import { acknowledges } from '../../synth/annotate';
-import { ProbeSubnet } from '../../synth/state';
 import { stockResource } from '../../synth/cdk-internals';
+import { ProbeSubnet } from '../../synth/state';
 
 /** The only one of our Describe calls that EC2 lets a policy limit to a resource. */
 const SCOPED_ACTION = 'ec2:DescribeVpcAttribute';
@@ -22,7 +22,7 @@ export interface CheckProps {
   readonly mode: CheckProperties['Mode'];
 }
 
-/** The rest of the properties, and most of the order, come from the finished app: see synth/deploy/wiring.ts. */
+/** The properties that both checks have from the start. synth/deploy/wiring.ts adds the others when the app is finished. */
 const commonProperties = ({ cluster, mode }: CheckProps): CheckProperties => ({
   Mode: mode,
   Acknowledged: Lazy.uncachedList(

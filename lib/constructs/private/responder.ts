@@ -15,7 +15,7 @@ export interface ResponderProps {
   readonly cluster: StockCluster;
   readonly inVpc: boolean;
   readonly logGroup: logs.ILogGroup | undefined;
-  /** What it may do from the start. */
+  /** The rights that the responder has from the start. */
   readonly rights: Right[];
 }
 
@@ -28,7 +28,7 @@ export interface StepProps {
 const SERVICE_TIMEOUT_IN_VPC = Duration.minutes(20);
 
 /**
- * Answers CloudFormation for all our custom resources. It is outside the VPC unless told otherwise, because from inside
+ * Answers CloudFormation for all our custom resources. By default it runs outside the VPC, because from inside
  * it could not report that S3 is unreachable. CloudFormation forbids a change of `ServiceToken`, so the path of the
  * provider can never change.
  */
@@ -54,7 +54,8 @@ export class Responder extends Construct {
     const onEventHandler = handler(this, 'Handler', {
       asset: 'responder',
       description: 'cdk-eks-preflight: runs the checks and reports their result',
-      timeout: Duration.seconds(885), // under the framework's 15 minutes, so that the framework can still report
+      // The handler must end before the framework's 15 minutes are over, so that the framework can still answer.
+      timeout: Duration.seconds(885),
       role: this.role,
       logGroup,
       placement,

@@ -29,7 +29,7 @@ export const statementsOf = (rights: Right[]): iam.PolicyStatement[] =>
 
 export const toLogTo = ({ logGroupArn }: ILogGroup): Right => ({ actions: ['logs:CreateLogStream', 'logs:PutLogEvents'], resources: [logGroupArn] });
 
-/** A role that may write to our log group and to no other. Its policy is inline, which spares a resource. */
+/** Makes a role that may write to our log group and to no other. Its policy is inline, so the stack needs no extra resource for it. */
 export function functionRole(scope: Construct, id: string, logGroup: ILogGroup, rights: Right[]): iam.Role {
   const role = new iam.Role(scope, id, {
     assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),

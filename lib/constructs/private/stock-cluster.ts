@@ -32,7 +32,7 @@ export const functionSubnetIds = (cluster: StockCluster): string[] =>
 export const hasPrivateApi = (cluster: StockCluster): boolean =>
   givenSettings(clusterResource(cluster)).resourcesVpcConfig?.endpointPrivateAccess === true && functionSubnetIds(cluster).length > 0;
 
-/** A cluster does not expose its `placeClusterHandlerInVpc`, but its handler shows it. */
+/** A cluster does not expose the prop `placeClusterHandlerInVpc`, so we look at whether its handler function is in a VPC. */
 export function hasHandlerInVpc(cluster: StockCluster): boolean {
   if (!(cluster instanceof eks.Cluster) || functionSubnetIds(cluster).length === 0) return false;
   const handler = stockResource(Stack.of(cluster), 'clusterHandler');

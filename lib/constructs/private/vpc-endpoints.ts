@@ -7,7 +7,7 @@ import { STACK_TAG } from '../../network/model';
 import { refuseForeignVpc } from '../../synth/repair/plan';
 import { RepairPlan, RepairRequest } from '../../synth/state';
 
-/** In China these interface endpoints keep the plain prefix. */
+/** In China, the service names of these interface endpoints do not start with `cn.`, and all others do. */
 const UNPREFIXED_IN_CHINA = ['logs', 'elasticloadbalancing', 'eks-auth'];
 
 /** Holds the endpoints that the repair phase adds for one cluster. It stays empty until the app is finished. */

@@ -16,7 +16,7 @@ export const subnetUnsuitable = rule({ id: 'subnet-unsuitable', level: 'warning'
 
 interface Refusal {
   readonly subnets: Subnet[];
-  /** What EKS refuses the subnets for. Absent: the cluster. */
+  /** What EKS refuses the subnets for. The default is the cluster. */
   readonly user?: string;
   /** A clause that ends with a full stop. */
   readonly cause: string;
@@ -27,7 +27,12 @@ interface Refusal {
 function find({ cluster, network }: Assessment): Case[] {
   const vpc = Topology.of(network);
   const subnets = cluster.controlPlane?.subnetIds.map((id) => vpc.subnet(id)) ?? [];
-  const refusals = [oneZone(subnets, cluster), barredZones(subnets, cluster), ...fewAddresses(subnets, cluster, vpc), ...publicProfiles(subnets, cluster, vpc)];
+  const refusals = [
+    oneZone(subnets, cluster),
+    barredZones(subnets, cluster),
+    ...fewAddresses(subnets, cluster, vpc),
+    ...publicProfiles(subnets, cluster, vpc),
+  ];
   return refusals.filter((refusal) => refusal.subnets.length > 0).map(({ subnets: refused, user = 'the cluster', cause, fixes, isEnforced }) => ({
     lines: [
       ...headlineAbout(refused, (which) => `EKS ${isEnforced ? 'will' : 'may'} refuse ${which}.`),

@@ -3,9 +3,9 @@ import { ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
 import { COREDNS_TYPE } from '../../deploy/properties';
 import { groupBy } from '../../util/collections';
-import { entries, isUnknown, items, text, texts, Value } from '../template/value';
-import { Resource } from '../template/model';
 import { handlerArnOf, kubectlVersionIn } from '../cdk-internals';
+import { Resource } from '../template/model';
+import { entries, isUnknown, items, text, texts, Value } from '../template/value';
 
 const functionAt = (from: Resource, arn: Value) => from.template.app.resource(arn, 'AWS::Lambda::Function');
 
@@ -48,7 +48,7 @@ function kubectlCallers(users: Resource[], site: ClusterSite): Caller[] {
   const { framework, handler } = providerOf(users[0]);
   const common = { detail: jobOf(users), ...undecidedIfOptional(users, site) };
   const features = users.flatMap((user) => chartSource(user).map((feature) => ({ ...feature, ...undecidedIfOptional([user], site) })));
-  // Only aws-eks gives its handler a role to assume.
+  // The resources of aws-eks give the handler a role to assume, and those of aws-eks-v2 do not.
   const kind = users.some((user) => user.get('RoleArn') !== undefined) ? 'kubectl-handler' : 'kubectl-handler-v2';
   return [
     ...asCaller(handler, kind, { ...common, features }),

@@ -5,8 +5,8 @@ import { ClusterSite, membersOf, setting } from './sites';
 import { Cluster, ControlPlane } from '../../cluster/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { preflightOf } from '../state';
-import { flag, known, texts } from '../template/value';
 import { Resource } from '../template/model';
+import { flag, known, texts } from '../template/value';
 
 export function readCluster(site: ClusterSite): Cluster {
   const controlPlane = site.resource && readControlPlane(site.resource);

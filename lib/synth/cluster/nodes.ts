@@ -2,10 +2,10 @@ import { ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Caller, Feature } from '../../cluster/model';
 import { answerOf } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
-import { field, flag, items, text, texts, Value } from '../template/value';
 import { Resource } from '../template/model';
+import { field, flag, items, text, texts, Value } from '../template/value';
 
-/** What a launch template or launch configuration says. */
+/** The settings that we read from a launch template or a launch configuration. */
 interface Launch {
   readonly groupIds: string[];
   readonly publicIp: Value;
@@ -36,7 +36,7 @@ export function readNodes(site: ClusterSite, clusterGroupId: string): Caller[] {
     const launch = readLaunch(group);
     const features: Feature['kind'][] = [];
     if ((group.definition.CreationPolicy as { ResourceSignal?: unknown } | undefined)?.ResourceSignal) features.push('signals');
-    // Amazon Linux 2 asks EKS for the API's address unless it is told.
+    // The bootstrap script of Amazon Linux 2 asks EKS for the address of the API, unless the user data gives that address.
     if (
       /\/etc\/eks\/bootstrap\.sh [^$\n]*$/m.test(launch.userData) &&
       !/--apiserver-endpoint|APISERVER_ENDPOINT/.test(launch.userData)

@@ -4,9 +4,9 @@ import { Caller, CoreDns } from '../../cluster/model';
 import { albControllerPod, COREDNS_POD, Pod, Selector, selects } from '../../cluster/selectors';
 import { all, Answer, answerOf, any } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
-import { entries, field, flag, isUnknown, items, known, text, texts, Value } from '../template/value';
-import { Resource } from '../template/model';
 import { profileIdIn } from '../cdk-internals';
+import { Resource } from '../template/model';
+import { entries, field, flag, isUnknown, items, known, text, texts, Value } from '../template/value';
 
 const mentions = (site: ClusterSite, pattern: RegExp) =>
   membersOf(site, 'kubectl').some((resource) =>

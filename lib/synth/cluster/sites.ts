@@ -1,10 +1,10 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
+import { STOCK_TYPES } from '../cdk-internals';
+import { AppIndex, Resource, Template } from '../template/model';
 import { field, items, text, Value } from '../template/value';
 import { evaluateId } from '../vpc/imported';
-import { AppIndex, Resource, Template } from '../template/model';
-import { STOCK_TYPES } from '../cdk-internals';
 
 export const TYPES = {
   cluster: ['AWS::EKS::Cluster', STOCK_TYPES.cluster],

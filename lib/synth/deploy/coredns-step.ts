@@ -6,8 +6,8 @@ import { CoreDnsProperties } from '../../deploy/properties';
 import { acknowledges } from '../annotate';
 import { albCharts, coreDnsAddons, hasCoreDnsDeployment, readCoreDns, startsWithCoreDns } from '../cluster/pods';
 import { ClusterSite, isOptional, membersOf } from '../cluster/sites';
-import { isUnknown } from '../template/value';
 import { Resource } from '../template/model';
+import { isUnknown } from '../template/value';
 
 /** Puts the CoreDNS step after what CoreDNS needs, and returns the members of the cluster that are sure to exist when it runs. */
 export function orderCoreDnsStep(step: Resource, site: ClusterSite, order: DeployOrder): Resource[] {
@@ -27,7 +27,7 @@ export function orderCoreDnsStep(step: Resource, site: ClusterSite, order: Deplo
   return earlier;
 }
 
-/** `late` holds the changes to the network that come only after the step. */
+/** Works out what the CoreDNS step is told. `late` holds the changes to the network that are deployed only after the step. */
 export function coreDnsProperties(site: ClusterSite, earlier: Resource[], late: NetworkChange[]): Partial<CoreDnsProperties> {
   // An add-on that a condition may leave out does not promise a Deployment.
   const atTheStep = { ...site, members: earlier.filter((member) => member.type !== 'AWS::EKS::Addon' || !isOptional(member, site)) };

@@ -7,9 +7,9 @@ import { Subnet } from '../../network/model';
 import { isKnown } from '../../network/unknown-text';
 import { SurveyedCluster } from '../survey';
 import { isZoneOfRegion } from '../template/intrinsics';
+import { AppIndex } from '../template/model';
 import { flag, text } from '../template/value';
 import { evaluateId, ifGiven } from '../vpc/imported';
-import { AppIndex } from '../template/model';
 
 /** Matches the zones `us-west-2-lax-1a` and `us-east-1-wl1-bos-wlz-1`, and their IDs `usw2-lax1-az1` and `use1-wl1-bos-wlz1`. */
 const EDGE_ZONE = /\d-.*-/;

@@ -1,8 +1,8 @@
 import { Cluster, Feature } from '../../cluster/model';
 import { hostOf } from '../../cluster/services';
 import { matches } from '../../network/wildcards';
-import { field, items, text } from '../template/value';
 import { AppIndex } from '../template/model';
+import { field, items, text } from '../template/value';
 
 /**
  * Marks the charts and images whose host the app itself puts in DNS. The record, or the server behind it, may come after our checks.

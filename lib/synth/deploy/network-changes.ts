@@ -6,8 +6,8 @@ import { coversHttps } from '../../network/ports';
 import { isInZone, zoneMayServe } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
 import { SurveyedCluster } from '../survey';
-import { integer, isUnknown } from '../template/value';
 import { AppIndex, Resource } from '../template/model';
+import { integer, isUnknown } from '../template/value';
 
 export interface NetworkChange {
   readonly resource: Resource;

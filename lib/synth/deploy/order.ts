@@ -5,6 +5,7 @@ import { deploysAfter } from './stacks';
 import { closureOf, unique } from '../../util/collections';
 import { Memo } from '../../util/memo';
 import { addResourceDependency } from '../cdk-internals';
+import { isClusterResource } from '../cluster/sites';
 import { AppIndex, Resource, Template } from '../template/model';
 
 /**
@@ -71,7 +72,8 @@ export class DeployOrder {
 
   private waitsInTemplate(resource: Resource, other: Resource): boolean {
     // A prerequisite of `other` cannot also wait for it. To stop the search there saves rendering most of the stack.
-    const before = this.prerequisites(other);
+    // The prerequisites of a cluster count too, because they include the large stack of its provider.
+    const before = closureOf(this.prerequisites(other), (next) => (isClusterResource(next.construct) ? this.prerequisites(next) : []));
     const reached = closureOf([resource], (next) => (before.has(next) || next === other ? [] : this.prerequisites(next)));
     // A resource that we cannot render may refer to anything.
     return reached.has(other) || [...reached].some((next) => next.isUnreadable && !before.has(next));

@@ -11,9 +11,9 @@ import { membersOf, setting } from '../cluster/sites';
 import { isListToken } from '../given-subnets';
 import { PreflightEntry, ProbeSubnet } from '../state';
 import { SurveyedCluster } from '../survey';
+import { Resource } from '../template/model';
 import { texts } from '../template/value';
 import { evaluateId } from '../vpc/imported';
-import { Resource } from '../template/model';
 
 /** A function takes at most 16 subnets, so this many probes cover every subnet in which stock CDK's kubectl handler can run. */
 const MOST_PROBES = 16;
@@ -29,7 +29,7 @@ const RESOURCES_OF_A_PROBE = 4;
 
 export interface ProbeChoice {
   readonly probes: ProbeSubnet[];
-  /** One for each reason why subnets get no probe. */
+  /** There is one note for each reason why subnets get no probe. */
   readonly notes: Note[];
 }
 

@@ -1,5 +1,5 @@
-import { ELSEWHERE } from '../template/render';
 import { Resource, Template } from '../template/model';
+import { ELSEWHERE } from '../template/render';
 
 /** The resources, in any stack, to which a rendered part of the template refers. Both branches of an `Fn::If` count. */
 export function referencesIn(json: unknown, template: Template): Resource[] {

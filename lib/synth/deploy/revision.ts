@@ -3,8 +3,8 @@ import { Cluster } from '../../cluster/model';
 import { Network } from '../../network/model';
 import { coreDnsAddons } from '../cluster/pods';
 import { ClusterSite, membersOf, setting } from '../cluster/sites';
-import { groupsOnPaths } from '../vpc/security-groups';
 import { AppIndex } from '../template/model';
+import { groupsOnPaths } from '../vpc/security-groups';
 
 /** A digest of all that should make the steps run again. CloudFormation sends a custom resource an Update only if a property changes. */
 export function revisionOf(site: ClusterSite, cluster: Cluster, network: Network): string {

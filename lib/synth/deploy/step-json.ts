@@ -6,8 +6,8 @@ import { CLUSTER_GROUP } from '../../deploy/properties';
 import { ANYTHING, replaceSymbols } from '../../network/unknown-text';
 import { ClusterSite, isOptional } from '../cluster/sites';
 import { givenSubnetIds, isListToken } from '../given-subnets';
-import { evaluateId } from '../vpc/imported';
 import { Resource } from '../template/model';
+import { evaluateId } from '../vpc/imported';
 
 /** For a subnet's ID in the model, the token by which a step can refer to that subnet. */
 export type SubnetTokens = Map<string | undefined, string>;

@@ -2,8 +2,8 @@ import { STACK_TAG } from '../../network/model';
 import { usesEndpoint } from '../deploy/network-changes';
 import { DeployOrder } from '../deploy/order';
 import { FailedCluster, SurveyedCluster } from '../survey';
-import { field, items } from '../template/value';
 import { Resource } from '../template/model';
+import { field, items } from '../template/value';
 
 /** Creates a repaired cluster after the endpoints of its own stack, and after those which the repair of another stack adds for it. */
 export function awaitEndpoints(surveyed: SurveyedCluster | FailedCluster, candidates: Resource[], order: DeployOrder): void {

@@ -1,5 +1,6 @@
 // The repair phase. All repairs of a stage are planned together, because a second endpoint for one service in one VPC fails to deploy.
 import { pathsThatLackAnEndpoint, planRepair, refuseForeignVpc } from './plan';
+import { NetworkTokens } from './tokens';
 import { isForeign, Path } from '../../cluster/assessment';
 import { groupBy, unique } from '../../util/collections';
 import { inheritCondition } from '../deploy/conditions';
@@ -7,7 +8,6 @@ import { DeployOrder } from '../deploy/order';
 import { preflightOf, PreflightEntry, RepairRequest } from '../state';
 import { Reading, SurveyedCluster } from '../survey';
 import { Resource } from '../template/model';
-import { NetworkTokens } from './tokens';
 
 interface Repair {
   readonly surveyed: SurveyedCluster;

@@ -1,12 +1,12 @@
 import { CfnElement, CfnResource, Stack, Stage } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
+import { AppIndex, Attachment, Resource, Template } from './model';
+import { RenderedResource } from './resource';
 import { Symbols } from './symbols';
+import { StackTemplate } from './template';
 import { text, Value } from './value';
 import { indexBy } from '../../util/collections';
 import { Memo } from '../../util/memo';
-import { AppIndex, Attachment, Resource, Template } from './model';
-import { RenderedResource } from './resource';
-import { StackTemplate } from './template';
 
 export interface ReadOptions {
   /** The CloudFormation types of a cluster. */

@@ -1,11 +1,11 @@
+import { Resource } from './model';
 import { text, Value } from './value';
 import { ANYTHING } from '../../network/unknown-text';
-import { Resource } from './model';
 
 const itsId = (resource: Resource) => resource.id;
 const itsProperty = (name: string) => (resource: Resource) => resource.get(name);
 
-/** The attributes that a template settles. Every other one is a symbol. */
+/** The attributes whose values follow from the template. Any other attribute is unknown, and becomes a symbol. */
 const ATTRIBUTES: Record<string, Record<string, (resource: Resource) => Value>> = {
   'AWS::EC2::VPC': { VpcId: itsId, CidrBlock: itsProperty('CidrBlock') },
   'AWS::EC2::Subnet': {
@@ -25,7 +25,7 @@ const ATTRIBUTES: Record<string, Record<string, (resource: Resource) => Value>> 
   'AWS::EC2::PrefixList': { PrefixListId: itsId },
   'AWS::EC2::DHCPOptions': { DhcpOptionsId: itsId },
   'AWS::Route53Resolver::ResolverRule': { ResolverRuleId: itsId },
-  // An endpoint policy that names the app's own bucket or repository does not name one of AWS's.
+  // We spell out these ARNs, so that an endpoint policy which names the app's own bucket or repository is known not to name AWS's.
   'AWS::S3::Bucket': { Arn: (bucket) => `arn:${ANYTHING}:s3:::${text(bucket.get('BucketName')) ?? `generated-${bucket.id}`}` },
   'AWS::ECR::Repository': {
     Arn: ({ template, id }) => `arn:${ANYTHING}:ecr:${template.region}:${template.account}:repository/${id}`,

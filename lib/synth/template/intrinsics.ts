@@ -1,12 +1,12 @@
 // CloudFormation's intrinsic functions: https://docs.aws.amazon.com/AWSCloudFormation/latest/TemplateReference/intrinsic-function-reference.html
-// A function throws nothing. Where it cannot be evaluated it returns a symbol.
+// The evaluation never throws. A call that cannot be evaluated gives a symbol.
 import { IPv4 } from 'ipaddr.js';
+import { Template } from './model';
 import { ELSEWHERE } from './render';
 import { cidr, field, flag, integer, isUnknown, items, known, text, Value } from './value';
 import { addressesOf } from '../../network/addresses';
 import { all, Answer, answerOf, any, not } from '../../network/answer';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
-import { Template } from './model';
 
 const MOST_ZONES = 6;
 
@@ -18,7 +18,7 @@ export const isZoneOfRegion = (zone: string, template: Template): boolean => zon
 const answer = (value: Value): Answer => answerOf(flag(value, false));
 const truth = (value: Answer): Value => (value === 'maybe' ? ANYTHING : String(value === 'yes'));
 
-/** Each takes its evaluated argument, and returns nothing if the result is unknown. */
+/** Each function takes its evaluated argument, and returns nothing if its result is unknown. */
 const FUNCTIONS: Record<string, (argument: Value, template: Template) => Value> = {
   'Condition': (name, template) => template.condition(String(name)),
   'Fn::And': (conditions) => truth(all(items(conditions).map(answer))),
@@ -99,7 +99,7 @@ function call(name: string, json: unknown, template: Template): Value {
 
   const argument = evaluate(json, template);
   const result = FUNCTIONS[name]?.(argument, template);
-  // A dynamic reference may be put together from parts.
+  // The joined text may be a dynamic reference, such as {{resolve:ssm:name}}, so we evaluate it once more.
   if (name === 'Fn::Join' || name === 'Fn::Sub') {
     return result === undefined ? unknownCall(name, argument, template) : evaluate(result, template);
   }
@@ -121,11 +121,8 @@ function unknownCall(name: string, argument: Value, template: Template): string 
         .map((item) => text(item) ?? '…')
         .join(', '),
     );
-  const words =
-    name === 'Fn::Select'
-      ? `${label(field(argument, 1))}[${label(field(argument, 0))}]`
-      : name === 'Fn::Split'
-        ? label(field(argument, 1))
-        : `${name.replace('Fn::', '')}(${label(argument)})`;
-  return template.unknown(words, [name, argument]);
+  const named = (words: string) => template.unknown(words, [name, argument]);
+  if (name === 'Fn::Select') return named(`${label(field(argument, 1))}[${label(field(argument, 0))}]`);
+  if (name === 'Fn::Split') return named(label(field(argument, 1)));
+  return named(`${name.replace('Fn::', '')}(${label(argument)})`);
 }

@@ -1,6 +1,6 @@
 import { DefaultTokenResolver, IPostProcessor, IResolvable, IResolveContext, Reference, Stack, Tokenization } from 'aws-cdk-lib';
 
-/** Our own intrinsic, for a reference into another stack: `[path of that stack, the reference as it reads there]`. */
+/** This intrinsic is our own. It marks a reference into another stack, as `[path of that stack, the reference as it reads there]`. */
 export const ELSEWHERE = 'Fn::Elsewhere';
 
 /**
@@ -38,7 +38,8 @@ function piecesOf(value: unknown): unknown[] {
  */
 export function render(stack: Stack, produce: () => unknown): unknown {
   try {
-    return Tokenization.resolve(produce(), { scope: stack, resolver: RESOLVER });
+    // We keep only a copy. If V8 sees that the results of CDK's resolver live long, it stops freeing them early, and peak memory rises.
+    return JSON.parse(JSON.stringify(Tokenization.resolve(produce(), { scope: stack, resolver: RESOLVER })));
   } catch {
     return undefined;
   }

@@ -1,9 +1,9 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { evaluate } from './intrinsics';
+import { Resource, Template } from './model';
 import { field, flag, text, Value } from './value';
 import { all, Answer, answerOf } from '../../network/answer';
 import { ANYTHING } from '../../network/unknown-text';
-import { Resource, Template } from './model';
 
 const UNREADABLE = {};
 

@@ -15,16 +15,20 @@ export const known = (value: Value): string | undefined => (typeof value === 'st
 
 export const isUnknown = (value: Value): boolean => typeof value === 'string' && !isKnown(value);
 
-/** An unknown list has one unknown item. */
-export const items = (value: Value): Value[] => (value === undefined ? [] : Array.isArray(value) ? value : [value]);
+/** Returns the value as a list. A list that is unknown counts as one unknown item. */
+export function items(value: Value): Value[] {
+  if (value === undefined) return [];
+  return Array.isArray(value) ? value : [value];
+}
 
 export const texts = (value: Value): string[] => items(value).flatMap((item) => text(item) ?? []);
 
 export const entries = (value: Value): [string, Value][] => (typeof value === 'object' ? Object.entries(value) : []);
 
-/** Nothing if it is unknown. */
+/** Reads a boolean property. The result is absent if the value is unknown. */
 export function flag(value: Value, ifAbsent: boolean): boolean | undefined {
-  return value === undefined ? ifAbsent : isUnknown(value) ? undefined : text(value)?.toLowerCase() === 'true';
+  if (value === undefined) return ifAbsent;
+  return isUnknown(value) ? undefined : text(value)?.toLowerCase() === 'true';
 }
 
 export const integer = (value: Value): number | undefined => (/^-?\d+$/.test(known(value) ?? '') ? Number(value) : undefined);

@@ -2,8 +2,8 @@ import { VpcReading } from './reading';
 import { Acl, AclRule, Subnet } from '../../network/model';
 import { tcpPorts } from '../../network/ports';
 import { byId, latestBy, unique } from '../../util/collections';
-import { cidr, flag, integer, isUnknown } from '../template/value';
 import { Attachment } from '../template/model';
+import { cidr, flag, integer, isUnknown } from '../template/value';
 
 const ALLOW_ALL: AclRule = { number: 100, allow: true, cidr: '0.0.0.0/0', ports: [0, 65535] };
 
@@ -26,7 +26,7 @@ export function readAcls(reading: VpcReading, subnets: Subnet[]): Acl[] {
   });
 }
 
-/** A VPC's default ACL starts out open, and any other closed. */
+/** The default ACL of a VPC allows everything at first. Any other new ACL denies everything. */
 function newAcl(reading: VpcReading, id: string): Acl | undefined {
   if (id === reading.owner?.attribute('DefaultNetworkAcl')) {
     return { ...reading.named(id), inbound: [ALLOW_ALL], outbound: [ALLOW_ALL] };

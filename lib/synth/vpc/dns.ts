@@ -4,7 +4,7 @@ import { ANYTHING } from '../../network/unknown-text';
 import { indexBy } from '../../util/collections';
 import { field, items, text, texts } from '../template/value';
 
-/** What, besides endpoints, decides where a name leads. */
+/** Reads the DHCP options, hosted zones and resolver rules, which decide, together with endpoints, what a host name resolves to. */
 export function readDns(reading: VpcReading): Pick<Network, 'customResolver' | 'dnsZones'> {
   const { app, base } = reading;
   const dhcp = reading

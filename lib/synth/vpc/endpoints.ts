@@ -4,12 +4,12 @@ import { Endpoint } from '../../network/model';
 import { readPolicy } from '../../network/policy-document';
 import { serviceOf } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
-import { flag, isUnknown, texts } from '../template/value';
 import { Attachment } from '../template/model';
+import { flag, isUnknown, texts } from '../template/value';
 
 export function readEndpoints(reading: VpcReading): Endpoint[] {
   const attachments = reading.attachedTo(reading.base.id, 'AWS::EC2::VPCEndpoint', 'VpcId', 'endpoints');
-  // A snapshot shows what this app deployed earlier, too. To count that would make the repair drop its own endpoints.
+  // A snapshot also shows the endpoints that this app deployed earlier. If we counted them, the repair would remove its own endpoints.
   const ownStacks = reading.app.remember(
     'stack names',
     () => new Set(reading.app.templates.map((template) => template.root.stack.stackName)),
@@ -18,7 +18,7 @@ export function readEndpoints(reading: VpcReading): Endpoint[] {
   return [...others, ...attachments.flatMap((attachment) => readEndpoint(reading, attachment))];
 }
 
-/** The defaults are CloudFormation's: a gateway, with no private DNS and the VPC's default group. */
+/** By CloudFormation's defaults, an endpoint is a gateway, has no private DNS, and uses the VPC's default security group. */
 function readEndpoint(reading: VpcReading, { resource, uncertain }: Attachment): Endpoint[] {
   const { owner, region } = reading;
   const [type = 'Gateway', serviceName = ''] = [resource.text('VpcEndpointType'), resource.text('ServiceName')];

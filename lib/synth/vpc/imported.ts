@@ -3,10 +3,10 @@ import { IConstruct } from 'constructs';
 import { Subnet } from '../../network/model';
 import { groupBy } from '../../util/collections';
 import { isDummyValue, isLookedUp } from '../cdk-internals';
-import { cidr, known, text } from '../template/value';
 import { AppIndex, Template } from '../template/model';
+import { cidr, known, text } from '../template/value';
 
-/** What `Vpc.fromLookup` or `Vpc.fromVpcAttributes` tells of a VPC: no routes, endpoints or rules. */
+/** What `Vpc.fromLookup` or `Vpc.fromVpcAttributes` tells us of a VPC. Neither gives its routes, endpoints or rules. */
 export interface ImportedVpc {
   readonly id: string;
   readonly cidr?: string;
@@ -69,7 +69,7 @@ function read(vpc: IVpc, template: Template): ImportedVpc {
           ),
         ),
         routeTableId: evaluateId(template, subnet.routeTable.routeTableId),
-        // The zones and types in fromVpcAttributes() are only what the user called them.
+        // We trust the zones and types only of a lookup. With fromVpcAttributes(), the user may have given any.
         ...(lookedUp && { zone: subnet.availabilityZone, lookedUpAs: type }),
       };
     });
@@ -95,7 +95,7 @@ function read(vpc: IVpc, template: Template): ImportedVpc {
   };
 }
 
-/** Several stacks may import one VPC. A lookup knows the most. */
+/** Several stacks may import one VPC. We prefer the values of a lookup, because a lookup knows the most. */
 function merge(views: ImportedVpc[]): ImportedVpc {
   const subnets = groupBy(
     views.flatMap((view) => view.subnets),

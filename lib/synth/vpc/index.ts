@@ -10,13 +10,13 @@ import { readSubnets } from './subnets';
 import { readSnapshot, snapshotKey } from '../../live/snapshot';
 import { Network, NetworkPart } from '../../network/model';
 import { unique } from '../../util/collections';
-import { cidr, flag } from '../template/value';
 import { Resource, Template } from '../template/model';
+import { cidr, flag } from '../template/value';
 
 /** A VPC as the app will leave it. */
 export interface AppVpc {
   readonly network: Network;
-  /** The app's resources that bear on it, each with the part that is incomplete until it exists. */
+  /** The app's resources that change the VPC. Each maps to the part of the network that is incomplete until that resource exists. */
   readonly sources: Map<Resource, NetworkPart>;
   readonly snapshot?: { readonly takenAt: string } | { readonly problem: string };
 }

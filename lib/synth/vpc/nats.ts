@@ -1,10 +1,10 @@
 import { VpcReading } from './reading';
 import { Nat, RouteTable, Subnet } from '../../network/model';
 import { byId, unique } from '../../util/collections';
-import { field, flag, isUnknown, items, text, texts } from '../template/value';
 import { AppIndex, Resource } from '../template/model';
+import { field, flag, isUnknown, items, text, texts } from '../template/value';
 
-/** The NATs that routes lead to. One that cannot be read is left out, which makes it unknown. */
+/** Reads the NATs to which routes lead. A NAT that we cannot read is left out, so a path through it is unknown. */
 export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Subnet[]): Nat[] {
   const targets = tables
     .flatMap((table) => table.routes)
@@ -24,7 +24,8 @@ export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Sub
 function readGateway(reading: VpcReading, gateway: Resource): Nat[] {
   const [mode, connectivity] = [gateway.get('AvailabilityMode'), gateway.get('ConnectivityType')];
   if (isUnknown(mode) || isUnknown(connectivity)) return [];
-  const kind = connectivity === 'private' ? 'private' : mode === 'regional' ? 'regional' : 'public';
+  const publicKind = mode === 'regional' ? 'regional' : 'public';
+  const kind = connectivity === 'private' ? 'private' : publicKind;
   return [{ ...reading.named(gateway.id), kind, subnetId: gateway.text('SubnetId') }];
 }
 

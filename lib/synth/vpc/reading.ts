@@ -3,9 +3,9 @@ import { Named, Network, NetworkPart } from '../../network/model';
 import { isMadeByL2 } from '../cdk-internals';
 import { AppIndex, Attachment, Resource } from '../template/model';
 
-/** The reading of one VPC in progress: what was known of it before, and which of the app's resources bear on it. */
+/** The state of reading one VPC: what we knew of it at the start, and which of the app's resources change it. */
 export class VpcReading {
-  /** Each with the part of the network that is incomplete until it exists. */
+  /** Maps each resource that changes the VPC to the part of the network that is incomplete until that resource exists. */
   public readonly sources = new Map<Resource, NetworkPart>();
   /** The VPC's own resource, if the app defines it. */
   public readonly owner: Resource | undefined;
@@ -18,7 +18,7 @@ export class VpcReading {
     this.owner = app.resource(base.id, 'AWS::EC2::VPC');
   }
 
-  /** The resources attached to `id`, which are noted as bearing on the VPC. */
+  /** Returns the resources that are attached to `id`, and adds them to `sources`. */
   public attachedTo(
     id: string,
     type: string,
@@ -31,7 +31,7 @@ export class VpcReading {
     return attachments;
   }
 
-  /** Whether something that we cannot read is handed `id`, and so may add to it. */
+  /** Whether the app gives `id` to code that we cannot read, such as a custom resource. That code may add routes or rules to it. */
   public mayChangeUnseen(id: string, part: NetworkPart, bears = (_resource: Resource) => true): boolean {
     const changers = unseenChangers(this.app, id).filter(bears);
     changers.forEach((resource) => this.sources.set(resource, part));
@@ -43,7 +43,7 @@ export class VpcReading {
   }
 }
 
-/** Only an L1 can edit what the app knows as an attribute of a resource, such as the default ACL of a VPC. */
+/** Names a resource for messages. If the app knows it only as an attribute, as with a VPC's default ACL, a fix must use an L1. */
 export function namedIn(app: AppIndex, id: string): Named {
   const resource = app.resource(id);
   const isOfL2 = resource?.id === id && isMadeByL2(resource.construct);

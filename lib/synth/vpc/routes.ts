@@ -3,10 +3,10 @@ import { VpcReading } from './reading';
 import { MAIN_TABLE, Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
 import { isKnown } from '../../network/unknown-text';
 import { byId, unique } from '../../util/collections';
-import { cidr, field, items, texts } from '../template/value';
 import { Resource } from '../template/model';
+import { cidr, field, items, texts } from '../template/value';
 
-/** Any other target of an IPv4 route is an appliance. */
+/** The kind of target that each property of a route names. A property that is not listed names an appliance. */
 const TARGET_KINDS: Record<string, RouteTarget['kind']> = {
   NatGatewayId: 'nat',
   TransitGatewayId: 'transit',
@@ -72,14 +72,11 @@ function gatewayKind(reading: VpcReading, id: string): RouteTarget['kind'] {
       ? 'internet-gateway'
       : 'blackhole';
   }
-  return id.startsWith('igw-')
-    ? 'internet-gateway'
-    : type === 'AWS::EC2::VPNGateway' || id.startsWith('vgw-')
-      ? 'transit'
-      : 'appliance';
+  if (id.startsWith('igw-')) return 'internet-gateway';
+  return type === 'AWS::EC2::VPNGateway' || id.startsWith('vgw-') ? 'transit' : 'appliance';
 }
 
-/** What a virtual private gateway advertises is decided outside AWS, and may be a default route. */
+/** The routes that a virtual private gateway propagates come from outside AWS, and may include a default route. */
 function propagated(reading: VpcReading, tableId: string): Route[] {
   return reading.app
     .ofType('AWS::EC2::VPNGatewayRoutePropagation')

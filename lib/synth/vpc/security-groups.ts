@@ -4,8 +4,8 @@ import { Network, Peer, SecurityGroup } from '../../network/model';
 import { coversHttps } from '../../network/ports';
 import { clusterGroup } from '../../network/security-groups';
 import { byId, unique } from '../../util/collections';
-import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
 import { STOCK_TYPES } from '../cdk-internals';
+import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
 
 const ANYWHERE: Peer = { cidr: '0.0.0.0/0' };
 
@@ -15,7 +15,7 @@ const DIRECTIONS = {
 };
 type Direction = keyof typeof DIRECTIONS;
 
-/** `usedIds` are the groups on the paths that we trace. Any other is listed only so that it is known to be another. */
+/** We read the rules only of `usedIds`, the groups on our paths. The other groups are listed so that a rule which names one is understood. */
 export function readSecurityGroups(reading: VpcReading, usedIds: string[], clusterGroupIds: string[]): SecurityGroup[] {
   const { app, base } = reading;
   const before = byId([...base.securityGroups, ...clusterGroupIds.map(clusterGroup), ...defaultGroup(reading)]);
@@ -64,7 +64,7 @@ function defaultEgress({ app }: VpcReading, id: string): Peer[] {
   return [{ ...ANYWHERE, uncertain: separate.length > 0 }];
 }
 
-/** It admits only its own members, unless CDK's restrictDefaultSecurityGroup has emptied it. */
+/** The default group of a VPC admits only its own members. CDK's `restrictDefaultSecurityGroup` removes all of its rules. */
 function defaultGroup({ app, owner }: VpcReading): SecurityGroup[] {
   if (!owner) return [];
   const id = owner.attribute('DefaultSecurityGroup');

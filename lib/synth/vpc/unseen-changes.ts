@@ -1,13 +1,13 @@
-import { symbolsIn } from '../../network/unknown-text';
-import { AppIndex, Resource } from '../template/model';
-import { STOCK_TYPES } from '../cdk-internals';
 import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
+import { symbolsIn } from '../../network/unknown-text';
+import { STOCK_TYPES } from '../cdk-internals';
+import { AppIndex, Resource } from '../template/model';
 
 const RUNS_UNSEEN_CODE =
   /^(Custom::|AWS::CloudFormation::(CustomResource|Stack)$|AWS::ServiceCatalog::CloudFormationProvisionedProduct$)|::MODULE$/;
 const UNDERSTOOD = [...Object.values(STOCK_TYPES), NETWORK_TYPE, PROBE_TYPE, COREDNS_TYPE];
 
-/** The custom resources, and templates that are not in the app, which are handed one of the app's own IDs. */
+/** The custom resources and outside templates to which the app gives this ID. We cannot see what they do with it. */
 export function unseenChangers(app: AppIndex, id: string): Resource[] {
   const handed = app.remember('unseen changers', () => {
     const changers = new Map<string, Resource[]>();

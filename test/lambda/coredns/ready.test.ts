@@ -1,7 +1,7 @@
 // What depends on minutes passing, or on a state that a real cluster holds only for an instant. The rest is in the lab test.
 import { Task } from '../../../lambda/coredns/attempts';
-import { ApiError, Client } from '../../../lib/kubernetes/client';
 import { makeReady } from '../../../lambda/coredns/ready';
+import { ApiError, Client } from '../../../lib/kubernetes/client';
 import { Deadline } from '../../../lib/util/clock';
 
 const TIMEOUT = 600;

@@ -1,10 +1,10 @@
 import { checkNetwork } from '../../../lambda/responder/network';
 import { SDK } from '../../../lambda/responder/sdk';
 import { describeLiveVpc } from '../../../lambda/responder/sdk/ec2';
-import { Deadline } from '../../../lib/util/clock';
 import { Cluster } from '../../../lib/cluster/model';
 import { DESCRIBE_ACTIONS } from '../../../lib/deploy/describe-actions';
 import { CLUSTER_GROUP, NETWORK_TYPE, NetworkProperties } from '../../../lib/deploy/properties';
+import { Deadline } from '../../../lib/util/clock';
 import { describeWith } from '../../lab/availability';
 import { LambdaApi } from '../../lab/lambda-api';
 import { asset } from '../../lab/lambda-function';

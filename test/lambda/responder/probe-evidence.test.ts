@@ -1,8 +1,8 @@
 import { doubtAboutFailure, doubtAboutUse, Use } from '../../../lambda/responder/probe-evidence';
-import { Fault } from '../../../lib/connection/check';
 import { Caller } from '../../../lib/cluster/model';
 import { Need } from '../../../lib/cluster/need';
 import { API, internet, service, uncertain } from '../../../lib/cluster/services';
+import { Fault } from '../../../lib/connection/check';
 import { CheckProperties, CLUSTER_GROUP } from '../../../lib/deploy/properties';
 
 const STS = service({ region: 'us-east-1', account: '111122223333' }, 'sts', 'sts:AssumeRole');

@@ -1,8 +1,8 @@
 // CoreDNS as the Kubernetes API shows it. It starts with two pods that are older than the Fargate profile.
 import { Troubles } from './troubles';
+import { checkConnection, Target, Wire } from '../../../lib/connection/check';
 import { ApiError, Client } from '../../../lib/kubernetes/client';
 import { Clock } from '../../../lib/util/clock';
-import { checkConnection, Target, Wire } from '../../../lib/connection/check';
 
 const START_MS = 40_000;
 /** When the kubelet tries a pull again, counted from the first. */

@@ -1,8 +1,8 @@
 // A VPC with two private subnets behind nat-1, as EC2 describes it and as a connection finds it.
 import { Troubles } from './troubles';
 import { DescribedVpc } from '../../../lambda/responder/aws';
-import { Clock } from '../../../lib/util/clock';
 import { Wire } from '../../../lib/connection/check';
+import { Clock } from '../../../lib/util/clock';
 import { DESCRIPTION } from '../../live/description';
 
 export const API_HOST = 'abc.gr7.eu-west-1.eks.amazonaws.com';
