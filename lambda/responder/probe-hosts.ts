@@ -12,7 +12,7 @@ export interface Host extends Target {
 }
 
 export interface Site extends Pick<Cluster, 'region' | 'account'>, Pick<ProbeProperties, 'UrlSuffix' | 'ApiEndpoint' | 'CertificateAuthority'> {
-  /** The host of the event's response URL. CloudFormation has used several forms, so it is never rebuilt. */
+  /** The host of the event's response URL. CloudFormation has used several host names, so we copy the name from the event. */
   readonly responseHost: string;
 }
 
@@ -38,7 +38,7 @@ function serviceHost({ service, access }: Destination & { kind: 'service' }, sit
       if (access.action === 's3:PutObject') return { host: site.responseHost, exact: true };
       return { host: access.bucket && isKnown(access.bucket) ? `${access.bucket}.s3.${domain}` : `s3.${domain}`, exact: false };
     case 'ecr.api': return { host: `api.ecr.${domain}`, exact: true };
-    // All registries of a region have the same addresses. We use the app's account, because that of AWS's registry differs by region.
+    // All registries of a region have the same addresses. We use the app's account, because the account of AWS's own registry differs by region.
     case 'ecr.dkr': return { host: `${site.account}.dkr.ecr.${domain}`, exact: false };
     case 'eks-auth': return { host: `eks-auth.${site.region}.${partition(site.region).dualStackDnsSuffix}`, exact: true };
     default: return { host: `${service}.${domain}`, exact: true };

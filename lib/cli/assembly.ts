@@ -1,10 +1,9 @@
-// Collects what synth recorded in a cloud assembly. We read the few fields that we need ourselves, because
-// @aws-cdk/cloud-assembly-schema refuses an assembly from any CDK newer than itself.
-import { join } from 'node:path';
+// Collects what synth recorded in a cloud assembly.
 import * as v from 'valibot';
-import { readJsonFile } from './json-file';
+import { checked, Entry, REMEDY, stacksIn } from './assembly-files';
 import { parseJson } from './parse-json';
 import { Problem } from './problem';
+import { UncheckedCluster, uncheckedClustersIn } from './unchecked-clusters';
 import { FINDING_METADATA, RuleId } from '../findings/finding';
 import { sorted } from '../live/naming';
 import { Hop } from '../network/trace';
@@ -15,25 +14,12 @@ export type ReportedFinding = ClusterReport['findings'][number];
 /** The JSON format, which docs/cli.md describes. Fields may be added, but never removed or changed. */
 export interface Report {
   readonly version: 1;
-  readonly clusters: Omit<ClusterReport, 'version'>[];
+  /** `ruledOut` lists the causes that were looked for and not found. It is empty in a report of a synth. */
+  readonly clusters: (Omit<ClusterReport, 'version'> & { readonly ruledOut: string[] })[];
+  readonly uncheckedClusters: UncheckedCluster[];
   /** The findings that belong to none of the clusters, such as `not-checked`. */
   readonly findings: (ReportedFinding & { readonly construct: string })[];
 }
-
-const REMEDY = 'Run cdk synth again.';
-
-const metadataSchema = v.record(v.string(), v.array(v.object({ type: v.string(), data: v.optional(v.unknown()) })));
-
-const manifestSchema = v.object({
-  version: v.string(),
-  artifacts: v.optional(v.record(v.string(), v.object({
-    type: v.string(),
-    metadata: v.optional(metadataSchema),
-    additionalMetadataFile: v.optional(v.string()),
-    properties: v.optional(v.object({ directoryName: v.optional(v.pipe(v.string(), v.regex(/^assembly-[^/\\]*$/))) })),
-  })), {}),
-  missing: v.optional(v.array(v.object({ provider: v.string() })), []),
-});
 
 /** Accepts any string, because a later release may add values without changing the version of the format. */
 const oneOf = <T extends string>() => v.custom<T>((value) => typeof value === 'string');
@@ -60,16 +46,14 @@ const clusterSchema = v.object({
     reason: v.optional(v.string()),
   })),
   findings: v.array(findingSchema),
+  ruledOut: v.optional(v.array(v.string()), []),
+  notChecked: v.optional(v.array(v.string()), []),
 });
 
-interface Entry {
-  readonly construct: string;
-  readonly type: string;
-  readonly data?: unknown;
-}
-
 export function readAssembly(directory: string): Report {
-  const entries = entriesOf(directory);
+  const stacks = stacksIn(directory);
+  const entries = stacks.flatMap((stack) => stack.entries);
+  const uncheckedClusters = sorted(stacks.flatMap(uncheckedClustersIn), ({ cluster }) => cluster);
   const recorded = entries
     .filter(({ type }) => type === REPORT_METADATA)
     .map((entry) => ({ construct: entry.construct, report: readCluster(entry) }));
@@ -79,29 +63,15 @@ export function readAssembly(directory: string): Report {
     .filter((finding) => !recorded.some(({ construct, report }) =>
       construct === finding.construct && report.findings.some(({ rule }) => rule === finding.rule)));
   if (recorded.length + findings.length === 0) {
-    throw new Problem(`${directory} holds no cluster that was checked`, 'Use VerifiedFargateCluster, ClusterPreflight or ClusterChecks in the app, and run cdk synth.');
+    const others = uncheckedClusters.length > 0 ? `, and these have no checks: ${uncheckedClusters.map(({ cluster }) => cluster).join(', ')}` : '';
+    throw new Problem(`${directory} holds no cluster that was checked${others}`, 'Use VerifiedFargateCluster, ClusterPreflight or ClusterChecks in the app, and run cdk synth.');
   }
   return {
     version: 1,
     clusters: sorted(recorded.map(({ report }) => report), ({ cluster }) => cluster),
+    uncheckedClusters,
     findings: sorted(findings, ({ construct }) => construct),
   };
-}
-
-/** A stage is an assembly in a folder of its own. A nested stack's metadata is with that of its parent. */
-function entriesOf(directory: string): Entry[] {
-  const manifest = readFile(manifestSchema, join(directory, 'manifest.json'), 'Run cdk synth first, or name the folder that it wrote.');
-  if (manifest.missing.some(({ provider }) => provider === 'vpc-provider')) {
-    throw new Problem(`${directory} was made before its VPC lookups had run, so some clusters were not checked`, 'Run cdk synth with AWS credentials.');
-  }
-  return Object.values(manifest.artifacts).flatMap(({ type, metadata = {}, additionalMetadataFile, properties }) => {
-    if (type === 'cdk:cloud-assembly' && properties?.directoryName) {
-      return entriesOf(join(directory, properties.directoryName));
-    }
-    const more = additionalMetadataFile ? readFile(metadataSchema, join(directory, additionalMetadataFile), REMEDY) : {};
-    return [...Object.entries(metadata), ...Object.entries(more)]
-      .flatMap(([path, entries]) => entries.map((entry) => ({ construct: path.replace(/^\//, ''), ...entry })));
-  });
 }
 
 function readCluster({ construct, data }: Entry): Report['clusters'][number] {
@@ -112,16 +82,4 @@ function readCluster({ construct, data }: Entry): Report['clusters'][number] {
     throw new Problem(`${subject} is from a newer release of cdk-eks-preflight`, 'Run the command of the release that the app uses.');
   }
   return checked(clusterSchema, value, subject);
-}
-
-function readFile<Schema extends v.GenericSchema>(schema: Schema, path: string, ifMissing: string): v.InferOutput<Schema> {
-  const file = readJsonFile(path, REMEDY);
-  if (!file) throw new Problem(`There is no ${path}`, ifMissing);
-  return checked(schema, file.value, path);
-}
-
-function checked<Schema extends v.GenericSchema>(schema: Schema, value: unknown, subject: string): v.InferOutput<Schema> {
-  const result = v.safeParse(schema, value, { abortEarly: true });
-  if (result.success) return result.output;
-  throw new Problem(`${subject} is damaged at ${v.getDotPath(result.issues[0]) ?? 'its top level'}`, REMEDY);
 }

@@ -40,11 +40,12 @@ program.command('report')
   .description('Shows, for each cluster of the last cdk synth, the path from each subnet to each service, and then the findings.')
   .argument('[cdk.out]', 'the folder that cdk synth wrote', 'cdk.out')
   .addOption(new Option('--format <format>', 'markdown adds a diagram').choices(Object.keys(FORMATS)).default('text'))
+  .option('--strict', 'also exit 1 if a cluster, or something that it needs, was not checked')
   .addHelpText('after', '\nExit codes: 0 clean, 1 warnings that are not acknowledged, 2 could not run.')
-  .action((directory: string, { format }: { format: Format }) => {
+  .action((directory: string, options: { format: Format; strict?: boolean }) => {
     // https://no-color.org. picocolors' own guess would also colour a file that is written in CI or on Windows.
     const coloured = !process.env.NO_COLOR && Boolean(process.env.FORCE_COLOR ? process.env.FORCE_COLOR !== '0' : process.stdout.hasColors?.());
-    const { output, exitCode } = report(directory, format, coloured);
+    const { output, exitCode } = report(directory, { ...options, coloured });
     process.exitCode = exitCode;
     print(output);
   });

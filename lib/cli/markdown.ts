@@ -14,7 +14,9 @@ export function renderMarkdown(report: Report): string {
       literal(vpcLine(cluster)),
       ...pathBlocks(cluster.paths),
       ...cluster.findings.length > 0 ? cluster.findings.flatMap(findingBlocks) : ['No findings.'],
+      ...cluster.notChecked.length > 0 ? ['### Not checked', cluster.notChecked.map((sentence) => `- ${literal(sentence)}`).join('\n')] : [],
     ]),
+    ...report.uncheckedClusters.flatMap(({ cluster, reason }) => [`## Cluster ${literal(cluster)} was not checked`, literal(reason)]),
     ...report.findings.flatMap((finding) => [`## ${literal(finding.construct)}`, ...findingBlocks(finding)]),
   ];
   return `${blocks.join('\n\n')}\n`;

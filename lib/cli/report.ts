@@ -1,7 +1,7 @@
 import { readAssembly, Report } from './assembly';
 import { renderMarkdown } from './markdown';
 import { EXIT } from './problem';
-import { isClean } from './summary';
+import { isClean, isComplete } from './summary';
 import { renderText } from './text';
 import { printable } from '../util/printable';
 
@@ -14,7 +14,15 @@ export const FORMATS = {
 
 export type Format = keyof typeof FORMATS;
 
-export function report(directory: string, format: Format, coloured: boolean): { output: string; exitCode: number } {
+export interface ReportOptions {
+  readonly format: Format;
+  readonly coloured: boolean;
+  /** Whether anything that was not checked gives the exit code of a warning. */
+  readonly strict?: boolean;
+}
+
+export function report(directory: string, { format, coloured, strict }: ReportOptions): { output: string; exitCode: number } {
   const value = readAssembly(directory);
-  return { output: FORMATS[format](value, coloured), exitCode: isClean(value) ? EXIT.clean : EXIT.findings };
+  const passes = isClean(value) && (!strict || isComplete(value));
+  return { output: FORMATS[format](value, coloured), exitCode: passes ? EXIT.clean : EXIT.findings };
 }

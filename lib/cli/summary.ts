@@ -7,6 +7,10 @@ const allFindings = (report: Report): ReportedFinding[] => [...report.clusters.f
 
 export const isClean = (report: Report): boolean => !allFindings(report).some(needsAction);
 
+/** A report of the first release has no `notChecked`, so we look at the paths too. */
+export const isComplete = ({ clusters, uncheckedClusters }: Report): boolean => uncheckedClusters.length === 0
+  && clusters.every(({ notChecked, paths }) => notChecked.length === 0 && paths.every(({ verdict }) => verdict !== 'unknown'));
+
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const standing = (finding: ReportedFinding): string => (finding.acknowledged ? 'acknowledged' : finding.level);
@@ -14,7 +18,9 @@ export const standing = (finding: ReportedFinding): string => (finding.acknowled
 export function summary(report: Report): string {
   const count = (kind: string) => allFindings(report).filter((finding) => standing(finding) === kind).length;
   const others = [count('acknowledged') > 0 && `${count('acknowledged')} acknowledged`, count('info') > 0 && counted(count('info'), 'note')];
-  return `${[counted(report.clusters.length, 'cluster'), counted(count('warning'), 'warning'), ...others].filter(Boolean).join(', ')}.`;
+  const checked = [counted(report.clusters.length, 'cluster'), counted(count('warning'), 'warning'), ...others].filter(Boolean).join(', ');
+  const { length } = report.uncheckedClusters;
+  return length > 0 ? `${checked}. Not checked: ${counted(length, 'more cluster')}.` : `${checked}.`;
 }
 
 export const vpcLine = ({ vpc, snapshotTakenAt }: Report['clusters'][number]): string =>

@@ -1,6 +1,6 @@
-import { stripVTControlCharacters } from 'node:util';
 import { createColors } from 'picocolors';
 import { Report, ReportedFinding } from './assembly';
+import { inBands } from './columns';
 import { needsAction, standing, summary, vpcLine } from './summary';
 import { describeNote, Note, tabulate } from './table';
 import { PathReport } from '../report/model';
@@ -15,7 +15,9 @@ export function renderText(report: Report, coloured: boolean): string {
       `${colours.bold(`Cluster ${printable(cluster.cluster)}`)}\n${printable(vpcLine(cluster))}`,
       ...pathBlocks(cluster.paths, colours),
       ...cluster.findings.length > 0 ? cluster.findings.map((finding) => findingBlock(finding, colours)) : ['No findings.'],
+      ...notCheckedBlock(cluster),
     ]),
+    ...report.uncheckedClusters.map(({ cluster, reason }) => `${colours.bold(`Cluster ${printable(cluster)} was not checked`)}\n${reason}`),
     ...report.findings.flatMap((finding) => [colours.bold(printable(finding.construct)), findingBlock(finding, colours)]),
     summary(report),
   ];
@@ -28,22 +30,18 @@ function pathBlocks(paths: PathReport[], colours: Colours): string[] {
   const paint = { open: colours.green, blocked: colours.red, unknown: colours.yellow };
   const cell = (own: Note[]) => own.map(({ verdict, number }) => paint[verdict](`${verdict} [${number}]`)).join(', ') || '-';
   return [
-    aligned([
+    ...inBands([
       ['Subnet', ...destinations].map((heading) => colours.bold(printable(heading))),
       ...rows.map((row) => [printable(row.subnet), ...row.cells.map(cell)]),
     ]),
-    aligned(notes.map((note) => [`[${note.number}]`, printable(describeNote(note))])),
+    ...inBands(notes.map((note) => [`[${note.number}]`, printable(describeNote(note))])),
   ];
 }
 
-/** In a terminal, East Asian characters and emoji take two columns, and combining marks none. */
-const widthOf = (text: string) => [...stripVTControlCharacters(text)
-  .replace(/[\u2e80-\ua4cf\uac00-\ud7a3\uff01-\uff60\p{sc=Han}\p{Emoji_Presentation}]/gu, '..').replace(/\p{Mn}/gu, '')].length;
-
-function aligned(rows: string[][]): string {
-  const measured = rows.map((row) => row.map((text) => ({ text, width: widthOf(text) })));
-  const widths = measured[0].map((_, column) => Math.max(...measured.map((row) => row[column].width)));
-  return measured.map((row) => row.map(({ text, width }, column) => text + ' '.repeat(widths[column] - width)).join('  ').trimEnd()).join('\n');
+/** Leaves out the sentences that the `unverified` note has just shown. */
+function notCheckedBlock({ notChecked, findings }: Report['clusters'][number]): string[] {
+  const rest = notChecked.filter((sentence) => !findings.some(({ message }) => message.includes(sentence)));
+  return rest.length > 0 ? [['Not checked', ...rest.map((sentence) => `  ${printable(sentence)}`)].join('\n')] : [];
 }
 
 function findingBlock(finding: ReportedFinding, colours: Colours): string {

@@ -1,6 +1,7 @@
-import { has } from 'multi-integer-range';
+import { has, intersect } from 'multi-integer-range';
 import { ControlPlane } from './model';
-import { addressesOf, INTERNET, isCidr, overlap, unionOf } from '../network/addresses';
+import { addressesOf, INTERNET, isCidr, nearlyAll, overlap, unionOf } from '../network/addresses';
+import { all, Answer, answerOf, any } from '../network/answer';
 import { Client } from '../network/flow';
 import { Gate, traceInternet } from '../network/internet-path';
 import { traceLocal } from '../network/local-path';
@@ -34,4 +35,10 @@ function allowList(cidrs: string[]): Gate {
     if (overlap(allowed, sources) || !cidrs.every(isCidr)) return { kind: 'unseen', cause: { code: 'unsure-allow-list' } };
     return { kind: 'api-access', cause: { code: 'api-allow-list', publicIps } };
   };
+}
+
+/** Whether the public endpoint lets in a function outside any VPC. Such a function may have any of AWS's addresses. */
+export function admitsOutsiders({ publicAccess, publicCidrs }: ControlPlane): Answer {
+  const isOpenToAll = nearlyAll(intersect(unionOf(publicCidrs.filter(isCidr).map(addressesOf)), INTERNET), INTERNET);
+  return all([answerOf(publicAccess), any([answerOf(isOpenToAll), publicCidrs.every(isCidr) ? 'no' : 'maybe'])]);
 }

@@ -2,10 +2,10 @@ import { traceApi } from './api-path';
 import { needsOf, returnPortsOf } from './callers';
 import { Caller, Cluster } from './model';
 import { Destination, Need } from './need';
-import { hasOtherPort } from './services';
 import { Client } from '../network/flow';
 import { traceInternet } from '../network/internet-path';
 import { Network, Subnet } from '../network/model';
+import { HTTPS } from '../network/ports';
 import { isPublic, privateLink, seesAllRoutes } from '../network/routes';
 import { isInZone } from '../network/service-names';
 import { traceService } from '../network/service-path';
@@ -35,6 +35,8 @@ export interface Note {
   /** One or more whole sentences. */
   readonly text: string;
   readonly subnets?: Subnet[];
+  /** Set if the note only informs, and is not about something that synth could not check. */
+  readonly isRemark?: boolean;
 }
 
 /**
@@ -48,7 +50,8 @@ export function assess(cluster: Cluster, network: Network, otherNetworks: Networ
     const clients = subnetsOf(caller, cluster, vpc).map((subnet): Client =>
       ({ subnet, groupIds: caller.groupIds, hasPublicIp: hasPublicIp(caller, subnet), returnPorts: returnPortsOf(caller) }));
     const traceOf = (client: Client, destination: Destination) => {
-      if (caller.proxied) return THROUGH_PROXY;
+      const mayBePlainHttp = destination.kind === 'internet' && destination.port !== HTTPS;
+      if (caller.proxied || (caller.hasOnlyHttpProxy && mayBePlainHttp)) return THROUGH_PROXY;
       return elsewhere && destination.kind === 'api' ? unseen({ code: 'other-vpc' }) : trace(vpc, client, destination, cluster);
     };
     return needsOf(caller, cluster).flatMap((need) => {
@@ -95,7 +98,7 @@ function trace(vpc: Topology, client: Client, destination: Destination, cluster:
     case 'api':
       return traceApi(vpc, client, cluster.controlPlane);
     case 'internet':
-      return traceHost(vpc, client, destination.host, cluster.region);
+      return traceHost(vpc, { ...client, port: destination.port }, destination.host, cluster.region);
   }
 }
 
@@ -104,7 +107,6 @@ function traceHost(vpc: Topology, client: Client, host: string, region: string):
   const outward = traceInternet(vpc, client);
   if (outward.verdict === 'open') return outward;
   if (!isKnown(host)) return unseen({ code: 'unknown-host' });
-  if (outward.obstacle?.kind === 'filter' && hasOtherPort(host)) return unseen({ code: 'other-port', host });
   const name = host.toLowerCase().replace(/:\d+$/, '');
   const inPrivateZone = vpc.network.dnsZones.some((zone) => isInZone(name, zone));
   const couldBeHidden = vpc.hides('dns-zones') || vpc.network.customResolver || privateLink(vpc, client.subnet) !== undefined;

@@ -2,6 +2,7 @@
 import { Caller, CallerKind, Cluster, Feature } from './model';
 import { Need } from './need';
 import { API, ecrPull, fetchFrom, responseBucket, service, uncertain } from './services';
+import { ALB_CALLS, Call } from './software';
 import { PortRange } from '../network/model';
 import { ALL_EPHEMERAL, LINUX_EPHEMERAL } from '../network/ports';
 import { ANYTHING } from '../network/unknown-text';
@@ -13,6 +14,8 @@ interface Row {
   readonly name: string;
   readonly runtime: Runtime;
   readonly needs: (cluster: Cluster) => Need[];
+  /** What the user would see, for a caller whose needs are all uncertain. */
+  readonly ifCutOff?: string;
 }
 
 /** The endpoint suffixes of all the services that a caller can need. `addVpcEndpoints()` can add only these. */
@@ -27,6 +30,8 @@ export const SERVICES = [
   'lambda',
   'logs',
   's3',
+  'sqs',
+  'ssm',
   'states',
   'sts',
 ];
@@ -35,6 +40,7 @@ const describeCluster = (c: Cluster) => service(c, 'eks', 'eks:DescribeCluster')
 const assumeRole = (c: Cluster) => service(c, 'sts', 'sts:AssumeRole');
 const invoke = (c: Cluster) => service(c, 'lambda', 'lambda:InvokeFunction');
 const framework = (c: Cluster) => [invoke(c), responseBucket(c)];
+const call = (c: Cluster, { service: suffix, action }: Call) => uncertain(service(c, suffix, action));
 const node = (c: Cluster) => [service(c, 'ec2', 'ec2:DescribeInstances'), ...ecrPull(c, true), API];
 
 export const CALLERS: Record<CallerKind, Row> = {
@@ -51,7 +57,7 @@ export const CALLERS: Record<CallerKind, Row> = {
   'preflight-framework': { name: 'the preflight responder', runtime: 'lambda', needs: framework },
   'preflight-responder': { name: 'the preflight responder', runtime: 'lambda', needs: (c) => [invoke(c)] },
   'coredns-worker': { name: 'the CoreDNS worker', runtime: 'lambda', needs: () => [API] },
-  // An older EKS guide said that Fargate itself needs STS, and no later one says otherwise. So that need is uncertain.
+  // An older EKS guide says that Fargate itself needs STS. Newer guides do not contradict it, so we mark the need as uncertain.
   'fargate-pods': {
     name: 'Fargate pods',
     runtime: 'pod',
@@ -59,16 +65,21 @@ export const CALLERS: Record<CallerKind, Row> = {
   },
   'managed-nodes': { name: 'managed nodes', runtime: 'node', needs: node },
   'self-managed-nodes': { name: 'self-managed nodes', runtime: 'node', needs: node },
+  // AWS has published no list of what an Auto Mode node needs in order to join. Any pod on it needs its image.
+  'auto-mode-nodes': {
+    name: 'Auto Mode nodes',
+    runtime: 'node',
+    needs: (c) => [...ecrPull(c, true), API].map(uncertain),
+    ifCutOff: 'The deployment may succeed, but no pod would start on Auto Mode nodes there.',
+  },
   // The ALB controller starts without these services, but then it cannot make a load balancer.
-  'alb-controller': {
-    name: 'the ALB controller',
+  'alb-controller': { name: 'the ALB controller', runtime: 'pod', needs: (c) => ALB_CALLS.map((one) => call(c, one)) },
+  // The pods of any other chart or add-on have all their needs as features.
+  'workload': {
+    name: 'pods',
     runtime: 'pod',
-    needs: (c) =>
-      [
-        service(c, 'elasticloadbalancing', 'elasticloadbalancing:DescribeLoadBalancers'),
-        service(c, 'ec2', 'ec2:DescribeSubnets'),
-        service(c, 'sts', 'sts:AssumeRoleWithWebIdentity'),
-      ].map(uncertain),
+    needs: () => [],
+    ifCutOff: 'The pods of that chart or add-on would not work, and a deployment that waits for them would fail.',
   },
 };
 
@@ -81,6 +92,8 @@ function needsOfFeature(feature: Feature, c: Cluster): Need[] {
       return because(`chart "${feature.name}"`, [service(c, 's3', 's3:GetObject')]);
     case 'image':
       return because('its image', fetchFrom(c, feature.repository));
+    case 'call':
+      return [call(c, feature)];
     case 'cloudwatch-logging':
       return because('the log router', [uncertain(service(c, 'logs', 'logs:PutLogEvents'))]);
     case 'pod-identity':

@@ -10,4 +10,6 @@ export const DATED_FACTS = {
   freeAddressesInEachZone: 2,
   /** https://docs.aws.amazon.com/eks/latest/userguide/install-kubectl.html */
   kubectlMinorSkew: 1,
+  /** https://docs.aws.amazon.com/eks/latest/userguide/eks-ami-deprecation-faqs.html */
+  lastVersionWithAmazonLinux2: '1.32',
 };

@@ -1,4 +1,6 @@
 // What is known of one cluster. This is plain data, because the deploy-time checks receive it as JSON, with physical IDs filled in.
+import { Contents } from './contents';
+import { Call } from './software';
 import { Answer } from '../network/answer';
 import { Reader } from '../network/model';
 
@@ -14,8 +16,8 @@ export interface Cluster {
   readonly callers: Caller[];
   /** The version of kubectl in the handler's layer, if the handler is used and the layer says. */
   readonly kubectlVersion?: string;
-  /** Absent unless this is a Fargate cluster or has the CoreDNS add-on. */
-  readonly coreDns?: CoreDns;
+  /** The deploy-time checks are not given the contents, because they look only at the network. */
+  readonly contents?: Contents;
   /** The construct on which the user could still call `addVpcEndpoints()`. */
   readonly repairableBy?: 'cluster' | 'preflight';
 }
@@ -27,16 +29,14 @@ export interface ControlPlane {
   readonly otherGroupIds: string[];
   /** Absent if unknown. */
   readonly privateAccess?: boolean;
+  /** Absent if unknown. */
+  readonly publicAccess?: boolean;
   /** Who may use the public endpoint. An entry that is not a CIDR is unknown. */
   readonly publicCidrs: string[];
+  /** Whether pods and services get IPv6 addresses. The default is false. */
+  readonly isIpv6?: boolean;
   /** A local cluster on an Outpost lives in one zone. */
   readonly onOutpost?: boolean;
-}
-
-export interface CoreDns {
-  readonly selectedByProfile: Answer;
-  readonly nodes: Answer;
-  readonly addon: boolean;
 }
 
 export type CallerKind =
@@ -51,13 +51,16 @@ export type CallerKind =
   | 'fargate-pods'
   | 'managed-nodes'
   | 'self-managed-nodes'
-  | 'alb-controller';
+  | 'auto-mode-nodes'
+  | 'alb-controller'
+  | 'workload';
 
 /** Something in the app that gives a caller a need beyond those of its kind. */
 export type Feature = Undecided & (
   | { readonly kind: 'chart'; readonly name: string; readonly repository: string }
   | { readonly kind: 'chart-asset'; readonly name: string }
   | { readonly kind: 'image'; readonly repository: string }
+  | { readonly kind: 'call' } & Call
   | { readonly kind: 'cloudwatch-logging' | 'pod-identity' | 'signals' | 'describes-cluster' }
 );
 
@@ -78,5 +81,13 @@ export interface Caller extends Undecided {
   readonly publicIp?: Answer | 'subnet-default';
   /** Whether the caller is given a proxy. We cannot see what a proxy reaches. */
   readonly proxied?: boolean;
+  /** Whether the caller is given a proxy for plain HTTP only, which HTTPS calls do not use. */
+  readonly hasOnlyHttpProxy?: boolean;
+  /** Set on the callers that the first release did not know. An upgrade must add no endpoint for them unless a path is known to be blocked. */
+  readonly repairsOnlyBlocked?: boolean;
+  /** How the user edits the caller's own subnets. The default is the cluster's reader. */
+  readonly reader?: Reader;
+  /** The IDs of the resources whose creation makes the caller connect. Only synth has them. */
+  readonly startedBy?: string[];
   readonly features?: Feature[];
 }

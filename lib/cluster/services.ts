@@ -2,13 +2,14 @@
 import { Cluster } from './model';
 import { Need } from './need';
 import { Access } from '../network/policy';
+import { HTTPS } from '../network/ports';
 import { ANYTHING, isKnown } from '../network/unknown-text';
 
 type Environment = Pick<Cluster, 'region' | 'account'>;
 
 export const API: Need = { destination: { kind: 'api' }, certain: true };
 
-export const internet = (host: string): Need => ({ destination: { kind: 'internet', host }, certain: isKnown(host) });
+export const internet = (host: string, port = HTTPS): Need => ({ destination: { kind: 'internet', host, port }, certain: isKnown(host) });
 
 export function service({ account }: Environment, suffix: string, action: string, access: Partial<Access> = {}): Need {
   return { destination: { kind: 'service', service: suffix, access: { action, account, ...access } }, certain: true };
@@ -26,20 +27,25 @@ export function responseBucket(env: Environment): Need {
   });
 }
 
+/** Names the partition by the prefix of its regions, or `aws` for the standard one. Credentials of one partition are no good in another. */
+export const partitionOf = (region: string): string => /^(cn|us-gov|us-iso\w*|eu-iso\w*|eusc)/.exec(region)?.[1] ?? 'aws';
+
+/** The region of a repository in ECR. The result is absent for any other repository. */
+export const ecrRegionOf = (repository: string): string | undefined => /^[^.]+\.dkr\.ecr\.([^.]+)\./.exec(hostOf(repository))?.[1];
+
 /** A pull from ECR in the same region: https://docs.aws.amazon.com/AmazonECR/latest/userguide/vpc-endpoints.html */
 export function ecrPull(env: Environment, fromAws: boolean): Need[] {
   // The layer bucket's name is documented for the standard partition only.
-  const otherPartition = /^(cn|us-gov|us-iso|eu-iso|eusc)/.test(env.region);
-  const bucket = otherPartition ? `${ANYTHING}starport${ANYTHING}` : `prod-${env.region}-starport-layer-bucket`;
+  const bucket = partitionOf(env.region) !== 'aws' ? `${ANYTHING}starport${ANYTHING}` : `prod-${env.region}-starport-layer-bucket`;
   return [
     service(env, 'ecr.api', 'ecr:GetAuthorizationToken'),
-    service(env, 'ecr.dkr', 'ecr:BatchGetImage', fromAws ? { ownedByAws: 'resource' } : {}),
+    service(env, 'ecr.dkr', 'ecr:BatchGetImage', {
+      otherActions: ['ecr:BatchCheckLayerAvailability', 'ecr:GetDownloadUrlForLayer'],
+      ownedByAws: fromAws ? 'resource' : undefined,
+    }),
     service(env, 's3', 's3:GetObject', { bucket, ownedByAws: 'resource-and-signer' }),
   ];
 }
-
-/** Whether a host names a port other than 443, as in `charts.example.com:8443`. */
-export const hasOtherPort = (host: string): boolean => /:(?!443$)\d+$/.test(host);
 
 /** The host of a URL or of an image name, with its port if it names one. */
 export const hostOf = (repository: string): string => repository.replace(/^[a-z\d]+:\/\//i, '').split('/')[0];
@@ -50,10 +56,11 @@ export function fetchFrom(env: Environment, repository: string): Need[] {
   if (['.', '-'].some((separator) => `.${host}`.includes(`.s3${separator}${env.region}.`))) {
     return [service(env, 's3', 's3:GetObject')];
   }
-  const ecrRegion = /^[^.]+\.dkr\.ecr\.([^.]+)\./.exec(host)?.[1];
-  // A repository on another port needs the same route. The rules that we read are for TCP 443 only, so its need is uncertain.
-  const isHttps = !/^(?!https|oci)[a-z\d]+:\/\//i.test(repository) && !hasOtherPort(host);
-  if (ecrRegion === undefined) return [isHttps ? internet(host) : uncertain(internet(host))];
+  const ecrRegion = ecrRegionOf(repository);
+  const port = Number(/:(\d+)$/.exec(host)?.[1] ?? (/^http:/i.test(repository) ? 80 : HTTPS));
+  // The probe and older snapshots know only TLS on port 443, so no deployment may fail for any other repository.
+  const isHttps = !/^(?!https|oci)[a-z\d]+:\/\//i.test(repository) && port === HTTPS;
+  if (ecrRegion === undefined) return [isHttps ? internet(host) : uncertain(internet(host, port))];
   if (ecrRegion === env.region) return ecrPull(env, false);
   // ECR's endpoints serve their own region only. If either region is unknown, so is the host.
   return [internet(isKnown(env.region) ? host : host.replace(ecrRegion, ANYTHING))];

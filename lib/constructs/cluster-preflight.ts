@@ -14,9 +14,9 @@ export interface ClusterPreflightProps extends PreflightOptions {
   readonly cluster: IClusterRef;
 
   /**
-   * Run the functions that answer CloudFormation inside the VPC, for organisations that allow no others.
+   * Run the functions that answer CloudFormation inside the VPC. Use this if your organisation forbids functions outside a VPC.
    *
-   * They then need a path to Lambda and S3, and cannot report the lack of one.
+   * They then need a path to Lambda and S3. If they have none, they cannot tell CloudFormation why they fail.
    *
    * @default - as the cluster's own `placeClusterHandlerInVpc`
    */
@@ -24,7 +24,7 @@ export interface ClusterPreflightProps extends PreflightOptions {
 }
 
 /**
- * Checks the network of a stock EKS cluster, at synth and during its deployment. It leaves CoreDNS alone.
+ * Checks the network of a stock EKS cluster, at synth and during its deployment. It does not change CoreDNS or wait for it.
  *
  * Its resources go under the cluster, so they keep their logical IDs wherever this construct is.
  *

@@ -10,9 +10,9 @@ import { deferStockPatch } from '../synth/cdk-internals';
  */
 export interface VerifiedFargateClusterV2Props extends eks.FargateClusterProps, VerifiedClusterOptions {
   /**
-   * Run the functions that answer CloudFormation inside the VPC, for organisations that allow no others.
+   * Run the functions that answer CloudFormation inside the VPC. Use this if your organisation forbids functions outside a VPC.
    *
-   * They then need a path to Lambda and S3, and cannot report the lack of one.
+   * They then need a path to Lambda and S3. If they have none, they cannot tell CloudFormation why they fail.
    *
    * @default false
    */

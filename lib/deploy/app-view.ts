@@ -14,7 +14,7 @@ export interface AppView {
   readonly dnsZones: string[];
   /** The subnets for which synth knows the routes, or knows of a blocked destination. */
   readonly subnets: SubnetView[];
-  /** The rules of which synth warned and that are not about a path, such as `vpc-dns`. A rule that depends on a parameter is left out. */
+  /** The rules under which synth found a certain fault that is not about a path, such as `vpc-dns`. A rule that depends on a parameter is left out. */
   readonly warnings: RuleId[];
 }
 

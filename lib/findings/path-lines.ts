@@ -2,7 +2,7 @@
 import { namesOf } from './phrases';
 import { byReason, reasonOfPath } from './reasons';
 import { Path } from '../cluster/assessment';
-import { callerName, Runtime, runtimeOf } from '../cluster/callers';
+import { callerName, CALLERS, Runtime, runtimeOf } from '../cluster/callers';
 import { destinationName } from '../cluster/need';
 import { subnetsIn } from '../cluster/paths';
 import { groupBy, unique } from '../util/collections';
@@ -48,7 +48,9 @@ const CONSEQUENCES: Record<Runtime, string> = {
 /** Says what the user would see. It leaves out the pods if the deployment stops before they matter. */
 export function consequence(paths: Path[]): string {
   const runtimes = new Set(paths.filter((path) => path.need.certain).map((path) => runtimeOf(path.caller)));
-  if (runtimes.size === 0) return 'The deployment may succeed, but these calls would time out.';
+  if (runtimes.size === 0) {
+    return unique(paths.flatMap(({ caller }) => CALLERS[caller.kind].ifCutOff ?? [])).join(' ') || 'These calls would time out, though the deployment may succeed.';
+  }
   if (runtimes.has('lambda')) runtimes.delete('pod');
   return [...runtimes].sort().map((runtime) => CONSEQUENCES[runtime]).join(' ');
 }

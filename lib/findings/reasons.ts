@@ -1,5 +1,5 @@
 // Says why a path is blocked or unknown. Each reason is a clause, and is the same for every path that has the same cause.
-import { groupsPhrase, portsPhrase } from './phrases';
+import { groupsPhrase, namesOf, portsPhrase } from './phrases';
 import { Path } from '../cluster/assessment';
 import { AclTraffic, Coded, DeadEnds, Doubts, EndpointGaps, Filters, Obstacle, Refusals } from '../network/obstacle';
 import { groupBy } from '../util/collections';
@@ -19,6 +19,7 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'no-public-address': () => 'the route leads to an internet gateway, which serves only callers with a public IP address',
   'public-access-blocked': () => 'VPC Block Public Access stops the traffic at the internet gateway',
   'looked-up-isolated': () => 'the VPC lookup saw no route to a NAT gateway or a transit gateway',
+  'deployed-later': ({ resources }) => `the callers are deployed before ${namesOf(resources)}`,
 
   'no-endpoint': () => 'the VPC has no endpoint to use instead',
   'gateway-elsewhere': ({ endpoint }) => `gateway endpoint ${endpoint.name} serves only other route tables`,
@@ -27,14 +28,14 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'hidden-endpoints': () => 'the checks cannot see all the endpoints of this VPC',
   'hidden-zone': ({ endpoint }) => `endpoint ${endpoint.name} has private DNS off, and the checks cannot see whether a hosted zone points to it`,
 
-  'group-egress': ({ groups }) => `no outbound rule of ${groupsPhrase(groups)} allows TCP 443 to the destination`,
-  'group-ingress': ({ groups }) => `no inbound rule of ${groupsPhrase(groups)} admits the caller on TCP 443`,
+  'group-egress': ({ groups, port }) => `no outbound rule of ${groupsPhrase(groups)} allows TCP ${port} to the destination`,
+  'group-ingress': ({ groups, port }) => `no inbound rule of ${groupsPhrase(groups)} allows TCP ${port} from the caller`,
   'acl': (subjects) => `network ACL ${subjects.acl.name} drops ${aclTraffic(subjects)}`,
   'endpoint-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} refuses the call`,
   'api-allow-list': () => 'the allow list of the public API endpoint does not include the public address of the caller',
 
-  'unsure-egress': ({ groups }) => `${groupsPhrase(groups)} might not allow outbound TCP 443`,
-  'unsure-ingress': ({ groups }) => `${groupsPhrase(groups)} might not admit the caller`,
+  'unsure-egress': ({ groups, port }) => `${groupsPhrase(groups)} might not allow outbound TCP ${port}`,
+  'unsure-ingress': ({ groups, port }) => `${groupsPhrase(groups)} might not allow TCP ${port} from the caller`,
   'unsure-acl': (subjects) => `network ACL ${subjects.acl.name} allows ${aclTraffic(subjects)} only for some addresses`,
   'unsure-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} might refuse some calls`,
   'unsure-endpoint': ({ service }) => `it is not certain that clients use the endpoint for ${service}`,
@@ -42,11 +43,11 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'unsure-allow-list': () => 'the allow list of the public API endpoint might not include the public address of the caller',
   'unsure-private-access': () => 'it is not certain that private access to the API is on',
   'hidden-acl': () => 'the checks cannot see all the rules of a network ACL on the path',
-  'hidden-routes': () => 'the checks cannot see all the routes of the subnet',
+  'hidden-routes': ({ filledBy }) => (filledBy ? `the route table may get its routes through ${filledBy.name}` : 'the checks cannot see all the routes of the subnet'),
   'hidden-nat': ({ target }) => `the route leads to ${target.name}, which the checks cannot see`,
   'hidden-internet-gateway': ({ nat }) => `regional NAT gateway ${nat.name} needs an internet gateway, and the checks cannot see one`,
   'part-of-the-internet': () => 'the routes might lead to only a part of the internet',
-  'part-of-the-server': ({ server }) => `only some addresses of ${server.name} can be reached`,
+  'part-of-the-server': ({ server, filter }) => `only some addresses of ${server.name} can be reached${filter ? `, because ${clauseOf(filter)}` : ''}`,
   'forwarder': ({ target }) => `the route leads to ${target.name}, which may forward the traffic or filter it`,
   'diverted-locally': () => 'a route sends traffic inside the VPC through an appliance',
   'nat-software': ({ nat }) => `the checks cannot see the software on NAT instance ${nat.name}`,
@@ -58,7 +59,6 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'maybe-public-subnet': () => 'the subnet may be public, and then the Fargate profile would not use it',
   'unknown-host': () => 'the host of a chart or image is known only at deploy time',
   'private-host': ({ host }) => `${host} may be a private host`,
-  'other-port': ({ host }) => `the checks read only the rules for TCP 443, and ${host} uses another port`,
 };
 
 const clauseOf = <Code extends keyof Causes>(cause: Coded<Causes, Code>): string => REASONS[cause.code](cause);

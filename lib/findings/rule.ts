@@ -40,20 +40,22 @@ interface PathRule<Id extends string> extends PathScope {
   /** Paths with different keys get separate warnings. By default all the paths are one warning, because one edit can cure them. */
   readonly keyOf?: (path: Path) => string | undefined;
   readonly describe: (paths: Path[], assessment: Assessment) => string[];
+  /** Finds the cases of the rule that are not about a path from a subnet. */
+  readonly findOthers?: (assessment: Assessment) => Case[];
 }
 
 /** Gives the rule its type, and keeps its ID as a literal type. */
 export const rule = <Id extends string>(definition: Rule<Id>): Rule<Id> => definition;
 
-export function pathRule<Id extends string>({ id, keyOf = () => id, describe, ...paths }: PathRule<Id>): Rule<Id> {
+export function pathRule<Id extends string>({ id, keyOf = () => id, describe, findOthers, ...paths }: PathRule<Id>): Rule<Id> {
   const groups = (all: Path[]) => groupBy(all.filter((path) => isInScope(paths, path)), (path) => `${path.otherVpc?.id} ${keyOf(path)}`);
-  const find = (assessment: Assessment) => groups(assessment.paths).map((own) => ({
+  const findPaths = (assessment: Assessment) => groups(assessment.paths).map((own) => ({
     lines: describe(own, seenFrom(own[0], assessment)),
     subnets: subnetsIn(own),
     services: servicesIn(own),
     isEnforced: paths.isEnforced && own.some(({ need }) => need.certain),
   }));
-  return { id, level: 'warning', readsVpc: true, paths, find };
+  return { id, level: 'warning', readsVpc: true, paths, find: (assessment) => [...findPaths(assessment), ...findOthers?.(assessment) ?? []] };
 }
 
 /** The fixes for a caller in another VPC must be about that VPC, in which `addVpcEndpoints()` adds nothing. */

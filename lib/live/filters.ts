@@ -1,7 +1,7 @@
 // Network ACLs and security groups.
 import * as ec2 from './describe-output';
 import { named, sorted, tagValue } from './naming';
-import { Acl, AclRule, Peer, SecurityGroup } from '../network/model';
+import { Acl, AclRule, Peer, PortRule, SecurityGroup } from '../network/model';
 import { coversHttps, tcpPorts } from '../network/ports';
 
 /** The number of an ACL's final deny rule, which the console shows as `*`. We leave that rule out, because the model assumes it. */
@@ -32,14 +32,26 @@ export function toSecurityGroup(group: ec2.SecurityGroup): SecurityGroup {
     madeByEks: tagValue(group.Tags, 'aws:eks:cluster-name') ? 'existing' : undefined,
     inbound: httpsPeers(group.IpPermissions),
     outbound: httpsPeers(group.IpPermissionsEgress),
+    outboundByPort: portRules(group.IpPermissionsEgress),
   };
 }
 
-function httpsPeers(permissions: ec2.IpPermission[] = []): Peer[] {
-  const peers = permissions.filter((rule) => coversHttps(rule.IpProtocol ?? '-1', rule.FromPort, rule.ToPort)).flatMap((rule): Peer[] => [
+function peersOf(rule: ec2.IpPermission): Peer[] {
+  return [
     ...(rule.IpRanges ?? []).map((range) => ({ cidr: range.CidrIp })),
     ...(rule.UserIdGroupPairs ?? []).map((pair) => ({ groupId: pair.GroupId })),
     ...(rule.PrefixListIds ?? []).map(() => ({})),
-  ]);
+  ];
+}
+
+function httpsPeers(permissions: ec2.IpPermission[] = []): Peer[] {
+  const peers = permissions.filter((rule) => coversHttps(rule.IpProtocol ?? '-1', rule.FromPort, rule.ToPort)).flatMap(peersOf);
   return sorted([...new Map(peers.map((peer) => [peer.cidr ?? peer.groupId, peer])).values()]);
+}
+
+function portRules(permissions: ec2.IpPermission[] = []): PortRule[] {
+  return sorted(permissions.flatMap((rule) => {
+    const ports = tcpPorts(rule.IpProtocol ?? '-1', rule.FromPort, rule.ToPort);
+    return ports ? peersOf(rule).map((peer) => ({ ...peer, ports })) : [];
+  }));
 }

@@ -1,5 +1,5 @@
 // The format in which `cdk-eks-preflight snapshot` stores a VPC in cdk.context.json. Users commit these files, so
-// version 1 must load for good.
+// version 1 must load for good. A release may add optional fields, which earlier releases ignore.
 import * as v from 'valibot';
 import { isCidr } from '../network/addresses';
 import { Network } from '../network/model';
@@ -30,13 +30,10 @@ const cidr = v.pipe(v.string(), v.check(isCidr));
 // CDK would take a name that looks like one of its tokens for one, and fail to resolve it.
 const named = { id: text, name: v.pipe(text, v.transform((name) => name.replace(/([$#]\{)(?=Token\[)/g, '$1 '))) };
 
-const aclRules = v.array(v.object({
-  number: count,
-  allow: v.boolean(),
-  cidr,
-  ports: v.pipe(v.strictTuple([port, port]), v.check(([from, to]) => from <= to)),
-}));
-const peers = v.array(v.object({ cidr: v.optional(cidr), groupId: v.optional(text), uncertain: flag }));
+const ports = v.pipe(v.strictTuple([port, port]), v.check(([from, to]) => from <= to));
+const aclRules = v.array(v.object({ number: count, allow: v.boolean(), cidr, ports }));
+const peer = { cidr: v.optional(cidr), groupId: v.optional(text), uncertain: flag };
+const peers = v.array(v.object(peer));
 const patterns = v.object({ patterns: texts, negated: flag });
 
 const networkSchema = v.object({
@@ -58,6 +55,8 @@ const networkSchema = v.object({
     routeTableId: v.optional(text),
     aclId: v.optional(text),
     assignsPublicIp: flag,
+    hasIpv6: flag,
+    assignsIpv6: flag,
     internetBlock: v.optional(v.picklist(['bidirectional', 'ingress'])),
   })),
   routeTables: v.array(v.object({
@@ -70,7 +69,14 @@ const networkSchema = v.object({
     })),
   })),
   acls: v.array(v.object({ ...named, partial: flag, inbound: aclRules, outbound: aclRules })),
-  securityGroups: v.array(v.object({ ...named, partial: flag, madeByEks: v.optional(v.literal('existing')), inbound: peers, outbound: peers })),
+  securityGroups: v.array(v.object({
+    ...named,
+    partial: flag,
+    madeByEks: v.optional(v.literal('existing')),
+    inbound: peers,
+    outbound: peers,
+    outboundByPort: v.optional(v.array(v.object({ ...peer, ports }))),
+  })),
   nats: v.array(v.object({
     ...named,
     kind: v.picklist(['public', 'private', 'regional']),

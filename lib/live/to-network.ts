@@ -39,6 +39,8 @@ export function toNetwork(description: ec2.VpcDescription): Network {
       routeTableId: routeTableOf(id),
       aclId: aclOf(id),
       assignsPublicIp: subnet.MapPublicIpOnLaunch,
+      hasIpv6: (subnet.Ipv6CidrBlockAssociationSet ?? []).some(({ Ipv6CidrBlockState }) => Ipv6CidrBlockState?.State?.startsWith('associat')),
+      assignsIpv6: subnet.AssignIpv6AddressOnCreation,
       internetBlock: owned ? internetBlock(id, description) : undefined,
     }))),
     routeTables: sortedById(routeTables.map((table) => toRouteTable(table, description))),

@@ -16,10 +16,13 @@ export interface Client {
   readonly hasPublicIp?: boolean;
   /** The client's source ports, to which the replies come. */
   readonly returnPorts: PortRange;
+  /** The port of the server. The default is 443. */
+  readonly port?: number;
 }
 
 /** Two clients with the same key get the same trace. */
-export const keyOf = ({ subnet, groupIds, hasPublicIp, returnPorts }: Client): string => `${subnet.id} ${groupIds} ${hasPublicIp} ${returnPorts}`;
+export const keyOf = ({ subnet, groupIds, hasPublicIp, returnPorts, port = HTTPS }: Client): string =>
+  `${subnet.id} ${groupIds} ${hasPublicIp} ${returnPorts} ${port}`;
 
 /** One end of the connection. */
 interface End {
@@ -41,7 +44,7 @@ interface FlowState extends Readonly<Record<Side, End>> {
 
 const endAt = (all: Addresses): End => ({ all, admitted: exactly(all) });
 
-/** The TCP 443 connections of one client on their way. Each method passes them through one hop or filter, and returns what is left. */
+/** The TCP connections of one client on their way. Each method passes them through one hop or filter, and returns what is left. */
 export class Flow {
   public static from(vpc: Topology, client: Client, destinations: Addresses): Flow {
     return new Flow(vpc, client, { source: endAt(vpc.addressesIn(client.subnet)), destination: endAt(destinations), hops: [], drops: [] });
@@ -55,6 +58,10 @@ export class Flow {
 
   public get destinations(): Addresses {
     return this.state.destination.all;
+  }
+
+  private get port(): number {
+    return this.client.port ?? HTTPS;
   }
 
   public get hops(): Hop[] {
@@ -72,7 +79,7 @@ export class Flow {
   }
 
   public translatedTo(client: Client): Flow {
-    return new Flow(this.vpc, client, { ...this.state, source: endAt(this.vpc.addressesIn(client.subnet)) });
+    return new Flow(this.vpc, { ...client, port: this.port }, { ...this.state, source: endAt(this.vpc.addressesIn(client.subnet)) });
   }
 
   public doubted(doubt: Doubt): Flow {
@@ -85,15 +92,15 @@ export class Flow {
 
   /** Applies the outbound rules of the client's groups, for a server that is in `serverGroupIds`. */
   public outOfGroups(serverGroupIds: string[] | undefined): Flow {
-    const groups = this.groupsOf(this.client.groupIds);
-    const admitted = admittedByGroups(this.vpc, this.client.groupIds, 'outbound', serverGroupIds);
-    return this.filtered('destination', admitted, { code: 'unsure-egress', groups }, (cidrs) => ({ code: 'group-egress', groups, cidrs }));
+    const subjects = { groups: this.groupsOf(this.client.groupIds), port: this.port };
+    const admitted = admittedByGroups(this.vpc, this.client.groupIds, 'outbound', serverGroupIds, this.port);
+    return this.filtered('destination', admitted, { code: 'unsure-egress', ...subjects }, (cidrs) => ({ code: 'group-egress', ...subjects, cidrs }));
   }
 
   public intoGroups(serverGroupIds: string[] | undefined): Flow {
-    const groups = this.groupsOf(serverGroupIds);
-    const admitted = admittedByGroups(this.vpc, serverGroupIds, 'inbound', this.client.groupIds);
-    return this.filtered('source', admitted, { code: 'unsure-ingress', groups }, (cidrs) => ({ code: 'group-ingress', groups, cidrs }));
+    const subjects = { groups: this.groupsOf(serverGroupIds), port: this.port };
+    const admitted = admittedByGroups(this.vpc, serverGroupIds, 'inbound', this.client.groupIds, this.port);
+    return this.filtered('source', admitted, { code: 'unsure-ingress', ...subjects }, (cidrs) => ({ code: 'group-ingress', ...subjects, cidrs }));
   }
 
   /** An ACL keeps no state, so the request goes out through one list of its rules and the reply comes in through the other. */
@@ -126,7 +133,7 @@ export class Flow {
   private throughAcl(subnet: Subnet, side: Side, direction: AclTraffic['direction'], traffic: AclTraffic['traffic']): Flow {
     const acl = this.vpc.aclOf(subnet);
     if (!acl) return this.filtered(side, perhaps(EVERYWHERE), { code: 'hidden-acl' });
-    const ports = traffic === 'requests' ? HTTPS : this.client.returnPorts;
+    const ports: PortRange = traffic === 'requests' ? [this.port, this.port] : this.client.returnPorts;
     const admitted = this.vpc.remember(`acl ${acl.id} ${direction} ${ports}`, () => exactly(passedByRules(acl[direction], ports)));
     const subjects = { acl, direction, traffic, ports };
     return this.filtered(side, admitted, { code: 'unsure-acl', ...subjects }, (cidrs) =>

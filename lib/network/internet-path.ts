@@ -50,7 +50,7 @@ function allowForHiddenRoutes(flow: Flow, trace: Trace, journey: Journey): Trace
   if (startsIsolated && trace.obstacle?.kind === 'no-route') {
     return stopped({ kind: 'maybe-no-route', cause: { code: 'looked-up-isolated', ...routing } });
   }
-  return unseen({ code: 'hidden-routes' }, flow.hops);
+  return unseen({ code: 'hidden-routes', filledBy: routing.routeTable?.filledBy }, flow.hops);
 }
 
 /** Applies the filters on the way out of the current subnet. A NAT gateway has no security groups. */

@@ -43,7 +43,8 @@ export function traceLocal(vpc: Topology, client: Client, server: Server, finish
       .intoSubnet(subnet);
     traces.push(arrive(isDiverted(vpc, client.subnet, addresses) ? flow.doubted({ code: 'diverted-locally' }) : flow));
   }
-  return oneOf(traces, { code: 'part-of-the-server', server: server.hop });
+  const [filter] = traces.flatMap(({ obstacle }) => (obstacle?.kind === 'filter' ? [obstacle.cause] : []));
+  return oneOf(traces, { code: 'part-of-the-server', server: server.hop, filter });
 }
 
 function sitesOf(vpc: Topology, server: Server): Site[] {

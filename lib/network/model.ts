@@ -1,5 +1,5 @@
 // What is known of one VPC. This is plain data, into which we read both the construct tree and EC2's answers, and which a
-// snapshot stores. Only IPv4 is modelled, because every caller that we check is an IPv4 client.
+// snapshot stores. Only IPv4 paths are modelled, because every caller that we check is an IPv4 client.
 // An optional field that is absent is unknown, unless its comment says otherwise.
 
 /** How the user manages something, and so in which terms a fix speaks of it: the props of an L2, CloudFormation properties, or AWS IDs. */
@@ -54,10 +54,16 @@ export interface Subnet extends Named {
   /** The ACL in effect, which is the default ACL if none is associated. */
   readonly aclId?: string;
   readonly assignsPublicIp?: boolean;
+  /** Whether the subnet has an IPv6 range. */
+  readonly hasIpv6?: boolean;
+  /** Whether a new network interface gets an IPv6 address. */
+  readonly assignsIpv6?: boolean;
   /** The mode of VPC Block Public Access in this subnet. It is absent if we see no block, or if the subnet is excluded. */
   readonly internetBlock?: 'bidirectional' | 'ingress';
   /** The type that `Vpc.fromLookup` guessed. It is a hint, used only where the routes are hidden. */
   readonly lookedUpAs?: 'public' | 'private' | 'isolated';
+  /** Whether any import of the VPC lists the subnet as public. This too is used only where the routes are hidden. */
+  readonly isImportedAsPublic?: boolean;
 }
 
 /** The ID of the main route table of a VPC that the app defines. That table has only the local route, and no template can name it. */
@@ -66,6 +72,8 @@ export const MAIN_TABLE = 'main';
 export interface RouteTable extends Named {
   /** Whether the table may hold routes that are not listed. The default is false. */
   readonly partial?: boolean;
+  /** For a partial table: the part of the app through which it may get more routes. */
+  readonly filledBy?: Named;
   /** The list leaves out the local routes and those of gateway endpoints. */
   readonly routes: Route[];
 }
@@ -112,12 +120,18 @@ export interface SecurityGroup extends Named {
   readonly inbound: Peer[];
   /** The peers that the group's members may call on TCP 443. */
   readonly outbound: Peer[];
+  /** The outbound rules for all TCP ports. We use them for a host on another port than 443. */
+  readonly outboundByPort?: PortRule[];
 }
 
 /** With neither field set, as for a prefix list, the peer may be anyone. */
 export interface Peer extends Optional {
   readonly cidr?: string;
   readonly groupId?: string;
+}
+
+export interface PortRule extends Peer {
+  readonly ports: PortRange;
 }
 
 export interface Nat extends Named {

@@ -26,6 +26,8 @@ export interface DeadEnds {
   'no-public-address': { subnet: Subnet };
   'public-access-blocked': { subnet: Subnet };
   'looked-up-isolated': Routing;
+  /** The path will be open in the end, but `resources` are deployed after the caller. `stack` is the caller's, if theirs is another. */
+  'deployed-later': { resources: Named[]; stack?: string };
 }
 
 /** What keeps us from seeing an endpoint that may exist. */
@@ -42,8 +44,11 @@ export interface EndpointGaps extends HiddenEndpoints {
   'private-dns-off': { endpoint: Endpoint };
 }
 
-/** The security groups of one end of a connection. Absent if unknown. */
-type Groups = SecurityGroup[] | undefined;
+export interface GroupTraffic {
+  /** The security groups of one end of the connection. They are absent if unknown. */
+  groups: SecurityGroup[] | undefined;
+  port: number;
+}
 
 export interface AclTraffic {
   acl: Acl;
@@ -54,8 +59,8 @@ export interface AclTraffic {
 
 /** The filters that drop every packet. `cidrs` are the ranges of the other end, which a new rule would have to allow. */
 export interface Filters {
-  'group-egress': { groups: Groups; cidrs: string[] };
-  'group-ingress': { groups: Groups; cidrs: string[] };
+  'group-egress': GroupTraffic & { cidrs: string[] };
+  'group-ingress': GroupTraffic & { cidrs: string[] };
   /** `entry` is the first rule that denies the traffic. It is absent if no rule matches. */
   'acl': AclTraffic & { cidrs: string[]; entry?: AclRule };
   'endpoint-policy': { endpoint: Endpoint; access: Access };
@@ -69,8 +74,8 @@ export interface Refusals {
 
 /** The reasons for which a path can be called neither open nor blocked. */
 export interface Doubts extends HiddenEndpoints {
-  'unsure-egress': { groups: Groups };
-  'unsure-ingress': { groups: Groups };
+  'unsure-egress': GroupTraffic;
+  'unsure-ingress': GroupTraffic;
   'unsure-acl': AclTraffic;
   'unsure-policy': { endpoint: Endpoint };
   'unsure-endpoint': { service: string };
@@ -78,11 +83,12 @@ export interface Doubts extends HiddenEndpoints {
   'unsure-allow-list': object;
   'unsure-private-access': object;
   'hidden-acl': object;
-  'hidden-routes': object;
+  'hidden-routes': { filledBy?: Named };
   'hidden-nat': { target: RouteTarget };
   'hidden-internet-gateway': { nat: Nat };
   'part-of-the-internet': object;
-  'part-of-the-server': { server: Pick<Named, 'name'> };
+  /** `filter` is what drops the traffic to the other addresses. */
+  'part-of-the-server': { server: Pick<Named, 'name'>; filter?: Filter };
   'forwarder': { target: RouteTarget };
   'diverted-locally': object;
   'nat-software': { nat: Nat };
@@ -94,7 +100,6 @@ export interface Doubts extends HiddenEndpoints {
   'maybe-public-subnet': object;
   'unknown-host': object;
   'private-host': { host: string };
-  'other-port': { host: string };
 }
 
 export type DeadEnd = Coded<DeadEnds>;

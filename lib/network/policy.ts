@@ -6,6 +6,8 @@ import { matches } from './wildcards';
 /** A call that an endpoint's policy must allow. */
 export interface Access {
   readonly action: string;
+  /** Further actions that the same need takes. We do not test them, but a fix must allow them too. */
+  readonly otherActions?: string[];
   /** For S3: the bucket. Absent if unknown. */
   readonly bucket?: string;
   /** Set if AWS owns the resource. It is `resource-and-signer` if AWS also signs the call, as it does with a presigned URL. */

@@ -1,5 +1,6 @@
 import { addressesOf, Admitted, either, EVERYWHERE, exactly, perhaps, unionOf } from './addresses';
 import { Peer, SecurityGroup } from './model';
+import { ALL_PORTS, covers, HTTPS } from './ports';
 import { Topology } from './topology';
 
 /** The group that EKS will make: https://docs.aws.amazon.com/eks/latest/userguide/sec-group-reqs.html */
@@ -9,6 +10,7 @@ export const clusterGroup = (id: string): SecurityGroup => ({
   madeByEks: 'planned',
   inbound: [{ groupId: id }],
   outbound: [{ cidr: '0.0.0.0/0' }],
+  outboundByPort: [{ cidr: '0.0.0.0/0', ports: ALL_PORTS }],
 });
 
 const NOBODY = exactly([]);
@@ -22,14 +24,16 @@ export function admittedByGroups(
   groupIds: string[] | undefined,
   direction: 'inbound' | 'outbound',
   peerGroupIds: string[] | undefined,
+  port: number,
 ): Admitted {
   if (!groupIds) return perhaps(EVERYWHERE);
-  return vpc.remember(`groups ${groupIds} ${direction} ${peerGroupIds}`, () =>
+  return vpc.remember(`groups ${groupIds} ${direction} ${peerGroupIds} ${port}`, () =>
     groupIds
       .map((id) => {
         const group = vpc.securityGroup(id);
-        if (!group) return perhaps(EVERYWHERE);
-        const rules = group[direction].map((peer) => admittedByRule(vpc, peer, peerGroupIds));
+        const peers = group && peersOn(port, group, direction);
+        if (!peers) return perhaps(EVERYWHERE);
+        const rules = peers.map((peer) => admittedByRule(vpc, peer, peerGroupIds));
         const certain = unionOf(rules.map((rule) => rule.certain));
         return {
           certain,
@@ -38,6 +42,12 @@ export function admittedByGroups(
       })
       .reduce(either, NOBODY),
   );
+}
+
+/** The result is absent if the group's rules for that port are unknown. */
+function peersOn(port: number, group: SecurityGroup, direction: 'inbound' | 'outbound'): Peer[] | undefined {
+  if (port === HTTPS) return group[direction];
+  return direction === 'outbound' ? group.outboundByPort?.filter(({ ports }) => covers(ports, port)) : undefined;
 }
 
 function admittedByRule(vpc: Topology, { cidr, groupId, uncertain }: Peer, peerGroupIds: string[] | undefined): Admitted {

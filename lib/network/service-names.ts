@@ -1,4 +1,5 @@
 import { isKnown } from './unknown-text';
+import { matches } from './wildcards';
 
 const REGION = /^[a-z]{2,4}(-[a-z]+)+-\d+$/;
 
@@ -8,20 +9,37 @@ const REGION = /^[a-z]{2,4}(-[a-z]+)+-\d+$/;
  */
 export function serviceOf(serviceName: string, region: string): string | undefined {
   const labels = serviceName.split('.');
-  // A stack with no region can only be deployed where the endpoints that it names are.
+  // If the stack has no region, we accept any region in the name, because the stack could not be deployed in another.
   const at = labels.findIndex((label) => label === region || (!isKnown(region) && REGION.test(label)));
   return at < 0 ? undefined : labels.slice(at + 1).join('.');
 }
 
-/** Whether a private zone could hold the service's host name: `sts.eu-west-1.amazonaws.com`, or a parent of it. */
-export function zoneMayServe(zone: string, service: string): boolean {
-  const labels = zone
-    .toLowerCase()
-    .split('.')
-    .filter((label) => label !== '');
-  if (labels.length === 0 || !isKnown(labels[labels.length - 1])) return true;
+/** What comes before the region in a service's host names, where that is not its endpoint suffix. A star stands for any labels. */
+const HOST_PREFIXES: Record<string, string> = { 'ecr.api': 'api.ecr', 'ecr.dkr': '*.dkr.ecr', 's3': '*.s3' };
+
+/** The labels of a zone under an AWS domain that come before the region. The result is absent for any other zone. */
+function prefixOf(zone: string): string[] | undefined {
+  const labels = zone.toLowerCase().split('.').filter((label) => label !== '');
+  if (labels.length === 0 || !isKnown(labels[labels.length - 1])) return [];
   const domainAt = labels.findIndex((label) => label === 'amazonaws' || REGION.test(label));
-  return domainAt === 0 || (domainAt > 0 && (labels.includes(service.split('.')[0]) || !isKnown(labels[0])));
+  return domainAt < 0 ? undefined : labels.slice(0, domainAt);
+}
+
+/** Whether a private zone is named after the service or after its family, as `api.ecr.eu-west-1.amazonaws.com` is after all of ECR. */
+export function zoneResembles(zone: string, service: string): boolean {
+  const prefix = prefixOf(zone);
+  return prefix !== undefined && (prefix.length === 0 || !isKnown(prefix[0]) || prefix.includes(service.split('.')[0]));
+}
+
+/** Whether a private zone could hold a host name of the service, such as `sts.eu-west-1.amazonaws.com`. */
+export function zoneMayServe(zone: string, service: string): boolean {
+  const prefix = prefixOf(zone);
+  if (!prefix || !zoneResembles(zone, service)) return false;
+  if (prefix.length === 0 || !isKnown(prefix[0])) return true;
+  // An unknown label after the first is the region of a stack that has none.
+  const name = prefix.filter((label) => isKnown(label) && label !== 'dualstack').join('.');
+  const host = HOST_PREFIXES[service] ?? service;
+  return isInZone(host, name) || matches(host, name) === 'yes';
 }
 
 export const isInZone = (host: string, zone: string): boolean => `.${host}`.endsWith(`.${zone.toLowerCase().replace(/\.$/, '')}`);

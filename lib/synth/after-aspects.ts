@@ -1,9 +1,12 @@
 // CDK has no hook between its aspects and the wiring of references, and we need that moment. An ordinary aspect is too early to read
 // the app: it misses what later aspects add, and it freezes lazy values. A validation is too late to change the app: nested templates
 // have been hashed by then, a new resource gets no tags, and `skipValidation` skips it.
+//
+// This file relies on the order in which CDK visits constructs. If that changes, the phases do not run, and `requireHook` says so.
 import { randomUUID } from 'node:crypto';
 import { Aspects, Stage } from 'aws-cdk-lib';
 import { Construct, Dependable, IConstruct } from 'constructs';
+import { isCalledByAnAspect } from './cdk-internals';
 
 /** CDK refuses to run an aspect on a construct after one with a higher number. An aspect with the lowest number never causes that. */
 const FIRST = { priority: 0 };
@@ -21,7 +24,13 @@ export function afterAspects(stage: IConstruct, tasks: (() => void)[]): void {
   const remaining = [...tasks];
   let marker: IConstruct | undefined;
   let hasReachedMarker = false;
-  const removeMarker = () => marker && stage.node.tryRemoveChild(marker.node.id);
+
+  function removeMarker() {
+    if (!marker) return;
+    // A new aspect makes CDK stop visiting the marker, so the app's own aspects never meet this construct outside a stack.
+    Aspects.of(marker).add({ visit() {} }, FIRST);
+    stage.node.tryRemoveChild(marker.node.id);
+  }
 
   // A new aspect makes CDK start again at the root, and it reaches the stage's last child after everything else.
   function appendMarker() {
@@ -44,7 +53,7 @@ export function afterAspects(stage: IConstruct, tasks: (() => void)[]): void {
   const lastChance = {};
   Dependable.implement(lastChance, {
     get dependencyRoots() {
-      if (hasReachedMarker) return [];
+      if (hasReachedMarker || isCalledByAnAspect()) return [];
       removeMarker();
       remaining.splice(0).forEach((task) => runWithAspects(stage, task));
       return [];

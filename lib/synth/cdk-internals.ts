@@ -1,7 +1,7 @@
 // Everything that we take from aws-cdk-lib beyond its public API: private members, construct IDs, and the names of types and variables.
 // A function throws a plain error if it can tell that what it relies on has moved. Each item also has a test against CDK's real
 // constructs, which CI runs on the oldest and the newest release.
-import { CfnElement, CfnResource, Resource, Validations } from 'aws-cdk-lib';
+import { CfnElement, CfnResource, CustomResource, Resource, Validations } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 
 function moved(what: string): never {
@@ -30,6 +30,48 @@ export const STOCK_TYPES = {
   defaultGroupRestriction: 'Custom::VpcRestrictDefaultSG',
 };
 
+/** The properties that we read or write on those resources, and that CDK always sets. */
+const STOCK_PROPERTIES: Record<string, string[] | undefined> = {
+  [STOCK_TYPES.cluster]: ['Config'],
+  [STOCK_TYPES.profile]: ['Config'],
+  [STOCK_TYPES.manifest]: ['ClusterName', 'Manifest'],
+  [STOCK_TYPES.patch]: ['ClusterName', 'ResourceName', 'RestorePatchJson'],
+  [STOCK_TYPES.chart]: ['ClusterName', 'Release', 'Namespace'],
+};
+
+/** Throws if a resource that a stock construct has made lacks one of those properties. */
+export function requireStockProperties(resource: CfnResource): void {
+  if (!(resource.node.scope instanceof CustomResource)) return;
+  const missing = STOCK_PROPERTIES[resource.cfnResourceType]?.find((name) => !(name in givenProperties(resource)));
+  if (missing) moved(`the property ${missing} on ${resource.cfnResourceType}`);
+}
+
+/** The custom resources of aws-eks keep their settings in this property, spelled as the EKS API spells them. */
+export const STOCK_SETTINGS = 'Config';
+
+/** The kubectl resources of aws-eks give their handler a role to assume in this property. Those of aws-eks-v2 do not. */
+export const STOCK_KUBECTL_ROLE = 'RoleArn';
+
+/** Makes the stock CoreDNS patch write nothing when it is deleted. */
+export function disarmStockPatch(patch: CfnResource): void {
+  requireStockProperties(patch);
+  patch.addPropertyOverride('RestorePatchJson', '{}');
+}
+
+/** Whether CDK is running an aspect at this moment. Only the call stack shows that. */
+export function isCalledByAnAspect(): boolean {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = Infinity;
+  const { stack = '' } = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return /\binvokeAspects/.test(stack);
+}
+
+/** Throws unless our hook has run between CDK's aspects and its validations. */
+export function requireHook(hasRun: boolean): void {
+  if (!hasRun) moved('the order of aspects and dependencies');
+}
+
 /** The resources that stock constructs make under fixed construct IDs. Each path starts at the cluster, unless its comment says otherwise. */
 export const STOCK_RESOURCES = {
   clusterOfV1: { path: ['Resource', 'Resource', 'Default'], type: STOCK_TYPES.cluster },
@@ -47,6 +89,9 @@ export function stockResource(scope: IConstruct, name: keyof typeof STOCK_RESOUR
   if (child && CfnResource.isCfnResource(child) && child.cfnResourceType === type) return child;
   return moved(`a resource of type ${type} at ${[scope.node.path, ...path].join('/')}`);
 }
+
+/** Whether CDK made the output for a reference between stacks. It keeps those in a construct of this ID. */
+export const isAutomaticExport = (output: CfnElement): boolean => output.node.scope?.node.id === 'Exports';
 
 /** The ID of the warning that stock CDK gives for a kubectl handler in isolated subnets. */
 export const STOCK_SUBNET_WARNING = '@aws-cdk/aws-eks:isolatedSubnetsForKubectlPrivateSubnets';
@@ -132,8 +177,10 @@ export function deferredStockPatch(cluster: IConstruct): (() => void) | undefine
 /** The IDs under which the L2s of aws-ec2 make the resources that are not their default child. */
 const PARTS_OF_L2 = ['RouteTable', 'NATGateway', 'IGW'];
 
-/** Whether an L2 construct made the resource, so that the user edits it through that construct. */
-export function isMadeByL2(resource: CfnResource): boolean {
+/** Whether the user edits the resource through the props of an L2 construct that made it, or through its CloudFormation properties. */
+export function readerOf(resource: CfnResource): 'l2' | 'template' {
   const { scope, id } = resource.node;
-  return scope !== undefined && Resource.isResource(scope) && (scope.node.defaultChild === resource || PARTS_OF_L2.includes(id));
+  const isOfResource = scope !== undefined && Resource.isResource(scope) && (scope.node.defaultChild === resource || PARTS_OF_L2.includes(id));
+  // The FargateProfile of aws-eks-v2 is a plain construct, so we know it by one of its members.
+  return isOfResource || (scope !== undefined && 'podExecutionRole' in scope) ? 'l2' : 'template';
 }

@@ -1,5 +1,5 @@
 import { CfnResource, Token } from 'aws-cdk-lib';
-import { givenProperties } from './cdk-internals';
+import { givenProperties, STOCK_SETTINGS } from './cdk-internals';
 
 interface Given {
   readonly clusterName?: unknown;
@@ -8,13 +8,13 @@ interface Given {
   readonly vpcZoneIdentifier?: unknown;
 }
 
-/** The unresolved settings of a cluster, a profile or a group of nodes, in either EKS module. */
+/** The unresolved settings of a cluster, a profile or a group of nodes, from aws-eks or aws-eks-v2. */
 export function givenSettings(resource: CfnResource): Given {
   const properties = givenProperties(resource);
-  return properties.Config ?? properties;
+  return properties[STOCK_SETTINGS] ?? properties;
 }
 
-/** The resource's subnet IDs as the app gave them, which may be tokens. A list of unknown length is one item. */
+/** The resource's subnet IDs as the app gave them, which may be tokens. If one token stands for the whole list, the result holds only that token. */
 export function givenSubnetIds(resource: CfnResource): string[] {
   const { resourcesVpcConfig, subnets, vpcZoneIdentifier } = givenSettings(resource);
   const ids = resourcesVpcConfig?.subnetIds ?? subnets ?? vpcZoneIdentifier;

@@ -8,10 +8,11 @@ import { CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { afterAspects, whenAspectsRun } from './after-aspects';
 import { guarded } from './annotate';
-import { checkCluster } from './check-cluster';
+import { requireHook } from './cdk-internals';
+import { checkCluster, recordLeftOutClusters } from './check-cluster';
 import { anchorOf, isClusterResource, isEksResource } from './cluster/sites';
 import { inheritCondition } from './deploy/conditions';
-import { DeployOrder } from './deploy/order';
+import { orderOf } from './deploy/order';
 import { wireDeployment } from './deploy/wiring';
 import { repairClusters } from './repair';
 import { PreflightEntry, stageOf, stateOf } from './state';
@@ -25,6 +26,7 @@ export function addPreflight(cluster: IConstruct, entry: PreflightEntry): void {
   whenAspectsRun(entry.scope, () => {
     if (state.isWiringDue) return;
     state.isWiringDue = true;
+    addValidationOnce(stage);
     afterAspects(stage, [() => repair(stage), () => wire(stage)]);
   });
 }
@@ -50,7 +52,7 @@ function wire(stage: IConstruct) {
   guarded([...state.preflights.keys()], () => {
     // A deployment may give a parameter any value, and the template must be right for each of them.
     const reading = read(stage, { parameters: 'unknown' });
-    const order = new DeployOrder(reading.app);
+    const order = orderOf(reading.app);
     for (const cluster of reading.clusters) {
       const entry = state.preflights.get(cluster.site.anchor);
       if (entry) guarded([cluster.site.anchor], () => wireDeployment(cluster, entry, order));
@@ -74,6 +76,7 @@ function addValidationOnce(stage: IConstruct) {
   state.hasValidation = true;
   stage.node.addValidation({
     validate() {
+      requireHook(!state.isWiringDue);
       const due = state.check;
       state.check = undefined;
       due?.();
@@ -85,7 +88,9 @@ function addValidationOnce(stage: IConstruct) {
 function check(stage: IConstruct, earlierReading: Reading | undefined) {
   const { preflights, visited } = stateOf(stage);
   guarded(unique([...preflights.keys(), ...constructsToBlame([...visited])]), () => {
-    for (const cluster of (earlierReading ?? read(stage, { parameters: 'defaults' })).clusters) {
+    const reading = earlierReading ?? read(stage, { parameters: 'defaults' });
+    recordLeftOutClusters(reading.app, [...visited, ...[...preflights.values()].map(({ clusterResource }) => clusterResource)]);
+    for (const cluster of reading.clusters) {
       const { anchor, resource, members } = cluster.site;
       const isInScope = preflights.has(anchor) || [resource, ...members].some((part) => part && visited.has(part.construct));
       if (!isInScope) continue;

@@ -4,7 +4,7 @@ import { readCluster } from './cluster';
 import { ClusterSite, findClusters, TYPES } from './cluster/sites';
 import { ReadOptions, StageIndex } from './template/app-index';
 import { AppIndex } from './template/model';
-import { AppVpc, readVpc } from './vpc';
+import { AppVpc, PartsInUse, readVpc } from './vpc';
 import { evaluateId, ifGiven, importedVpcs } from './vpc/imported';
 import { assess, Assessment } from '../cluster/assessment';
 import { Cluster } from '../cluster/model';
@@ -59,7 +59,8 @@ export function read(stage: IConstruct, options: Omit<ReadOptions, 'clusterTypes
 
 function surveyVpc(vpcId: string, neighbours: Located[]): SurveyedCluster[] {
   const [{ site: { template, template: { app } } }] = neighbours;
-  const vpc = readVpc(vpcId, template, groupsOf(neighbours.map(({ cluster }) => cluster)));
+  const used = partsUsedBy(neighbours.map(({ cluster }) => cluster));
+  const vpc = readVpc(vpcId, template, { ...used, subnetIds: used.subnetIds.filter((id) => (vpcOf(app, id) ?? vpcId) === vpcId) });
   const isDummy = importedVpcs(app).vpcs.get(vpcId)?.isDummy ?? false;
   return neighbours.map((located) => {
     const { site, cluster } = located;
@@ -68,15 +69,18 @@ function surveyVpc(vpcId: string, neighbours: Located[]): SurveyedCluster[] {
   });
 }
 
-const groupsOf = (clusters: Cluster[]) => ({
-  ofCallers: clusters.flatMap(({ controlPlane, callers }) => [...controlPlane?.otherGroupIds ?? [], ...callers.flatMap(({ groupIds }) => groupIds)]),
-  ofClusters: clusters.flatMap(({ controlPlane }) => controlPlane?.clusterGroupId ?? []),
+const partsUsedBy = (clusters: Cluster[]): PartsInUse => ({
+  subnetIds: unique(clusters.flatMap(({ controlPlane, callers }) => [controlPlane, ...callers].flatMap((user) => user?.subnetIds ?? []))),
+  callerGroupIds: clusters.flatMap(({ controlPlane, callers }) =>
+    [...controlPlane?.otherGroupIds ?? [], ...callers.flatMap(({ groupIds }) => groupIds)]),
+  clusterGroupIds: clusters.flatMap(({ controlPlane }) => controlPlane?.clusterGroupId ?? []),
 });
 
 /** A function can be in another VPC than its cluster, as when a property injector puts it there. */
 function otherNetworksOf({ site: { template }, cluster, vpcId }: Located): Network[] {
   const vpcIds = cluster.callers.flatMap(({ subnetIds = [] }) => subnetIds).flatMap((id) => vpcOf(template.app, id) ?? []);
-  return unique(vpcIds).filter((id) => id !== vpcId).map((id) => readVpc(id, template, { ...groupsOf([cluster]), ofClusters: [] }).network);
+  const used = { ...partsUsedBy([cluster]), subnetIds: [], clusterGroupIds: [] };
+  return unique(vpcIds).filter((id) => id !== vpcId).map((id) => readVpc(id, template, used).network);
 }
 
 const vpcOf = (app: AppIndex, subnetOrGroupId: string) =>

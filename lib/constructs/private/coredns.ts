@@ -7,7 +7,7 @@ import { Preflight, PreflightProps } from './preflight';
 import { addRight, functionRole, TO_RUN_IN_A_VPC } from './roles';
 import { clusterResource, functionSubnetIds, hasPrivateApi, StockCluster } from './stock-cluster';
 import { COREDNS_TYPE, CoreDnsProperties } from '../../deploy/properties';
-import { deferredStockPatch, STOCK_RESOURCES, stockResource } from '../../synth/cdk-internals';
+import { deferredStockPatch, disarmStockPatch, STOCK_RESOURCES, stockResource } from '../../synth/cdk-internals';
 import { VerifiedClusterOptions } from '../options';
 import { Responder } from './responder';
 import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
@@ -94,7 +94,7 @@ function addHarmlessStockPatch(cluster: StockCluster, addStockPatch: () => void)
   }
   addStockPatch();
   const patch = stockResource(cluster, 'coreDnsPatch');
-  patch.addPropertyOverride('RestorePatchJson', '{}');
+  disarmStockPatch(patch);
   // The policy is an override, so that the cluster's removalPolicy does not undo it.
   patch.addOverride('DeletionPolicy', 'Retain');
   return patch;

@@ -8,7 +8,7 @@ import { refuseForeignVpc } from '../../synth/repair/plan';
 import { RepairPlan, RepairRequest } from '../../synth/state';
 
 /** In China, the service names of these interface endpoints do not start with `cn.`, and all others do. */
-const UNPREFIXED_IN_CHINA = ['logs', 'elasticloadbalancing', 'eks-auth'];
+const UNPREFIXED_IN_CHINA = ['logs', 'elasticloadbalancing', 'eks-auth', 'ssm'];
 
 /** Holds the endpoints that the repair phase adds for one cluster. It stays empty until the app is finished. */
 export class VpcEndpoints extends Construct {

@@ -1,14 +1,18 @@
 // The fixes that give a caller an endpoint in place of a route to the internet.
 import { allOf, forCluster, forResource, forResources } from './reader';
 import { tableOf } from './routes';
-import { Assessment, isForeign } from '../../cluster/assessment';
+import { Assessment, isForeign, Path } from '../../cluster/assessment';
 import { Cluster } from '../../cluster/model';
+import { servicesIn } from '../../cluster/paths';
 import { EndpointGap } from '../../network/obstacle';
 import { groupBy } from '../../util/collections';
 import { listed, namesOf } from '../phrases';
 
-export function addEndpoints({ cluster, network }: Assessment, services: string[]): string {
-  return isForeign(network, cluster) ? `ask the VPC's owner to add ${endpointsPhrase(services)}` : repairAdvice(cluster, services);
+export function addEndpoints({ cluster, network }: Assessment, paths: Path[]): string {
+  const services = servicesIn(paths);
+  if (isForeign(network, cluster)) return `ask the VPC's owner to add ${endpointsPhrase(services)}`;
+  const repaired = servicesIn(paths.filter(({ caller, trace }) => !caller.repairsOnlyBlocked || trace.verdict === 'blocked'));
+  return repairAdvice(repaired.length === services.length ? cluster : { ...cluster, repairableBy: undefined }, services);
 }
 
 export function repairAdvice(cluster: Cluster, services: string[]): string {
@@ -22,7 +26,7 @@ function endpointsPhrase(services: string[]): string {
   const others = services.filter((service) => service !== 's3');
   return [
     ...services.includes('s3') ? ['a gateway endpoint for s3 on the route tables of these subnets'] : [],
-    ...others.length > 0 ? [`an interface endpoint with private DNS that admits TCP 443 from the VPC for ${listed(others)}`] : [],
+    ...others.length > 0 ? [`an interface endpoint with private DNS that allows TCP 443 from the VPC for ${listed(others)}`] : [],
   ].join(', and ');
 }
 

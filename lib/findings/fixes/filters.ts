@@ -1,8 +1,11 @@
 // The fixes for a security group, a network ACL or an endpoint policy that drops the traffic.
 import { allOf, forCluster, forResource, forResources, Wordings } from './reader';
 import { Cluster } from '../../cluster/model';
+import { partitionOf } from '../../cluster/services';
 import { SecurityGroup } from '../../network/model';
 import { Coded, Filter, Filters } from '../../network/obstacle';
+import { Access } from '../../network/policy';
+import { isKnown, replaceSymbols } from '../../network/unknown-text';
 import { ALL_EPHEMERAL } from '../../network/ports';
 import { groupBy, unique } from '../../util/collections';
 import { groupPhrase, listed, portsPhrase } from '../phrases';
@@ -12,12 +15,12 @@ const cidrsIn = (causes: { cidrs: string[] }[]) => unique(causes.flatMap(({ cidr
 /** The rules of all groups add up, so one new rule is enough. It goes in a group that the app defines, if there is one. */
 const groupToEdit = (groups: SecurityGroup[] = []): SecurityGroup | undefined => groups.find(({ reader }) => reader) ?? groups[0];
 
-/** The new rule names a range. To name the caller's group would often make a cycle, because a cluster waits for its whole VPC. */
+/** We suggest a CIDR range. A rule that names the caller's security group often makes a dependency cycle, because a cluster waits for its whole VPC. */
 function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-ingress'][], cluster: Cluster): string {
   const [method, preposition] = direction === 'Ingress' ? ['allowFrom', 'from'] : ['allowTo', 'to'];
-  const cidrs = cidrsIn(causes);
-  const calls = listed(cidrs.map((cidr) => `connections.${method}(Peer.ipv4('${cidr}'), Port.tcp(443))`));
-  const rule = `TCP 443 ${preposition} ${listed(cidrs)}`;
+  const [cidrs, [{ port }]] = [cidrsIn(causes), causes];
+  const calls = listed(cidrs.map((cidr) => `connections.${method}(Peer.ipv4('${cidr}'), Port.tcp(${port}))`));
+  const rule = `TCP ${port} ${preposition} ${listed(cidrs)}`;
   const wordings = (groups: SecurityGroup[]): Wordings => {
     const names = listed(unique(groups.map(groupPhrase)));
     return { l2: `call ${calls} on ${names}`, template: `add an AWS::EC2::SecurityGroup${direction} for ${rule} to ${names}`, aws: `allow ${rule} in ${names}` };
@@ -29,7 +32,7 @@ function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-in
 }
 
 function addAclEntry(causes: Filters['acl'][]): string {
-  return allOf(groupBy(causes, ({ acl, direction, traffic }) => `${acl.id} ${direction} ${traffic}`).map((alike) => {
+  return allOf(groupBy(causes, ({ acl, direction, traffic, ports }) => `${acl.id} ${direction} ${traffic === 'replies' || ports}`).map((alike) => {
     const [{ acl, direction, traffic, ports }] = alike;
     const firstDeny = Math.min(...alike.map(({ entry }) => entry?.number ?? Infinity));
     const rule = [
@@ -45,12 +48,19 @@ function addAclEntry(causes: Filters['acl'][]): string {
   }));
 }
 
-function allowCalls(causes: Filters['endpoint-policy'][]): string {
+/** A part of an action or of a bucket's name that we do not know becomes a wildcard. */
+function statementFor({ action, otherActions = [], bucket }: Access, { region }: Cluster): string {
+  const partition = isKnown(region) && partitionOf(region) === 'aws' ? 'aws' : '*';
+  const resource = bucket ? `arn:${partition}:s3:::${bucket}/*` : '*';
+  return replaceSymbols(`${listed([action, ...otherActions])} on the resource ${resource}`, () => '*');
+}
+
+function allowCalls(causes: Filters['endpoint-policy'][], cluster: Cluster): string {
   return allOf(groupBy(causes, ({ endpoint }) => endpoint.id).map((alike) => {
     const [{ endpoint }] = alike;
-    const calls = listed(unique(alike.map(({ access: { action, bucket } }) => (bucket ? `${action} on bucket ${bucket}` : action))).sort());
-    const edit = `allow ${calls} for any principal`;
-    const rest = endpoint.policy?.some(({ allow }) => !allow) ? ', and exempt that from its Deny statements' : '';
+    const calls = unique(alike.map(({ access }) => statementFor(access, cluster))).sort().join(', and ');
+    const edit = `allow ${calls}, for any principal and with no condition,`;
+    const rest = endpoint.policy?.some(({ allow }) => !allow) ? ', and change its Deny statements so that they do not match these calls' : '';
     return forResource(endpoint, {
       l2: `${edit} with addToPolicy() on ${endpoint.name}${rest}`,
       template: `${edit} in the PolicyDocument of ${endpoint.name}${rest}`,
@@ -70,4 +80,4 @@ const fixOf = <Code extends keyof Filters>(causes: Coded<Filters, Code>[], clust
 
 /** The edits that open all of these filters. */
 export const openFilters = (causes: Filter[], cluster: Cluster): string =>
-  allOf(groupBy(causes, ({ code }) => code).map((alike) => fixOf(alike, cluster)));
+  allOf(groupBy(causes, (cause) => `${cause.code} ${'port' in cause && cause.port}`).map((alike) => fixOf(alike, cluster)));

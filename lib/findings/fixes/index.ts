@@ -1,13 +1,12 @@
 // Chooses the fixes for blocked paths, and puts first what the subnets that work do.
 import { useExistingEndpoints } from './endpoints';
 import { openFilters } from './filters';
-import { subnetsSetting } from './reader';
+import { givePublicAddresses, setHttpsProxy, subnetsSettingOf } from './callers';
 import { followsNeighbour, mendRoutes, workingNeighbour } from './routes';
 import { Assessment, Path } from '../../cluster/assessment';
-import { runtimeOf } from '../../cluster/callers';
 import { subnetsIn } from '../../cluster/paths';
 import { groupBy, unique } from '../../util/collections';
-import { namesOf } from '../phrases';
+import { listed, namesOf } from '../phrases';
 
 const obstaclesIn = (paths: Path[]) => paths.flatMap(({ trace }) => trace.obstacle ?? []);
 
@@ -16,8 +15,11 @@ export function fixesForDeadEnds(paths: Path[], assessment: Assessment, alternat
   const deadEnds = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'no-route' || obstacle.kind === 'maybe-no-route' ? [obstacle] : []));
   const causes = deadEnds.map(({ cause }) => cause);
   const neighbour = workingNeighbour(assessment);
+  // The app has what these paths need, so to add it once more would not help.
+  if (causes.some(({ code }) => code === 'deployed-later')) return [mendRoutes(causes, neighbour)];
   const endpoints = useExistingEndpoints(deadEnds.map(({ endpointGap }) => endpointGap));
-  const [first, routes, others] = [endpoints ? [endpoints] : [], mendRoutes(causes, neighbour), [...leaveOut(paths, assessment), ...alternatives]];
+  const first = [...endpoints ? [endpoints] : [], ...setHttpsProxy(paths), ...givePublicAddresses(paths, causes)];
+  const [routes, others] = [mendRoutes(causes, neighbour), [...leaveOut(paths, assessment), ...alternatives]];
   // Most VPCs have a NAT gateway somewhere, so one that only other workloads use says little about what this cluster should do.
   const isTheCustom = followsNeighbour(causes, neighbour) && (neighbour?.isOfCluster || neighbour?.target.kind !== 'nat');
   const wasMeantToWork = causes.every(({ code }) => code !== 'no-internet-route' && code !== 'no-public-address');
@@ -34,7 +36,7 @@ function leaveOut(paths: Path[], { paths: allPaths, cluster }: Assessment): stri
     .filter((own) => own.every((path) => path.trace.verdict === 'open'))
     .map(([path]) => path.subnet);
   if (unique(working.map((subnet) => subnet.zone ?? subnet.id)).length < 2) return [];
-  const haveOwnSubnets = paths.every(({ caller }) => caller.subnetIds && runtimeOf(caller) !== 'lambda');
-  const setting = haveOwnSubnets ? 'the subnets of these callers' : subnetsSetting(cluster);
+  const setting = listed(unique([...callers].flatMap((caller) => subnetsSettingOf(caller, cluster) ?? [])));
+  if (setting === '') return [];
   return [`leave ${subnetsIn(paths).length === 1 ? 'this subnet' : 'these subnets'} out of ${setting}, because ${namesOf(working)} work`];
 }

@@ -39,7 +39,7 @@ export function tableOf({ subnet, routeTable }: Routing): Named {
 
 function wayOut([{ nat }]: Routing[], neighbour: Neighbour | undefined): string {
   if (nat) return 'an internet gateway';
-  return neighbour ? `${neighbour.target.name}, as ${neighbour.subnet.name} does` : 'a NAT gateway in a public subnet';
+  return neighbour ? `${neighbour.target.name}, as ${neighbour.subnet.name} does` : 'a NAT gateway, which needs a public subnet';
 }
 
 function addDefaultRoute(causes: Routing[], neighbour: Neighbour | undefined): string {
@@ -59,6 +59,10 @@ const natsIn = (causes: { nat: Named }[]) => causes.map(({ nat }) => nat);
 const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: Neighbour | undefined) => string } = {
   'no-internet-route': addDefaultRoute,
   'looked-up-isolated': addDefaultRoute,
+  'deployed-later': (causes) => allOf(groupBy(causes, ({ stack }) => stack).map((alike) => {
+    const [{ stack }, names] = [alike[0], namesOf(alike.flatMap(({ resources }) => resources))];
+    return stack ? `move ${names} to stack ${stack}, or to a stack that is deployed before it` : `remove the dependency of ${names} on the cluster and on its callers`;
+  })),
   'blackhole': changeRoute,
   'peering': changeRoute,
   'stranded-nat': (causes) => forResources(natsIn(causes), (nats) => ({

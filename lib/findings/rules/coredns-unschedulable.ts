@@ -1,24 +1,74 @@
 import { Assessment } from '../../cluster/assessment';
-import { forCluster } from '../fixes/reader';
-import { fixLines } from '../phrases';
+import { CoreDns, Host } from '../../cluster/contents';
+import { Cluster } from '../../cluster/model';
+import { canRunCoreDns, placesOfCoreDns } from '../../cluster/placement';
+import { allOf, forCluster, forResource } from '../fixes/reader';
+import { fixLines, namesOf } from '../phrases';
+import { fixesByNodes, selectInProfile, whyNodesRefuse } from '../placement';
 import { Case, rule } from '../rule';
 
-/** Nothing will run CoreDNS. The CoreDNS step sees the pods themselves, so the Network check enforces no case. */
+/** CoreDNS will stay Pending. The CoreDNS step sees the pods themselves, so the Network check enforces no case. */
 export const coreDnsUnschedulable = rule({ id: 'coredns-unschedulable', level: 'warning', find });
 
 function find({ cluster }: Assessment): Case[] {
-  const { coreDns } = cluster;
-  if (coreDns?.selectedByProfile !== 'no' || coreDns.nodes !== 'no') return [];
-  const selectIt = forCluster(cluster, {
-    l2: "give a Fargate profile the selector { namespace: 'kube-system', labels: { 'k8s-app': 'kube-dns' } }",
-    template: 'add Namespace: kube-system to the Selectors of an AWS::EKS::FargateProfile',
-    aws: 'create a Fargate profile that selects the namespace kube-system',
-  });
+  const { coreDns, hosts = [] } = cluster.contents ?? {};
+  // A cluster with no hosts and no add-on deploys, and is usually given its nodes by another app.
+  if (!coreDns || (hosts.length === 0 && !coreDns.addon)) return [];
+  const { onFargate, onNodes } = placesOfCoreDns(coreDns.pod, hosts);
+  if (onNodes !== 'no') return [];
+  if (onFargate === 'no') return [nowhereToRun(coreDns, hosts, cluster)];
+  return onFargate === 'yes' ? olderThanProfile(coreDns, hosts, cluster) : [];
+}
+
+const consequence = ({ addon }: CoreDns) => `Its pods would stay Pending${addon ? ', the CoreDNS add-on would stay DEGRADED' : ''}, and no pod could resolve a name.`;
+
+function nowhereToRun(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Case {
+  const { pod, addon, isRestarted } = coreDns;
+  const karpenters = hosts.filter((host) => host.kind === 'unseen');
+  const hasNodes = hosts.some(({ kind }) => kind !== 'profile');
+  const useFargate = [selectInProfile(pod.namespace, cluster), ...isRestarted === 'no' ? [restart(coreDns, 'that profile', cluster)] : []];
+  const byNodes = fixesByNodes(pod, hosts, cluster, addon && `in the configuration values of ${addon.name}`);
+  return {
+    lines: [
+      `CoreDNS has nowhere to run: no Fargate profile selects it, and ${hasNodes ? 'no node can take it' : 'the cluster has no nodes'}.`,
+      ...whyNodesRefuse(pod, hosts),
+      ...karpenters.map(({ name }) => `  Karpenter (${name}) could launch a node, but it cannot start until CoreDNS runs.`),
+      consequence(coreDns),
+      ...fixLines([
+        ...karpenters.map(({ name }) => `set dnsPolicy: 'Default' in the values of ${name}`),
+        ...hosts.some(({ kind }) => kind === 'nodes') ? [...byNodes, allOf(useFargate)] : [allOf(useFargate), ...byNodes],
+      ]),
+    ],
+  };
+}
+
+/** Fargate takes a pod only when the pod is created: https://docs.aws.amazon.com/eks/latest/userguide/fargate.html */
+function olderThanProfile(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Case[] {
+  const { pod, addon, isRestarted } = coreDns;
+  const profiles = hosts.filter((host) => canRunCoreDns(pod, host) !== 'no');
+  // An add-on that comes after a profile, or at the same time, may replace the pods.
+  const addonMayHelp = addon !== undefined && profiles.some(({ id }) => !addon.laterProfileIds.includes(id));
+  if (isRestarted !== 'no' || addonMayHelp) return [];
+  const names = namesOf(profiles);
   return [{
     lines: [
-      'CoreDNS has nowhere to run: no Fargate profile selects it, and the cluster has no nodes.',
-      `Its pods would stay Pending${coreDns.addon ? ', the CoreDNS add-on would stay DEGRADED' : ''}, and no pod could resolve a name.`,
-      ...fixLines([selectIt, 'add a node group']),
+      'CoreDNS would not run on Fargate: its pods are older than their profile, and nothing restarts them.',
+      `Cause: ${addon ? addon.name : 'the cluster'} creates the pods before ${names} exists, and Fargate takes only new pods.`,
+      consequence(coreDns),
+      ...fixLines([restart(coreDns, names, cluster), ...fixesByNodes(pod, hosts, cluster, undefined)]),
     ],
   }];
+}
+
+function restart({ addon }: CoreDns, profile: string, cluster: Cluster): string {
+  const configuration = '\'{"computeType":"fargate"}\'';
+  if (addon) {
+    const dependOn = (how: string) => `make ${addon.name} depend on ${profile}${how}, in place of any dependency the other way`;
+    return forResource(addon, { l2: dependOn(' with node.addDependency()'), template: dependOn(' with DependsOn'), aws: 'restart the CoreDNS Deployment' });
+  }
+  return forCluster(cluster, {
+    l2: `add a CfnAddon for coredns that depends on ${profile}, with configurationValues ${configuration} and resolveConflicts 'OVERWRITE'`,
+    template: `add an AWS::EKS::Addon for coredns that DependsOn ${profile}, with ConfigurationValues ${configuration} and ResolveConflicts OVERWRITE`,
+    aws: 'restart the CoreDNS Deployment',
+  });
 }

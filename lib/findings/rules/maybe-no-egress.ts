@@ -1,6 +1,6 @@
 import { Assessment, Path } from '../../cluster/assessment';
 import { Destination } from '../../cluster/need';
-import { servicesIn, subnetsIn } from '../../cluster/paths';
+import { subnetsIn } from '../../cluster/paths';
 import { isKnown } from '../../network/unknown-text';
 import { unique } from '../../util/collections';
 import { addEndpoints } from '../fixes/endpoints';
@@ -28,7 +28,7 @@ export const maybeNoEgress = pathRule({
 
 function ifMissing(paths: Path[], assessment: Assessment): string {
   const edits: Record<Destination['kind'], string> = {
-    service: `if the endpoints are missing, ${addEndpoints(assessment, servicesIn(paths))}`,
+    service: `if the endpoints are missing, ${addEndpoints(assessment, paths)}`,
     internet: 'if there is no way out, install each chart and image from a copy in ECR in this region',
     api: 'if there is no way out, turn on private access to the Kubernetes API',
   };

@@ -1,12 +1,13 @@
 import { Assessment } from '../../cluster/assessment';
 import { DATED_FACTS } from '../../cluster/dated-facts';
-import { Cluster } from '../../cluster/model';
+import { Caller, CallerKind, Cluster } from '../../cluster/model';
 import { Subnet } from '../../network/model';
-import { isPublic } from '../../network/routes';
+import { defaultTarget, isPublic, seesAllRoutes } from '../../network/routes';
 import { Topology } from '../../network/topology';
-import { groupBy, unique } from '../../util/collections';
-import { forCluster, subnetsSetting } from '../fixes/reader';
-import { fixLines, headlineAbout, listed } from '../phrases';
+import { groupBy, latestBy, unique } from '../../util/collections';
+import { assignPublicAddresses, subnetsSettingOf } from '../fixes/callers';
+import { allOf, forResources, subnetsSetting } from '../fixes/reader';
+import { fixLines, headlineAbout, listed, namesOf } from '../phrases';
 import { Case, rule } from '../rule';
 
 const { barredZoneIds, minimumFreeAddresses, freeAddressesInEachZone } = DATED_FACTS;
@@ -32,6 +33,8 @@ function find({ cluster, network }: Assessment): Case[] {
     barredZones(subnets, cluster),
     ...fewAddresses(subnets, cluster, vpc),
     ...publicProfiles(subnets, cluster, vpc),
+    nodesWithoutAddress(cluster, vpc),
+    ...cluster.controlPlane?.isIpv6 ? withoutIpv6(subnets, cluster, vpc) : [],
   ];
   return refusals.filter((refusal) => refusal.subnets.length > 0).map(({ subnets: refused, user = 'the cluster', cause, fixes, isEnforced }) => ({
     lines: [
@@ -85,18 +88,79 @@ function fewAddresses(subnets: Subnet[], cluster: Cluster, { network }: Topology
   ];
 }
 
+const callersOf = ({ callers }: Cluster, ...kinds: CallerKind[]) => callers.filter(({ kind }) => kinds.includes(kind));
+
+const subnetsOf = (callers: Caller[], vpc: Topology) => unique(callers.flatMap(({ subnetIds = [] }) => subnetIds)).map((id) => vpc.subnet(id));
+
+const usersOf = (callers: Caller[], subnets: Subnet[]) => callers.filter(({ subnetIds }) => subnets.some(({ id }) => subnetIds?.includes(id)));
+
+const namesOfCallers = (callers: Caller[]) => listed(callers.map(({ detail = '' }) => detail));
+
+/** We take an import's word that a subnet is public only if we cannot see the subnet's default route. */
 function publicProfiles(clusterSubnets: Subnet[], cluster: Cluster, vpc: Topology): Refusal[] {
-  return cluster.callers.filter(({ kind }) => kind === 'fargate-pods').map((profile) => {
-    const subnets = profile.subnetIds?.map((id) => vpc.subnet(id)) ?? clusterSubnets;
-    const publicOnes = subnets.filter((subnet) => isPublic(vpc, subnet));
-    const ownSetting = forCluster(cluster, { l2: 'the subnetSelection of the profile', template: 'the Subnets of the profile', aws: 'a new profile' });
+  const refusalOf = (isRefused: (subnet: Subnet) => boolean, cause: string, isSure: boolean): Refusal => {
+    // A profile that names no subnets gets the cluster's private ones, and fails only if there are none.
+    const ifNoneNamed = clusterSubnets.every(isRefused) ? clusterSubnets : [];
+    const refusedFor = (profile: Caller) => (profile.subnetIds ? subnetsOf([profile], vpc).filter(isRefused) : ifNoneNamed);
+    const profiles = callersOf(cluster, 'fargate-pods').filter((profile) => refusedFor(profile).length > 0);
+    const edits = profiles.map((profile) => `${profile.subnetIds ? 'select only private subnets in' : 'add private subnets to'} ${subnetsSettingOf(profile, cluster)}`);
     return {
-      // A profile that names no subnets gets the cluster's private ones, and fails only if there are none.
-      subnets: profile.subnetIds || publicOnes.length === subnets.length ? publicOnes : [],
-      user: `Fargate ${profile.detail}`,
-      cause: 'Fargate takes no subnet that has a route to an internet gateway.',
-      fixes: [profile.subnetIds ? `select only private subnets in ${ownSetting}` : `add private subnets to ${subnetsSetting(cluster)}`],
-      isEnforced: !profile.undecided,
+      subnets: latestBy(profiles.flatMap(refusedFor), ({ id }) => id),
+      user: `Fargate ${namesOfCallers(profiles)}`,
+      cause,
+      fixes: [allOf(edits)],
+      isEnforced: isSure && profiles.some(({ undecided }) => !undecided),
     };
-  });
+  };
+  const isSaidToBePublic = (subnet: Subnet) => subnet.isImportedAsPublic === true && !seesAllRoutes(vpc, subnet) && !defaultTarget(vpc, subnet);
+  return [
+    refusalOf((subnet) => isPublic(vpc, subnet), 'Fargate takes no subnet that has a route to an internet gateway.', true),
+    refusalOf(isSaidToBePublic, 'Fargate takes no public subnet. Synth cannot see the routes, but the import of the VPC calls these subnets public.', false),
+  ];
+}
+
+/** EKS tests the subnet's setting and not the paths, so endpoints do not help. Whether a launch template's own address helps is not known. */
+function nodesWithoutAddress(cluster: Cluster, vpc: Topology): Refusal {
+  const groups = callersOf(cluster, 'managed-nodes').filter(({ publicIp }) => publicIp === 'subnet-default' || publicIp === 'no');
+  const subnets = subnetsOf(groups, vpc).filter((subnet) => subnet.assignsPublicIp === false && isPublic(vpc, subnet));
+  const users = usersOf(groups, subnets);
+  return {
+    subnets,
+    user: `${namesOfCallers(users)}, with Ec2SubnetInvalidConfiguration`,
+    cause: 'a managed node group takes a public subnet only if that subnet assigns public IP addresses.',
+    fixes: [assignPublicAddresses(subnets), allOf(users.map((group) => `select only private subnets in ${subnetsSettingOf(group, cluster)}`))],
+    isEnforced: false,
+  };
+}
+
+/** https://docs.aws.amazon.com/eks/latest/userguide/cni-ipv6.html */
+function withoutIpv6(clusterSubnets: Subnet[], cluster: Cluster, vpc: Topology): Refusal[] {
+  const ofHosts = subnetsOf(callersOf(cluster, 'fargate-pods', 'managed-nodes', 'self-managed-nodes'), vpc);
+  const rangeless = latestBy([...clusterSubnets, ...ofHosts], ({ id }) => id).filter(({ hasIpv6 }) => hasIpv6 === false);
+  // A launch template can give self-managed nodes an address, and AWS does not say that Fargate needs the setting.
+  const groups = callersOf(cluster, 'managed-nodes');
+  const unassigned = subnetsOf(groups, vpc).filter(({ hasIpv6, assignsIpv6 }) => hasIpv6 && assignsIpv6 === false);
+  return [
+    {
+      subnets: rangeless,
+      cause: 'an IPv6 cluster needs an IPv6 range on its VPC and on each subnet, and these subnets have none.',
+      fixes: [forResources(rangeless, (alike) => ({
+        l2: `set ipProtocol: IpProtocol.DUAL_STACK on the Vpc of ${namesOf(alike)}`,
+        template: `give the VPC an IPv6 AWS::EC2::VPCCidrBlock, and set Ipv6CidrBlock and AssignIpv6AddressOnCreation: true on ${namesOf(alike)}`,
+        aws: `associate an IPv6 range with the VPC and with ${namesOf(alike)}, and turn on AssignIpv6AddressOnCreation there`,
+      }))],
+      isEnforced: false,
+    },
+    {
+      subnets: unassigned,
+      user: `${namesOfCallers(usersOf(groups, unassigned))}, with Ec2SubnetMissingIpv6Assignment`,
+      cause: 'the nodes of an IPv6 cluster need subnets that assign IPv6 addresses.',
+      fixes: [forResources(unassigned, (alike) => ({
+        l2: `set ipv6AssignAddressOnCreation: true in the subnetConfiguration of ${namesOf(alike)}, and remove any override of it`,
+        template: `set AssignIpv6AddressOnCreation: true on ${namesOf(alike)}`,
+        aws: `turn on AssignIpv6AddressOnCreation for ${namesOf(alike)}`,
+      }))],
+      isEnforced: false,
+    },
+  ];
 }

@@ -1,16 +1,17 @@
 import { DATED_FACTS } from '../../cluster/dated-facts';
 import { Cluster } from '../../cluster/model';
-import { forCluster } from '../fixes/reader';
-import { fixLines } from '../phrases';
+import { groupBy } from '../../util/collections';
+import { allOf, forCluster, forResources } from '../fixes/reader';
+import { fixLines, namesOf } from '../phrases';
 import { Case, rule } from '../rule';
 
-const { asOf, oldestCreatableVersion, kubectlMinorSkew } = DATED_FACTS;
+const { asOf, oldestCreatableVersion, kubectlMinorSkew, lastVersionWithAmazonLinux2 } = DATED_FACTS;
 
 /** These facts age, and the cluster may exist already, so no case is enforced. */
 export const unsupportedVersion = rule({
   id: 'unsupported-version',
   level: 'warning',
-  find: ({ cluster }) => [...retiredVersion(cluster), ...distantKubectl(cluster)],
+  find: ({ cluster }) => [...retiredVersion(cluster), ...distantKubectl(cluster), ...retiredImages(cluster)],
 });
 
 /** The result for an unknown version is NaN, which fails every comparison. */
@@ -37,6 +38,34 @@ function distantKubectl({ version, kubectlVersion }: Cluster): Case[] {
       `The kubectl layer holds kubectl ${kubectlVersion}, which does not support Kubernetes ${version}.`,
       'kubectl may be at most one minor version from the cluster, so manifests and charts may fail to apply.',
       ...fixLines([`set kubectlLayer to KubectlV${minor}Layer from @aws-cdk/lambda-layer-kubectl-v${minor}`]),
+    ],
+  }];
+}
+
+const SUCCESSORS: Record<string, string | undefined> = {
+  AL2_x86_64: 'AL2023_x86_64_STANDARD',
+  AL2_x86_64_GPU: 'AL2023_x86_64_NVIDIA',
+  AL2_ARM_64: 'AL2023_ARM_64_STANDARD',
+};
+
+function retiredImages({ version, contents }: Cluster): Case[] {
+  const groups = (contents?.hosts ?? []).filter((host) => host.kind === 'nodes')
+    .filter((group) => SUCCESSORS[group.imageType ?? ''] && minorOf(group.version ?? version) > minorOf(lastVersionWithAmazonLinux2));
+  if (groups.length === 0) return [];
+  const edits = groupBy(groups, ({ imageType }) => imageType).map((alike) => forResources(alike, (some) => {
+    const successor = SUCCESSORS[alike[0].imageType ?? ''];
+    return {
+      l2: `set amiType: NodegroupAmiType.${successor?.toUpperCase()} on ${namesOf(some)}`,
+      template: `set AmiType: ${successor} on ${namesOf(some)}`,
+      aws: `replace ${namesOf(some)} by a node group of the image type ${successor}`,
+    };
+  }));
+  const letCdkChoose = 'where the app names no amiType, as for the default capacity, turn on the feature flag @aws-cdk/aws-eks:defaultToAL2023';
+  return [{
+    lines: [
+      `EKS has no Amazon Linux 2 images after Kubernetes ${lastVersionWithAmazonLinux2}.`,
+      `The deployment would fail to create ${namesOf(groups)}, and roll back.`,
+      ...fixLines([allOf(edits), ...groups.every(({ reader }) => reader === 'l2') ? [letCdkChoose] : []]),
     ],
   }];
 }

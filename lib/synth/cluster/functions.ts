@@ -1,9 +1,12 @@
 // The Lambda functions behind a cluster's custom resources. They are callers only if they are in the VPC.
-import { ClusterSite, membersOf, undecidedIfOptional } from './sites';
+import { IConstruct } from 'constructs';
+import { proxyIn } from './proxy';
+import { Outsider } from '../../cluster/contents';
+import { anchorOf, ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
 import { COREDNS_TYPE } from '../../deploy/properties';
 import { groupBy } from '../../util/collections';
-import { handlerArnOf, kubectlVersionIn } from '../cdk-internals';
+import { handlerArnOf, kubectlVersionIn, STOCK_KUBECTL_ROLE } from '../cdk-internals';
 import { Resource } from '../template/model';
 import { entries, isUnknown, items, text, texts, Value } from '../template/value';
 
@@ -17,29 +20,61 @@ function providerOf(resource: Resource): { framework?: Resource; handler?: Resou
   return { framework, handler: functionAt(framework, handlerArn) };
 }
 
-function asCaller(fn: Resource | undefined, kind: CallerKind, more: Partial<Caller> = {}): Caller[] {
-  const subnetIds = texts(fn?.get('VpcConfig', 'SubnetIds'));
-  if (!fn || subnetIds.length === 0) return [];
+const subnetsOf = (fn: Resource) => texts(fn.get('VpcConfig', 'SubnetIds'));
+
+function proxyOf(fn: Resource) {
   const variables = fn.get('Environment', 'Variables');
-  const proxied = isUnknown(variables) || entries(variables).some(([name, value]) => /^(https?|all)_proxy$/i.test(name) && value);
-  return [{ kind, subnetIds, groupIds: texts(fn.get('VpcConfig', 'SecurityGroupIds')), proxied, ...more }];
+  if (isUnknown(variables)) return { proxied: true };
+  return proxyIn(entries(variables).filter(([name, value]) => /^(https?|all)_proxy$/i.test(name) && value).map(([name]) => name).join());
 }
 
+/** `users` are the custom resources that the function serves. */
+function asCaller(fn: Resource | undefined, kind: CallerKind, users: Resource[], more: Partial<Caller> = {}): Caller[] {
+  if (!fn || subnetsOf(fn).length === 0) return [];
+  const groupIds = texts(fn.get('VpcConfig', 'SecurityGroupIds'));
+  return [{ kind, subnetIds: subnetsOf(fn), groupIds, ...proxyOf(fn), startedBy: users.map(({ id }) => id), ...more }];
+}
+
+const coreDnsSteps = (site: ClusterSite) => membersOf(site, 'ours').filter(({ type }) => type === COREDNS_TYPE);
+
+const workerOf = (step: Resource) => functionAt(step, step.get('WorkerArn'));
+
 export function readFunctions(site: ClusterSite): Caller[] {
-  const cluster = site.resource ? providerOf(site.resource) : {};
-  const ours = membersOf(site, 'ours');
-  const preflight = ours.length > 0 ? providerOf(ours[0]) : {};
+  const providerCallers = (users: Resource[], handlerKind: CallerKind, frameworkKind: CallerKind) => {
+    const { handler, framework } = users.length > 0 ? providerOf(users[0]) : { handler: undefined, framework: undefined };
+    return [...asCaller(handler, handlerKind, users), ...asCaller(framework, frameworkKind, users)];
+  };
   return [
-    ...asCaller(cluster.handler, 'cluster-handler'),
-    ...asCaller(cluster.framework, 'cluster-framework'),
+    ...providerCallers(site.resource ? [site.resource] : [], 'cluster-handler', 'cluster-framework'),
     ...kubectlUsers(site).flatMap((users) => kubectlCallers(users, site)),
-    ...asCaller(preflight.handler, 'preflight-responder'),
-    ...asCaller(preflight.framework, 'preflight-framework'),
-    ...ours
-      .filter(({ type }) => type === COREDNS_TYPE)
-      .flatMap((step) => asCaller(functionAt(step, step.get('WorkerArn')), 'coredns-worker')),
+    ...providerCallers(membersOf(site, 'ours'), 'preflight-responder', 'preflight-framework'),
+    ...coreDnsSteps(site).flatMap((step) => asCaller(workerOf(step), 'coredns-worker', [step])),
   ];
 }
+
+/** The functions that call the Kubernetes API from outside any VPC, and without a proxy. */
+export function readOutsiders(site: ClusterSite): Outsider[] {
+  const asOutsider = (fn: Resource | undefined, name: string, user: Resource): Outsider[] => {
+    if (!fn || subnetsOf(fn).length > 0 || proxyOf(fn).proxied) return [];
+    const importer = clusterConstructOf(fn.construct, user.construct);
+    return [{ name, importedAt: importer === site.anchor ? undefined : importer.node.path, module: isOfV1([user]) ? 'aws-eks' : 'aws-eks-v2' }];
+  };
+  return [
+    ...kubectlUsers(site).flatMap(([user]) => asOutsider(providerOf(user).handler, 'the kubectl handler', user)),
+    ...coreDnsSteps(site).flatMap((step) => asOutsider(workerOf(step), 'the CoreDNS worker', step)),
+  ];
+}
+
+/** The cluster construct for which the function was made. A provider in a nested stack is not under that construct, but its users usually are. */
+function clusterConstructOf(fn: IConstruct, user: IConstruct): IConstruct {
+  return anchorOf(fn) === fn ? anchorOf(user) : anchorOf(fn);
+}
+
+/** The kubectl resources whose provider is not in the app. */
+export const outsideKubectlUsers = (site: ClusterSite): Resource[] =>
+  kubectlUsers(site).filter(([user]) => !user.isUnreadable && !providerOf(user).framework).flat();
+
+const isOfV1 = (users: Resource[]) => users.some((user) => user.get(STOCK_KUBECTL_ROLE) !== undefined);
 
 /** The kubectl resources, by provider. A provider that no resource uses is never called. */
 const kubectlUsers = (site: ClusterSite) => groupBy(membersOf(site, 'kubectl'), (resource) => resource.text('ServiceToken') ?? '');
@@ -48,11 +83,9 @@ function kubectlCallers(users: Resource[], site: ClusterSite): Caller[] {
   const { framework, handler } = providerOf(users[0]);
   const common = { detail: jobOf(users), ...undecidedIfOptional(users, site) };
   const features = users.flatMap((user) => chartSource(user).map((feature) => ({ ...feature, ...undecidedIfOptional([user], site) })));
-  // The resources of aws-eks give the handler a role to assume, and those of aws-eks-v2 do not.
-  const kind = users.some((user) => user.get('RoleArn') !== undefined) ? 'kubectl-handler' : 'kubectl-handler-v2';
   return [
-    ...asCaller(handler, kind, { ...common, features }),
-    ...asCaller(framework, 'kubectl-framework', common),
+    ...asCaller(handler, isOfV1(users) ? 'kubectl-handler' : 'kubectl-handler-v2', users, { ...common, features }),
+    ...asCaller(framework, 'kubectl-framework', users, common),
   ];
 }
 

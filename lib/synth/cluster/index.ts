@@ -1,31 +1,46 @@
-import { readFunctions, readKubectlVersion } from './functions';
+import { readCoreDns } from './coredns';
+import { readFunctions, readKubectlVersion, readOutsiders } from './functions';
 import { readNodes } from './nodes';
-import { coreDnsAddons, hasCoreDnsDeployment, readAlbController, readCoreDns, readProfile } from './pods';
-import { ClusterSite, membersOf, setting } from './sites';
+import { readProfiles } from './profiles';
+import { ClusterSite, setting } from './sites';
+import { readUnseenNodes } from './unseen-nodes';
+import { HostWithCaller, readCharts, readWorkloadCallers } from './workloads';
+import { Host } from '../../cluster/contents';
 import { Cluster, ControlPlane } from '../../cluster/model';
 import { ANYTHING } from '../../network/unknown-text';
+import { requireStockProperties } from '../cdk-internals';
 import { preflightOf } from '../state';
 import { Resource } from '../template/model';
 import { flag, known, texts } from '../template/value';
 
 export function readCluster(site: ClusterSite): Cluster {
+  for (const { construct } of [site.resource ?? [], site.members].flat()) requireStockProperties(construct);
   const controlPlane = site.resource && readControlPlane(site.resource);
-  const clusterGroupId = controlPlane?.clusterGroupId ?? ANYTHING;
-  const profiles = membersOf(site, 'profile').map((profile) => readProfile(site, profile, clusterGroupId));
-  const nodes = readNodes(site, clusterGroupId);
-  // An imported cluster may have profiles and nodes that this app does not know of.
-  const judgesCoreDns = site.resource && hasCoreDnsDeployment(site) && profiles.length + coreDnsAddons(site).length > 0;
+  const places = readPlaces(site);
+  const hosts = withUnseenNodes(site, places);
   return {
     version: site.resource && known(setting(site.resource, 'Version')),
     region: site.template.region,
     account: site.template.account,
     reader: site.anchor === site.resource?.construct ? 'template' : undefined,
     controlPlane,
-    callers: [...readFunctions(site), ...profiles, ...nodes, ...readAlbController(site, nodes, clusterGroupId)],
+    callers: [...readFunctions(site), ...places.flatMap(({ caller }) => caller ?? []), ...readWorkloadCallers(site, places)],
     kubectlVersion: readKubectlVersion(site),
-    coreDns: judgesCoreDns ? readCoreDns(site) : undefined,
+    contents: { hosts, charts: readCharts(site, hosts), coreDns: readCoreDns(site), outsiders: readOutsiders(site) },
     repairableBy: repairableBy(site),
   };
+}
+
+export const readHosts = (site: ClusterSite): Host[] => withUnseenNodes(site, readPlaces(site));
+
+function readPlaces(site: ClusterSite): HostWithCaller[] {
+  const clusterGroupId = site.resource?.attribute('ClusterSecurityGroupId') ?? ANYTHING;
+  return [...readProfiles(site, clusterGroupId), ...readNodes(site, clusterGroupId)];
+}
+
+function withUnseenNodes(site: ClusterSite, places: HostWithCaller[]): Host[] {
+  const hosts = places.map(({ host }) => host);
+  return [...hosts, ...readUnseenNodes(site, hosts)];
 }
 
 function repairableBy({ anchor, resource }: ClusterSite): Cluster['repairableBy'] {
@@ -41,7 +56,9 @@ function readControlPlane(cluster: Resource): ControlPlane {
     clusterGroupId: cluster.attribute('ClusterSecurityGroupId'),
     otherGroupIds: texts(vpcSetting('SecurityGroupIds')),
     privateAccess: flag(vpcSetting('EndpointPrivateAccess'), false),
+    publicAccess: flag(vpcSetting('EndpointPublicAccess'), true),
     publicCidrs: publicCidrs.length > 0 ? publicCidrs : ['0.0.0.0/0'],
+    isIpv6: setting(cluster, 'KubernetesNetworkConfig', 'IpFamily') === 'ipv6' || undefined,
     onOutpost: setting(cluster, 'OutpostConfig') !== undefined,
   };
 }

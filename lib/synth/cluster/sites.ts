@@ -1,9 +1,12 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
-import { STOCK_TYPES } from '../cdk-internals';
+import { STOCK_SETTINGS, STOCK_TYPES } from '../cdk-internals';
 import { AppIndex, Resource, Template } from '../template/model';
-import { field, items, text, Value } from '../template/value';
+import { Answer } from '../../network/answer';
+import { symbolsIn } from '../../network/unknown-text';
+import { unseenCode } from '../vpc/unseen-changes';
+import { field, items, known, text, Value } from '../template/value';
 import { evaluateId } from '../vpc/imported';
 
 export const TYPES = {
@@ -43,17 +46,33 @@ export const membersOf = (site: ClusterSite, kind: keyof typeof TYPES): Resource
 export const isOptional = (member: Resource, site: ClusterSite): boolean =>
   member.openConditions.some((condition) => !site.resource?.openConditions.includes(condition));
 
+/** Whether the member exists whenever the cluster does. */
+export const existenceOf = (member: Resource, site: ClusterSite): Answer => (member.isUnreadable || isOptional(member, site) ? 'maybe' : 'yes');
+
+/** The manifests, patches and charts whose text matches the pattern. */
+export const kubectlMentioning = (site: ClusterSite, pattern: RegExp): Resource[] => membersOf(site, 'kubectl')
+  .filter((resource) => ['Manifest', 'Chart', 'Repository'].some((name) => pattern.test(resource.text(name) ?? '')));
+
+/** The custom resources and outside templates to which the app gives the cluster. We cannot see what they do in it. */
+export function unseenUsersOf({ resource, template: { app } }: ClusterSite): Resource[] {
+  if (!resource) return [];
+  const name = known(setting(resource, 'Name'));
+  const isGivenCluster = (json: string) => symbolsIn(json).some((symbol) => app.resource(symbol) === resource) || (name && json.includes(`"${name}"`));
+  // An OpenID Connect provider is given the cluster's issuer, and does nothing in the cluster.
+  return unseenCode(app).filter((user) => !/OpenIdConnect|CfnJson/i.test(user.type) && isGivenCluster(JSON.stringify(user.all)));
+}
+
 /** Marks a caller or a feature that only optional members give rise to. */
 export const undecidedIfOptional = (members: Resource[], site: ClusterSite): { undecided?: true } =>
   (members.every((member) => isOptional(member, site)) ? { undecided: true } : {});
 
 const lowerFirst = (name: string) => name.charAt(0).toLowerCase() + name.slice(1);
 
-/** A property by its CloudFormation name. The custom resources of aws-eks keep it in `Config`, as the EKS API spells it. */
+/** Reads a property by its CloudFormation name, from a native resource or from the custom resource that aws-eks has in its place. */
 export function setting(resource: Resource, name: string, ...path: string[]): Value {
-  return resource.get('Config') === undefined
+  return resource.get(STOCK_SETTINGS) === undefined
     ? resource.get(name, ...path)
-    : resource.get('Config', ...[name, ...path].map(lowerFirst));
+    : resource.get(STOCK_SETTINGS, ...[name, ...path].map(lowerFirst));
 }
 
 /** An L2 cluster of either module, defined or imported. */

@@ -1,13 +1,17 @@
 import { NetworkChange } from './network-changes';
 import { DeployOrder } from './order';
 import { deploysAfter } from './stacks';
-import { CoreDns } from '../../cluster/model';
+import { Host } from '../../cluster/contents';
+import { canRunCoreDns, placesOfCoreDns } from '../../cluster/placement';
+import { any } from '../../network/answer';
 import { CoreDnsProperties } from '../../deploy/properties';
 import { acknowledges } from '../annotate';
-import { albCharts, coreDnsAddons, hasCoreDnsDeployment, readCoreDns, startsWithCoreDns } from '../cluster/pods';
+import { readHosts } from '../cluster';
+import { startsWithDefaultAddons } from '../cluster/cni';
+import { coreDnsAddons, coreDnsPatches, coreDnsPod, hasCoreDnsDeployment } from '../cluster/coredns';
+import { albCharts } from '../cluster/workloads';
 import { ClusterSite, isOptional, membersOf } from '../cluster/sites';
 import { Resource } from '../template/model';
-import { isUnknown } from '../template/value';
 
 /** Puts the CoreDNS step after what CoreDNS needs, and returns the members of the cluster that are sure to exist when it runs. */
 export function orderCoreDnsStep(step: Resource, site: ClusterSite, order: DeployOrder): Resource[] {
@@ -17,7 +21,7 @@ export function orderCoreDnsStep(step: Resource, site: ClusterSite, order: Deplo
 
   // An add-on that takes over Pending pods can stay DEGRADED until our step rolls them. So the step waits for the add-on only if there
   // is no CoreDNS without it.
-  const awaitedAddons = startsWithCoreDns(site) === false ? addons : [];
+  const awaitedAddons = startsWithDefaultAddons(site) === false ? addons : [];
   const earlier: Resource[] = [];
   for (const member of [...profiles, ...membersOf(site, 'nodeGroup'), ...membersOf(site, 'autoScalingGroup'), ...awaitedAddons]) {
     const isEarlier = order.require(step, member) || deploysAfter(step.template.root.stack, member.template.root.stack);
@@ -29,22 +33,22 @@ export function orderCoreDnsStep(step: Resource, site: ClusterSite, order: Deplo
 
 /** Works out what the CoreDNS step is told. `late` holds the changes to the network that are deployed only after the step. */
 export function coreDnsProperties(site: ClusterSite, earlier: Resource[], late: NetworkChange[]): Partial<CoreDnsProperties> {
-  // An add-on that a condition may leave out does not promise a Deployment.
-  const atTheStep = { ...site, members: earlier.filter((member) => member.type !== 'AWS::EKS::Addon' || !isOptional(member, site)) };
-  const inTheEnd = readCoreDns(site);
-  const pathComesLater = late.some(({ resource: { type } }) => type === 'AWS::EC2::VPCEndpoint' || type === 'AWS::EC2::Route');
+  const [pod, hosts] = [coreDnsPod(site), readHosts(site)];
+  const canRunOn = (some: Host[]) => some.some((host) => canRunCoreDns(pod, host) !== 'no');
+  const hostsAtTheStep = hosts.filter((host) => host.kind === 'auto-mode' || earlier.some(({ id }) => id === host.id));
   // If nothing will ever run CoreDNS, the step must say so, unless the app has accepted that.
-  const shouldRunByNow = canRun(inTheEnd) ? canRun(readCoreDns(atTheStep)) : !acknowledges(site.anchor, 'coredns-unschedulable');
+  const shouldRunByNow = canRunOn(hosts) ? canRunOn(hostsAtTheStep) : isToFail(site, hosts);
+  // An add-on that a condition may leave out does not promise a Deployment.
+  const hasDeployment = hasCoreDnsDeployment({ ...site, members: earlier.filter((member) => !isOptional(member, site)) });
+  const pathComesLater = late.some(({ resource: { type } }) => type === 'AWS::EC2::VPCEndpoint' || type === 'AWS::EC2::Route');
   return {
-    SelectedByProfile: inTheEnd.selectedByProfile,
-    Nodes: inTheEnd.nodes,
-    Due: hasCoreDnsDeployment(atTheStep) && shouldRunByNow && !pathComesLater ? 'true' : 'false',
-    OwnPatch: patchesCoreDns(site) ? 'true' : undefined,
+    SelectedByProfile: placesOfCoreDns(pod, hosts).onFargate,
+    // The step fails early if there are no nodes. Nodes that we believe cannot take CoreDNS are not sure enough for that.
+    Nodes: any(hosts.filter(({ kind }) => kind !== 'profile').map(({ exists }) => exists)),
+    Due: hasDeployment && shouldRunByNow && !pathComesLater ? 'true' : 'false',
+    OwnPatch: coreDnsPatches(site).length > 0 ? 'true' : undefined,
   };
 }
 
-const canRun = ({ selectedByProfile, nodes }: CoreDns) => selectedByProfile !== 'no' || nodes !== 'no';
-
-const patchesCoreDns = (site: ClusterSite) => membersOf(site, 'kubectl')
-  .map((resource) => resource.text('ResourceName'))
-  .some((name) => isUnknown(name) || name?.endsWith('/coredns'));
+/** Karpenter is installed beside the step or after it, so the step cannot tell whether Karpenter will bring a node. */
+const isToFail = (site: ClusterSite, hosts: Host[]) => !acknowledges(site.anchor, 'coredns-unschedulable') && hosts.every(({ kind }) => kind !== 'unseen');

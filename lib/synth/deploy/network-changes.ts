@@ -6,6 +6,7 @@ import { coversHttps } from '../../network/ports';
 import { isInZone, zoneMayServe } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
 import { SurveyedCluster } from '../survey';
+import { groupsOnPaths } from '../vpc/security-groups';
 import { AppIndex, Resource } from '../template/model';
 import { integer, isUnknown } from '../template/value';
 
@@ -38,7 +39,7 @@ export const changesToAnyNetwork = (app: AppIndex): NetworkChange[] => app.ofTyp
 export function networkChangesOf(surveyed: SurveyedCluster): NetworkChange[] {
   const { site: { template: { app } }, vpc: { network, sources } } = surveyed;
   const matters = mattersTo(surveyed);
-  const known = [...sources].map(([resource, part]) => ({ resource, part, matters: matters(resource) }));
+  const known = [...sources].filter(([resource]) => !isOfAnotherCluster(resource, surveyed)).map(([resource, part]) => ({ resource, part, matters: matters(resource) }));
   if (app.resource(network.id)) return known;
   // The app may name a route table, an ACL or a group of an imported VPC by an ID that we cannot link to that VPC.
   const unlinked = attachedToImports(app).filter((resource) => !sources.has(resource) && !isInAnotherVpc(resource, network.id));
@@ -51,6 +52,15 @@ export function usesEndpoint({ vpc, assess }: SurveyedCluster, resource: Resourc
   // A hop has only a name, and the gateways of two stacks can have the same one.
   return endpoint !== undefined && assess().paths.some(({ trace, subnet }) =>
     trace.hops[0]?.name === endpoint.name && (endpoint.kind === 'interface' || endpoint.routeTableIds?.includes(subnet.routeTableId ?? '')));
+}
+
+/** A VPC is read once for all its clusters, so its sources include the security groups that only other clusters use. */
+function isOfAnotherCluster(source: Resource, { site, cluster, vpc: { network } }: SurveyedCluster): boolean {
+  if (!source.type.startsWith('AWS::EC2::SecurityGroup')) return false;
+  const groupId = source.type === 'AWS::EC2::SecurityGroup' ? source.id : source.text('GroupId');
+  const { clusterGroupId, otherGroupIds = [] } = cluster.controlPlane ?? {};
+  const isOwn = groupId === undefined || groupId === clusterGroupId || otherGroupIds.includes(groupId) || groupsOnPaths(cluster, network).has(groupId);
+  return !isOwn && site.template.app.resource(groupId) !== undefined;
 }
 
 function attachedToImports(app: AppIndex): Resource[] {

@@ -60,7 +60,9 @@ export class DeployOrder {
   public declaredStacksBefore(root: Template): Set<Template> {
     const directly = (template: Template) => this.declaredMemo.get(template, () => {
       const { scopes } = template.stack.node;
-      const targets = [...scopes, ...template.stack.node.findAll()].flatMap((scope) => this.dependenciesOf(scope));
+      // CDK ignores a dependency of a construct that holds no resource.
+      const sources = template.stack.node.findAll().filter(({ node }) => node.dependencies.length > 0 && node.findAll().some(CfnResource.isCfnResource));
+      const targets = [...scopes, ...sources].flatMap((scope) => this.dependenciesOf(scope));
       return unique([...targets.map((target) => target.template.root), ...this.stackDependenciesOf(template)]).filter((other) => other !== template);
     });
     return closureOf(directly(root), directly);
@@ -89,7 +91,12 @@ export class DeployOrder {
   }
 
   private stacksNeededBy(root: Template): Template[] {
-    const implied = this.stackMemo.get(root, () => [...new Set(this.needsOfTemplate(root).map((target) => target.template.root))]);
+    const implied = this.stackMemo.get(root, () => {
+      const ofResources = this.needsOfTemplate(root).map((target) => target.template);
+      // A reference to a parameter of another stack, or to its ID, names no resource.
+      const ofValues = this.app.templates.filter((template) => template.root === root).flatMap((template) => [...template.referredStacks]);
+      return unique([...ofResources, ...ofValues].map((template) => template.root));
+    });
     return [...implied, ...this.stackDependenciesOf(root)];
   }
 
@@ -120,6 +127,9 @@ export class DeployOrder {
       .flatMap((target) => this.app.resourceOf(target) ?? []));
   }
 }
+
+/** All who work from one reading share its order, so that each sees what the others have added. */
+export const orderOf = (app: AppIndex): DeployOrder => app.remember('deploy order', () => new DeployOrder(app));
 
 /** CloudFormation rejects a `DependsOn` that names a resource whose condition is false, but it follows a reference in metadata. */
 function addDependency({ construct: later }: Resource, { construct: earlier, definition: { Condition } }: Resource) {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Cluster } from '../../cluster/model';
 import { Network } from '../../network/model';
-import { coreDnsAddons } from '../cluster/pods';
+import { coreDnsAddons } from '../cluster/coredns';
 import { ClusterSite, membersOf, setting } from '../cluster/sites';
 import { AppIndex } from '../template/model';
 import { groupsOnPaths } from '../vpc/security-groups';

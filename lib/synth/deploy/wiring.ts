@@ -8,6 +8,7 @@ import { chooseProbes } from './probes';
 import { revisionOf } from './revision';
 import { subnetTokensFor, toStepJson } from './step-json';
 import { assess } from '../../cluster/assessment';
+import { Cluster } from '../../cluster/model';
 import { CheckProperties, COREDNS_TYPE, PROBE_TYPE } from '../../deploy/properties';
 import { unique } from '../../util/collections';
 import { readCluster } from '../cluster';
@@ -63,7 +64,7 @@ function describeApp(surveyed: SurveyedCluster, entry: PreflightEntry, changes: 
     if (step.type === COREDNS_TYPE) continue;
     const tokens = subnetTokensFor(step, site, order);
     const properties: Partial<CheckProperties> = {
-      Cluster: toStepJson(cluster, site, tokens),
+      Cluster: toStepJson(forSteps(cluster), site, tokens),
       AppView: toStepJson(appViewOf(surveyed, assessment, changes, tokens), site, tokens),
       Pending: late.length > 0 ? unique(late.map(({ part }) => part)).sort() : undefined,
     };
@@ -75,6 +76,9 @@ function describeApp(surveyed: SurveyedCluster, entry: PreflightEntry, changes: 
     }
   }
 }
+
+/** Leaves out what only synth uses, to keep the template small. */
+const forSteps = ({ contents, callers, ...cluster }: Cluster): Cluster => ({ ...cluster, callers: callers.map(({ startedBy, ...caller }) => caller) });
 
 function setProperties(step: Resource, properties: object) {
   Object.entries(properties).forEach(([name, value]) => step.construct.addPropertyOverride(name, value));

@@ -1,10 +1,11 @@
 // The repair phase. All repairs of a stage are planned together, because a second endpoint for one service in one VPC fails to deploy.
-import { pathsThatLackAnEndpoint, planRepair, refuseForeignVpc } from './plan';
+import { servicesIn } from '../../cluster/paths';
+import { notesOnGuesses, pathsThatLackAnEndpoint, planRepair, refuseForeignVpc } from './plan';
 import { NetworkTokens } from './tokens';
 import { isForeign, Path } from '../../cluster/assessment';
 import { groupBy, unique } from '../../util/collections';
 import { inheritCondition } from '../deploy/conditions';
-import { DeployOrder } from '../deploy/order';
+import { DeployOrder, orderOf } from '../deploy/order';
 import { preflightOf, PreflightEntry, RepairRequest } from '../state';
 import { Reading, SurveyedCluster } from '../survey';
 import { Resource } from '../template/model';
@@ -23,15 +24,21 @@ interface Lack {
 }
 
 export function repairClusters(reading: Reading): void {
-  const order = new DeployOrder(reading.app);
-  const lacks = repairsInTurn(reading, order).flatMap((repair) =>
+  const order = orderOf(reading.app);
+  const repairs = repairsInTurn(reading, order);
+  const lacks = repairs.flatMap((repair) =>
     pathsThatLackAnEndpoint(repair.surveyed, repair.request.excluded).map((path) => ({ repair, path })));
 
   const served = new Map<Repair, Lack[]>();
   for (const sharers of groupBy(lacks, endpointKey)) {
-    const owner = chooseOwner(unique(sharers.map(({ repair }) => repair)), order);
+    // A deployed endpoint must not move to the stack of a cluster that an earlier release did not repair.
+    const ofOld = sharers.filter(({ path }) => !path.caller.repairsOnlyBlocked);
+    const owner = chooseOwner(unique((ofOld.length > 0 ? ofOld : sharers).map(({ repair }) => repair)), order);
     served.set(owner, [...served.get(owner) ?? [], ...sharers]);
   }
+  const added = new Map(groupBy(lacks, ({ repair }) => repair.surveyed.vpc)
+    .map((inVpc) => [inVpc[0].repair.surveyed.vpc, servicesIn(inVpc.map(({ path }) => path))]));
+  for (const { surveyed, entry, request } of repairs) entry.notes.repair = notesOnGuesses(surveyed, request.excluded, added.get(surveyed.vpc) ?? []);
   served.forEach((shared, owner) => {
     const own = new Set(shared.filter(({ repair }) => repair === owner));
     addEndpoints(owner, lacks.filter((lack) => own.has(lack)), shared.map(({ repair }) => repair.cluster), order);
@@ -46,7 +53,7 @@ function addEndpoints({ surveyed, cluster, entry, request }: Repair, lacks: Lack
   const { plan, notes } = planRepair(surveyed, lacks.map(({ path }) => path), tokens);
   request.addEndpoints(plan);
   if (isConditional) inheritCondition([request.scope], cluster);
-  entry.notes.repair = notes;
+  entry.notes.repair?.push(...notes);
 }
 
 /** One interface endpoint serves the whole VPC, while a gateway serves only its own route tables. */

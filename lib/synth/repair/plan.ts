@@ -7,6 +7,9 @@ import { servicesIn, subnetsIn } from '../../cluster/paths';
 import { listed, subnetsPhrase } from '../../findings/phrases';
 import { addressesOf, PRIVATE_CIDRS } from '../../network/addresses';
 import { Network, Subnet } from '../../network/model';
+import { traceInternet } from '../../network/internet-path';
+import { ALL_EPHEMERAL } from '../../network/ports';
+import { zoneResembles } from '../../network/service-names';
 import { isPublic } from '../../network/routes';
 import { Topology } from '../../network/topology';
 import { groupBy, unique } from '../../util/collections';
@@ -22,8 +25,27 @@ export function refuseForeignVpc(clusterPath: string, ownerId: string | undefine
   );
 }
 
-export const pathsThatLackAnEndpoint = (surveyed: SurveyedCluster, excluded: Set<string>): Path[] =>
-  surveyed.assess().paths.filter((path) => lacksEndpoint(path, surveyed.vpc.network, excluded));
+/** The paths of the callers that every release has repaired come first, so that those still decide where the endpoints go. */
+export function pathsThatLackAnEndpoint(surveyed: SurveyedCluster, excluded: Set<string>): Path[] {
+  const { network } = surveyed.vpc;
+  const paths = surveyed.assess().paths.filter((path) => lacksEndpoint(path, network, excluded) && !wouldBeAGuess(path, network));
+  return [...paths.filter(({ caller }) => !caller.repairsOnlyBlocked), ...paths.filter(({ caller }) => caller.repairsOnlyBlocked)];
+}
+
+/** An upgrade of the library must not add an endpoint, and its bill, for a path that may well work. */
+function wouldBeAGuess({ caller, need: { destination }, trace }: Path, { dnsZones }: Network): boolean {
+  if (trace.verdict === 'blocked' || destination.kind !== 'service') return false;
+  return caller.repairsOnlyBlocked || (destination.service !== 's3' && dnsZones.some((zone) => zoneResembles(zone, destination.service)));
+}
+
+/** Names the services that get no endpoint only because their paths are unknown. `added` are those that some repair in the VPC adds. */
+export function notesOnGuesses(surveyed: SurveyedCluster, excluded: Set<string>, added: string[]): Note[] {
+  const { network } = surveyed.vpc;
+  const skipped = surveyed.assess().paths.filter((path) => lacksEndpoint(path, network, excluded) && wouldBeAGuess(path, network));
+  const services = servicesIn(skipped).filter((service) => !added.includes(service));
+  if (services.length === 0) return [];
+  return [{ text: `addVpcEndpoints() adds no endpoint for ${listed(services)}, because synth cannot tell whether the callers lack a path. If they do, add those yourself.` }];
+}
 
 /** Plans the endpoints that open these paths. */
 export function planRepair(surveyed: SurveyedCluster, lacking: Path[], tokens: NetworkTokens): { plan: RepairPlan; notes: Note[] } {
@@ -50,7 +72,24 @@ export function planRepair(surveyed: SurveyedCluster, lacking: Path[], tokens: N
         'Associate one, give its ID where the subnet is imported, or add the gateway in the stack that has the route table.',
     });
   }
+  if (services.includes('eks') && mayLoseOidcHost(surveyed)) {
+    notes.push({
+      text: `The eks endpoint that addVpcEndpoints() adds hides oidc.eks.${surveyed.cluster.region} from the whole VPC, also from subnets that can reach it now. `
+        + 'IRSA is not affected. If a tool in the VPC fetches the keys of the cluster, add an endpoint for oidc-eks.',
+    });
+  }
   return { plan: { services, subnetIds, routeTableIds, cidrs: cidrsOf(network) }, notes };
+}
+
+/** The private zone of the `eks` endpoint also takes the name of the OIDC host, and has no record for it. */
+function mayLoseOidcHost({ site: { template: { app } }, vpc: { network } }: SurveyedCluster): boolean {
+  const hasOidcEndpoint = network.endpoints.some(({ service }) => service === 'oidc-eks')
+    || app.where('AWS::EC2::VPCEndpoint', 'VpcId', network.id).some((endpoint) => endpoint.text('ServiceName')?.endsWith('.oidc-eks'));
+  const vpc = Topology.of(network);
+  return !hasOidcEndpoint && network.subnets.some((subnet) => {
+    const { obstacle, verdict } = traceInternet(vpc, { subnet, hasPublicIp: true, returnPorts: ALL_EPHEMERAL });
+    return verdict === 'open' || obstacle?.kind === 'unseen';
+  });
 }
 
 function lacksEndpoint({ need: { destination }, subnet, otherVpc, trace }: Path, { endpoints }: Network, excluded: Set<string>): boolean {

@@ -29,6 +29,7 @@ export class StageIndex implements AppIndex {
   private readonly byType = new Map<string, Resource[]>();
   private readonly byPath = new Map<string, Template>();
   private readonly nested = new Map<CfnResource, Template>();
+  private readonly imports = new Set<string>();
   private readonly memo = new Memo();
 
   constructor(stage: IConstruct, private readonly options: ReadOptions) {
@@ -101,16 +102,14 @@ export class StageIndex implements AppIndex {
   }
 
   public exported(environment: string, name: string): Value {
-    const exports = this.remember(
-      'exports',
-      () =>
-        new Map(
-          this.templates.flatMap((template) =>
-            template.exports().map(([key, value]) => [`${template.environment} ${key}`, value] as const),
-          ),
-        ),
-    );
+    const exports = this.remember('exports', () =>
+      new Map(this.templates.flatMap((template) => template.exports().map((one) => [`${template.environment} ${one.name}`, one.value] as const))));
+    this.imports.add(`${environment} ${name}`);
     return exports.get(`${environment} ${name}`)?.();
+  }
+
+  public hasImported(environment: string, name: string): boolean {
+    return this.imports.has(`${environment} ${name}`);
   }
 
   private add(construct: IConstruct, enclosing: Template | undefined) {

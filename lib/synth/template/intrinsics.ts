@@ -123,6 +123,7 @@ function unknownCall(name: string, argument: Value, template: Template): string 
     );
   const named = (words: string) => template.unknown(words, [name, argument]);
   if (name === 'Fn::Select') return named(`${label(field(argument, 1))}[${label(field(argument, 0))}]`);
+  if (name === 'Fn::ImportValue') return named(`export ${label(argument)}`);
   if (name === 'Fn::Split') return named(label(field(argument, 1)));
   return named(`${name.replace('Fn::', '')}(${label(argument)})`);
 }

@@ -37,12 +37,20 @@ export interface AppIndex {
   nestedTemplate(resource: Resource): Template | undefined;
   /** The value that a stack in that account and region exports under this name. */
   exported(environment: string, name: string): Value;
+  /** Whether a value that has been evaluated so far imports this export. */
+  hasImported(environment: string, name: string): boolean;
 }
 
 /** A resource that belongs to something. It is uncertain if it may not exist, or may belong to something else. */
 export interface Attachment {
   readonly resource: Resource;
   readonly uncertain: boolean;
+}
+
+export interface Export {
+  readonly name: string;
+  readonly output: CfnElement;
+  readonly value: () => Value;
 }
 
 export type Section = 'Resources' | 'Parameters' | 'Conditions' | 'Mappings' | 'Outputs';
@@ -58,6 +66,8 @@ export interface Template {
   /** The resource that stands for this stack in its parent. */
   readonly resourceInParent: Resource | undefined;
   readonly elements: CfnElement[];
+  /** The other stacks to which the elements that have been rendered so far refer. */
+  readonly referredStacks: Set<Template>;
   readonly region: string;
   readonly account: string;
   /** The account and the region. Export names and cluster names are unique within them. */
@@ -81,8 +91,7 @@ export interface Template {
   output(name: string): Value;
   importValue(name: string): Value;
   stackOutput(stackName: string | undefined, outputName: string | undefined): Value;
-  /** The names that this stack exports, each with a function that evaluates the exported value. */
-  exports(): [string, () => Value][];
+  exports(): Export[];
 }
 
 /** One resource, with its overrides applied. Each property is evaluated when it is first asked for. */
@@ -108,6 +117,8 @@ export interface Resource {
 
   /** The symbol that a `Fn::GetAtt` of the resource gives. */
   attribute(name: string): string;
+  /** An entry of the resource's `Metadata`, evaluated. */
+  metadata(key: string): Value;
   get(property: string, ...path: (string | number)[]): Value;
   text(property: string, ...path: (string | number)[]): string | undefined;
 }

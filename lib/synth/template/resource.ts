@@ -69,6 +69,10 @@ export class RenderedResource implements Resource {
     });
   }
 
+  public metadata(key: string): Value {
+    return evaluate((this.definition.Metadata as Record<string, unknown> | undefined)?.[key], this.template);
+  }
+
   public get(property: string, ...path: (string | number)[]): Value {
     if (this.isUnreadable) return this.template.unknown(`${property} of ${this.name}`, [this.construct.node.path, property]);
     if (!this.properties.has(property)) {

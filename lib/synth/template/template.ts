@@ -6,13 +6,14 @@ import { render } from './render';
 import { field, isUnknown, known, Value } from './value';
 import { ANYTHING } from '../../network/unknown-text';
 import { templateFragment } from '../cdk-internals';
-import { AppIndex, Resource, Section, Template } from './model';
+import { AppIndex, Export, Resource, Section, Template } from './model';
 import { indexBy } from '../../util/collections';
 
 type Json = Record<string, unknown>;
 
 export class StackTemplate implements Template {
   public readonly elements: CfnElement[] = [];
+  public readonly referredStacks = new Set<Template>();
   public readonly region: string;
   public readonly account: string;
 
@@ -55,7 +56,7 @@ export class StackTemplate implements Template {
   }
 
   public definitionOf(element: CfnElement, section: Section): unknown {
-    const fragment = render(this.stack, templateFragment(element)) as Record<string, Json | undefined> | undefined;
+    const fragment = render(this.stack, templateFragment(element), (other) => this.noteReferenceTo(other)) as Record<string, Json | undefined> | undefined;
     return fragment ? Object.values(fragment[section] ?? {})[0] : ANYTHING;
   }
 
@@ -102,20 +103,24 @@ export class StackTemplate implements Template {
     return outputName && this.app.templates.find((other) => !other.parent && other.stack.stackName === stackName)?.output(outputName);
   }
 
-  public exports(): [string, () => Value][] {
+  public exports(): Export[] {
     return this.elements
       .filter((element) => element instanceof CfnOutput && element.exportName !== undefined)
-      .flatMap((element) => {
-        const { Export, Value: value, Condition } = this.definitionOf(element, 'Outputs') as Json;
-        const name = field(evaluate(Export, this), 'Name');
-        return typeof name === 'string' && !(Condition && this.condition(String(Condition)) === 'false')
-          ? [[name, () => evaluate(value, this)]]
-          : [];
+      .flatMap((output) => {
+        const { Export: exported, Value: value, Condition } = this.definitionOf(output, 'Outputs') as Json;
+        const name = field(evaluate(exported, this), 'Name');
+        const isLeftOut = Condition !== undefined && this.condition(String(Condition)) === 'false';
+        return typeof name === 'string' && !isLeftOut ? [{ name, output, value: () => evaluate(value, this) }] : [];
       });
   }
 
   public output(name: string): Value {
     return this.once(`Output ${name}`, () => evaluate((this.definition('Outputs', name) as Json | undefined)?.Value, this));
+  }
+
+  private noteReferenceTo(stack: Stack) {
+    const template = this.app.templateAt(stack.node.path);
+    if (template) this.referredStacks.add(template);
   }
 
   /** `cdk deploy` uses a parameter's default unless it is told otherwise. An SSM parameter's default is only its name. */

@@ -1,4 +1,5 @@
-// An evaluated template value. Every scalar is text, and whatever is unknown is a symbol, even in place of a list.
+// An evaluated template value. Every scalar is text. A value that only the deployment will know is a symbol
+// (see network/unknown-text.ts), even where a list is expected.
 import { isCidr } from '../../network/addresses';
 import { isKnown } from '../../network/unknown-text';
 
@@ -34,3 +35,6 @@ export function flag(value: Value, ifAbsent: boolean): boolean | undefined {
 export const integer = (value: Value): number | undefined => (/^-?\d+$/.test(known(value) ?? '') ? Number(value) : undefined);
 
 export const cidr = (value: Value): string | undefined => (typeof value === 'string' && isCidr(value) ? value : undefined);
+
+/** The text of a value in base64, such as user data. The symbols inside it survive the encoding. */
+export const decoded = (value: Value): string => Buffer.from(text(value) ?? '', 'base64').toString();

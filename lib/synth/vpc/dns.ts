@@ -16,6 +16,9 @@ export function readDns(reading: VpcReading): Pick<Network, 'customResolver' | '
   const fromProfiles = reading
     .attachedTo(base.id, 'AWS::Route53Profiles::ProfileAssociation', 'ResourceId', 'dns-zones')
     .map(() => ANYTHING);
+  for (const { resource } of app.attachedTo(base.id, 'AWS::Route53Resolver::FirewallRuleGroupAssociation', 'VpcId')) {
+    reading.notes.push({ text: `The rules of DNS Firewall ${resource.name} were not checked. They must let the cluster resolve the hosts that it needs.` });
+  }
   return {
     customResolver:
       dhcp.length === 0

@@ -69,7 +69,8 @@ function read(vpc: IVpc, template: Template): ImportedVpc {
           ),
         ),
         routeTableId: evaluateId(template, subnet.routeTable.routeTableId),
-        // We trust the zones and types only of a lookup. With fromVpcAttributes(), the user may have given any.
+        isImportedAsPublic: type === 'public' || undefined,
+        // We trace by the zones and types only of a lookup. With fromVpcAttributes(), the user may have given any.
         ...(lookedUp && { zone: subnet.availabilityZone, lookedUpAs: type }),
       };
     });

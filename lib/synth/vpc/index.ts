@@ -7,6 +7,7 @@ import { namedIn, VpcReading } from './reading';
 import { readRouteTables } from './routes';
 import { readSecurityGroups } from './security-groups';
 import { readSubnets } from './subnets';
+import { Note } from '../../cluster/assessment';
 import { readSnapshot, snapshotKey } from '../../live/snapshot';
 import { Network, NetworkPart } from '../../network/model';
 import { unique } from '../../util/collections';
@@ -18,25 +19,29 @@ export interface AppVpc {
   readonly network: Network;
   /** The app's resources that change the VPC. Each maps to the part of the network that is incomplete until that resource exists. */
   readonly sources: Map<Resource, NetworkPart>;
+  readonly notes: Note[];
+  /** Reads the network again, as it is before these resources exist. */
+  readonly without: (resources: Resource[]) => Network;
   readonly snapshot?: { readonly takenAt: string } | { readonly problem: string };
 }
 
-/** The security groups that matter to the clusters in a VPC. */
-export interface GroupsInUse {
-  readonly ofCallers: string[];
-  readonly ofClusters: string[];
+/** The parts of a VPC that its clusters name. */
+export interface PartsInUse {
+  readonly subnetIds: string[];
+  readonly callerGroupIds: string[];
+  readonly clusterGroupIds: string[];
 }
 
 /** Starts from the app's own VPC, a snapshot or an import, and adds what the app's resources do to it. */
-export function readVpc(vpcId: string, template: Template, groups: GroupsInUse): AppVpc {
+export function readVpc(vpcId: string, template: Template, used: PartsInUse, notYet: Resource[] = []): AppVpc {
   const { base, snapshot } = startingPoint(vpcId, template);
-  const reading = new VpcReading(template.app, base, template.region);
+  const reading = new VpcReading(template.app, base, template.region, new Set(notYet));
 
-  const subnets = readSubnets(reading);
+  const subnets = readSubnets(reading, used.subnetIds);
   const routeTables = readRouteTables(reading, subnets);
   const nats = readNats(reading, routeTables, subnets);
   const endpoints = readEndpoints(reading);
-  const groupIds = [...groups.ofCallers, ...[...endpoints, ...nats].flatMap((user) => user.groupIds ?? [])];
+  const groupIds = [...used.callerGroupIds, ...[...endpoints, ...nats].flatMap((user) => user.groupIds ?? [])];
   const moreCidrs = reading
     .attachedTo(vpcId, 'AWS::EC2::VPCCidrBlock', 'VpcId', 'routes')
     .flatMap(({ resource }) => cidr(resource.get('CidrBlock')) ?? []);
@@ -64,9 +69,10 @@ export function readVpc(vpcId: string, template: Template, groups: GroupsInUse):
     nats,
     endpoints,
     acls: readAcls(reading, subnets),
-    securityGroups: readSecurityGroups(reading, groupIds, groups.ofClusters),
+    securityGroups: readSecurityGroups(reading, groupIds, used.clusterGroupIds),
   };
-  return { network, sources: reading.sources, snapshot };
+  const without = (resources: Resource[]) => readVpc(vpcId, template, used, resources).network;
+  return { network, sources: reading.sources, notes: reading.notes, without, snapshot };
 }
 
 function startingPoint(id: string, template: Template): { base: Network; snapshot?: AppVpc['snapshot'] } {

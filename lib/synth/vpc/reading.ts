@@ -1,12 +1,15 @@
 import { unseenChangers } from './unseen-changes';
+import { Note } from '../../cluster/assessment';
 import { Named, Network, NetworkPart } from '../../network/model';
-import { isMadeByL2 } from '../cdk-internals';
+import { readerOf } from '../cdk-internals';
 import { AppIndex, Attachment, Resource } from '../template/model';
 
 /** The state of reading one VPC: what we knew of it at the start, and which of the app's resources change it. */
 export class VpcReading {
   /** Maps each resource that changes the VPC to the part of the network that is incomplete until that resource exists. */
   public readonly sources = new Map<Resource, NetworkPart>();
+  /** What synth could not check of this VPC. */
+  public readonly notes: Note[] = [];
   /** The VPC's own resource, if the app defines it. */
   public readonly owner: Resource | undefined;
 
@@ -14,6 +17,8 @@ export class VpcReading {
     public readonly app: AppIndex,
     public readonly base: Network,
     public readonly region: string,
+    /** The resources to read as if they did not exist yet. */
+    private readonly without = new Set<Resource>(),
   ) {
     this.owner = app.resource(base.id, 'AWS::EC2::VPC');
   }
@@ -26,7 +31,7 @@ export class VpcReading {
     part: NetworkPart,
     bears = (_resource: Resource) => true,
   ): Attachment[] {
-    const attachments = this.app.attachedTo(id, type, property).filter(({ resource }) => bears(resource));
+    const attachments = this.app.attachedTo(id, type, property).filter(({ resource }) => !this.without.has(resource) && bears(resource));
     attachments.forEach(({ resource }) => this.sources.set(resource, part));
     return attachments;
   }
@@ -46,6 +51,6 @@ export class VpcReading {
 /** Names a resource for messages. If the app knows it only as an attribute, as with a VPC's default ACL, a fix must use an L1. */
 export function namedIn(app: AppIndex, id: string): Named {
   const resource = app.resource(id);
-  const isOfL2 = resource?.id === id && isMadeByL2(resource.construct);
+  const isOfL2 = resource?.id === id && readerOf(resource.construct) === 'l2';
   return { id, name: app.symbols.label(id), reader: resource && (isOfL2 ? 'l2' : 'template') };
 }

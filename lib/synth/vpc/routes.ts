@@ -1,6 +1,7 @@
 import { isPlainInstance } from './nats';
 import { VpcReading } from './reading';
-import { MAIN_TABLE, Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
+import { offerOf, scriptsMentioning } from './unseen-changes';
+import { MAIN_TABLE, Named, Route, RouteTable, RouteTarget, Subnet } from '../../network/model';
 import { isKnown } from '../../network/unknown-text';
 import { byId, unique } from '../../util/collections';
 import { Resource } from '../template/model';
@@ -29,12 +30,18 @@ export function readRouteTables(reading: VpcReading, subnets: Subnet[]): RouteTa
     const isWhole = before.has(id)
       ? !before.get(id)?.partial
       : id === MAIN_TABLE || app.resource(id, 'AWS::EC2::RouteTable') !== undefined;
-    return {
-      ...before.get(id) ?? reading.named(id),
-      partial: reading.mayChangeUnseen(id, 'routes') || !isWhole,
-      routes: [...(kept ?? []), ...added, ...propagated(reading, id)],
-    };
+    const routes = [...(kept ?? []), ...added, ...propagated(reading, id)];
+    const filledBy = routes.some((route) => route.cidr === '0.0.0.0/0' && !route.uncertain) ? undefined : fillerOf(reading, id);
+    const partial = reading.mayChangeUnseen(id, 'routes') || !isWhole || filledBy !== undefined;
+    return { ...before.get(id) ?? reading.named(id), partial, filledBy, routes };
   });
+}
+
+/** A table that has no default route may get one from an instance when that boots, or from another app. */
+function fillerOf(reading: VpcReading, tableId: string): Named | undefined {
+  const [instance] = scriptsMentioning(reading.app, tableId);
+  if (instance) return { id: instance.id, name: `the user data of ${instance.name}` };
+  return reading.app.resource(tableId) && offerOf(reading.app, tableId);
 }
 
 function readRoute(reading: VpcReading, route: Resource): Route[] {

@@ -1,13 +1,13 @@
 import { namedIn, VpcReading } from './reading';
 import { Cluster } from '../../cluster/model';
-import { Network, Peer, SecurityGroup } from '../../network/model';
-import { coversHttps } from '../../network/ports';
+import { Network, Peer, PortRule, SecurityGroup } from '../../network/model';
+import { ALL_PORTS, covers, HTTPS, tcpPorts } from '../../network/ports';
 import { clusterGroup } from '../../network/security-groups';
 import { byId, unique } from '../../util/collections';
 import { STOCK_TYPES } from '../cdk-internals';
 import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
 
-const ANYWHERE: Peer = { cidr: '0.0.0.0/0' };
+const ANYWHERE: PortRule = { cidr: '0.0.0.0/0', ports: ALL_PORTS };
 
 const DIRECTIONS = {
   inbound: { inline: 'SecurityGroupIngress', type: 'AWS::EC2::SecurityGroupIngress', peer: 'Source' },
@@ -24,32 +24,34 @@ export function readSecurityGroups(reading: VpcReading, usedIds: string[], clust
 
   return unique([...before.keys(), ...defined, ...used]).map((id) => {
     const resource = app.resource(id, 'AWS::EC2::SecurityGroup');
-    const start = before.get(id) ?? { ...reading.named(id), partial: !resource, inbound: [], outbound: [] };
+    const start: SecurityGroup = before.get(id) ?? { ...reading.named(id), partial: !resource, inbound: [], outbound: [] };
     if (!used.has(id)) return start;
     if (resource) reading.sources.set(resource, 'security-groups');
 
-    const peers = (direction: Direction) => [
-      ...start[direction],
+    const rulesIn = (direction: Direction): PortRule[] => [
       ...items(resource?.get(DIRECTIONS[direction].inline)).flatMap((rule) => readRule(reading, rule, direction)),
-      ...reading
-        .attachedTo(
-          id,
-          DIRECTIONS[direction].type,
-          'GroupId',
-          'security-groups',
-          (rule) => readRule(reading, rule.all, direction).length > 0,
-        )
-        .flatMap(({ resource: rule, uncertain }) =>
-          readRule(reading, rule.all, direction).map((peer) => ({ ...peer, uncertain: peer.uncertain || uncertain })),
-        ),
+      ...attachedRules(reading, id, direction),
     ];
-    const partial = reading.mayChangeUnseen(id, 'security-groups') || start.partial;
+    const outbound = [...rulesIn('outbound'), ...resource ? defaultEgress(reading, id) : []];
+    const startsByPort = resource ? [] : start.outboundByPort;
     return {
       ...start,
-      partial,
-      inbound: peers('inbound'),
-      outbound: [...peers('outbound'), ...(resource ? defaultEgress(reading, id) : [])],
+      partial: reading.mayChangeUnseen(id, 'security-groups') || start.partial,
+      inbound: [...start.inbound, ...forHttps(rulesIn('inbound'))],
+      outbound: [...start.outbound, ...forHttps(outbound)],
+      outboundByPort: startsByPort && [...startsByPort, ...outbound],
     };
+  });
+}
+
+const forHttps = (rules: PortRule[]): Peer[] => rules.filter(({ ports }) => covers(ports, HTTPS)).map(({ ports, ...peer }) => peer);
+
+/** Only the rules for TCP 443 become sources of the network, for which the steps wait, because no other port is enforced. */
+function attachedRules(reading: VpcReading, groupId: string, direction: Direction): PortRule[] {
+  return reading.app.attachedTo(groupId, DIRECTIONS[direction].type, 'GroupId').flatMap(({ resource, uncertain }) => {
+    const rules = readRule(reading, resource.all, direction);
+    if (forHttps(rules).length > 0) reading.sources.set(resource, 'security-groups');
+    return rules.map((rule) => ({ ...rule, uncertain: rule.uncertain || uncertain }));
   });
 }
 
@@ -58,7 +60,7 @@ export const groupsOnPaths = ({ callers }: Cluster, { endpoints, nats }: Network
   new Set([...callers, ...endpoints, ...nats].flatMap((user) => user.groupIds ?? []));
 
 /** CloudFormation removes EC2's allow-all rule only from a group that is given an egress rule. */
-function defaultEgress({ app }: VpcReading, id: string): Peer[] {
+function defaultEgress({ app }: VpcReading, id: string): PortRule[] {
   const separate = app.attachedTo(id, DIRECTIONS.outbound.type, 'GroupId');
   if (items(app.resource(id)?.get('SecurityGroupEgress')).length > 0 || separate.some(({ uncertain }) => !uncertain)) return [];
   return [{ ...ANYWHERE, uncertain: separate.length > 0 }];
@@ -69,18 +71,20 @@ function defaultGroup({ app, owner }: VpcReading): SecurityGroup[] {
   if (!owner) return [];
   const id = owner.attribute('DefaultSecurityGroup');
   const emptied = app.where(STOCK_TYPES.defaultGroupRestriction, 'DefaultSecurityGroupId', id).length > 0;
-  return [{ ...namedIn(app, id), inbound: emptied ? [] : [{ groupId: id }], outbound: emptied ? [] : [ANYWHERE] }];
+  const outboundByPort = emptied ? [] : [ANYWHERE];
+  return [{ ...namedIn(app, id), inbound: emptied ? [] : [{ groupId: id }], outbound: forHttps(outboundByPort), outboundByPort }];
 }
 
-function readRule({ app }: VpcReading, rule: Value, direction: Direction): Peer[] {
+function readRule({ app }: VpcReading, rule: Value, direction: Direction): PortRule[] {
   const [protocol, from, to] = ['IpProtocol', 'FromPort', 'ToPort'].map((name) => field(rule, name));
   const uncertain = [protocol, from, to].some(isUnknown);
-  if (!isUnknown(protocol) && !coversHttps(text(protocol), integer(from), integer(to))) return [];
+  const ports = isUnknown(protocol) ? ALL_PORTS : tcpPorts(text(protocol), integer(from), integer(to));
+  if (!ports) return [];
 
   const peer = (suffix: string) => field(rule, `${DIRECTIONS[direction].peer}${suffix}`);
   const prefixList = app.resource(peer('PrefixListId'), 'AWS::EC2::PrefixList');
-  if (prefixList) return items(prefixList.get('Entries')).map((entry) => ({ cidr: cidr(field(entry, 'Cidr')), uncertain }));
+  if (prefixList) return items(prefixList.get('Entries')).map((entry) => ({ cidr: cidr(field(entry, 'Cidr')), ports, uncertain }));
   const block = field(rule, 'CidrIp');
-  if (block !== undefined) return [{ cidr: cidr(block), uncertain }];
-  return field(rule, 'CidrIpv6') === undefined ? [{ groupId: text(peer('SecurityGroupId')), uncertain }] : [];
+  if (block !== undefined) return [{ cidr: cidr(block), ports, uncertain }];
+  return field(rule, 'CidrIpv6') === undefined ? [{ groupId: text(peer('SecurityGroupId')), ports, uncertain }] : [];
 }

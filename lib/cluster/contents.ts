@@ -1,0 +1,95 @@
+// What runs in a cluster, and on what. An optional field that is absent is unknown, unless its comment says otherwise.
+import { Pod, Selector } from './selectors';
+import { Taint } from './taints';
+import { Answer } from '../network/answer';
+import { Named } from '../network/model';
+
+export interface Contents {
+  readonly hosts: Host[];
+  readonly charts: Chart[];
+  /** Absent if the cluster has no CoreDNS Deployment, or if the app only imports the cluster. */
+  readonly coreDns?: CoreDns;
+  readonly outsiders: Outsider[];
+}
+
+/** Something on which pods can run. */
+export type Host = Profile | NodeGroup | AutoMode | UnseenNodes;
+
+interface AnyHost extends Named {
+  readonly exists: Answer;
+}
+
+export interface Profile extends AnyHost {
+  readonly kind: 'profile';
+  readonly selectors: Selector[];
+}
+
+/** A managed node group, or an Auto Scaling group of self-managed nodes. */
+export interface NodeGroup extends AnyHost {
+  readonly kind: 'nodes';
+  readonly isManaged: boolean;
+  readonly isWindows: Answer;
+  /** Only the taints that keep pods out are listed. */
+  readonly taints?: Taint[];
+  /** The image type of a managed group, such as `AL2_x86_64`. */
+  readonly imageType?: string;
+  /** The Kubernetes version of the group. It is absent if the group follows the cluster. */
+  readonly version?: string;
+  /** Whether the nodes get a CNI in time. */
+  readonly hasCni: Answer;
+  /** The CNIs that come too late, because they are deployed only after this group has become ready. */
+  readonly lateCnis: Named[];
+}
+
+export interface AutoMode extends AnyHost {
+  readonly kind: 'auto-mode';
+  /** The built-in node pools that are turned on. */
+  readonly pools: string[];
+}
+
+/** Nodes that something other than a node group of the app may bring. */
+export interface UnseenNodes extends AnyHost {
+  readonly kind: 'unseen';
+  readonly source: 'karpenter' | 'hyperpod' | 'hybrid' | 'admitted-role';
+  /** Whether what launches the nodes cannot start until CoreDNS runs. The default is false. */
+  readonly needsCoreDns?: boolean;
+}
+
+/** A Helm chart that has pods, or may have. */
+export interface Chart extends Named {
+  readonly pod: Pod;
+  /** Whether the deployment fails unless the pods become ready. */
+  readonly isAwaited: boolean;
+  readonly image?: ChartImage;
+  /** The hosts that cannot run the pods in time, because they come only after the chart. */
+  readonly laterHostIds: string[];
+}
+
+export interface ChartImage {
+  readonly repository: string;
+  /** The key of the chart's values that sets the repository. */
+  readonly setting: string;
+}
+
+export interface CoreDns {
+  readonly pod: Pod;
+  /** Absent if the cluster has no `coredns` add-on. */
+  readonly addon?: CoreDnsAddon;
+  /** Whether something other than the add-on replaces the first pods once the profiles exist. */
+  readonly isRestarted: Answer;
+}
+
+export interface CoreDnsAddon extends Named {
+  /** The profiles that are created before the add-on, and those that are created after it. Any other is created at the same time. */
+  readonly earlierProfileIds: string[];
+  readonly laterProfileIds: string[];
+}
+
+/** A function outside any VPC that calls the Kubernetes API. */
+export interface Outsider {
+  /** Such as "the kubectl handler". */
+  readonly name: string;
+  /** The path of the construct that imports the cluster for this function. It is absent if the cluster made the function itself. */
+  readonly importedAt?: string;
+  readonly module: 'aws-eks' | 'aws-eks-v2';
+}

@@ -1,0 +1,47 @@
+// The fixes that change a caller, and not the network.
+import { allOf, forResources, subnetsSetting, Wordings } from './reader';
+import { Path } from '../../cluster/assessment';
+import { callerName } from '../../cluster/callers';
+import { Caller, CallerKind, Cluster } from '../../cluster/model';
+import { subnetsIn } from '../../cluster/paths';
+import { Subnet } from '../../network/model';
+import { DeadEnd } from '../../network/obstacle';
+import { unique } from '../../util/collections';
+import { listed, namesOf } from '../phrases';
+
+const OWN_SUBNETS: Partial<Record<CallerKind, Wordings>> = {
+  'fargate-pods': { l2: 'the subnetSelection', template: 'the Subnets', aws: 'the subnets' },
+  'managed-nodes': { l2: 'the subnets', template: 'the Subnets', aws: 'the subnets' },
+  'self-managed-nodes': { l2: 'the vpcSubnets', template: 'the VPCZoneIdentifier', aws: 'the subnets' },
+};
+
+/** The setting that puts the caller in its subnets. The pods of a chart or add-on have none, because they follow their hosts. */
+export function subnetsSettingOf(caller: Caller, cluster: Cluster): string | undefined {
+  if (caller.kind === 'workload' || caller.kind === 'alb-controller') return undefined;
+  const own = caller.subnetIds && OWN_SUBNETS[caller.kind];
+  return own ? `${own[caller.reader ?? cluster.reader ?? 'l2']} of ${caller.detail}` : subnetsSetting(cluster);
+}
+
+export function setHttpsProxy(paths: Path[]): string[] {
+  if (!paths.every(({ caller }) => caller.hasOnlyHttpProxy)) return [];
+  return [`set https_proxy too for ${listed(unique(paths.map(({ caller }) => callerName(caller))))}, because HTTPS calls do not use http_proxy`];
+}
+
+export const assignPublicAddresses = (subnets: Subnet[]): string => forResources(subnets, (alike) => ({
+  l2: `set mapPublicIpOnLaunch: true in the subnetConfiguration of ${namesOf(alike)}`,
+  template: `set MapPublicIpOnLaunch: true on ${namesOf(alike)}`,
+  aws: `turn on MapPublicIpOnLaunch for ${namesOf(alike)}`,
+}));
+
+/** Nodes in a public subnet need only a public address. Functions and Fargate pods cannot have one. */
+export function givePublicAddresses(paths: Path[], causes: DeadEnd[]): string[] {
+  if (!causes.every(({ code }) => code === 'no-public-address') || paths.some(({ caller }) => caller.publicIp === undefined)) return [];
+  const followSubnet = paths.filter(({ caller }) => caller.publicIp === 'subnet-default');
+  const decline = paths.filter(({ caller }) => caller.publicIp === 'no' && OWN_SUBNETS[caller.kind]).map(({ caller }) => caller);
+  return [allOf([
+    ...followSubnet.length > 0 ? [assignPublicAddresses(subnetsIn(followSubnet))] : [],
+    ...decline.map(({ kind, reader = 'l2', detail }) => (reader === 'l2' && kind === 'self-managed-nodes'
+      ? `set associatePublicIpAddress: true on ${detail}`
+      : `set AssociatePublicIpAddress: true in the launch template or launch configuration of ${detail}`)),
+  ])];
+}

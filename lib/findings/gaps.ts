@@ -1,0 +1,79 @@
+// Puts into sentences what a cluster needs in order to come up, and the checks could not verify.
+import { namesOf, subnetsPhrase } from './phrases';
+import { byReason, reasonOfPath } from './reasons';
+import { admitsOutsiders } from '../cluster/api-path';
+import { Assessment } from '../cluster/assessment';
+import { Contents, UnseenNodes } from '../cluster/contents';
+import { subnetsIn } from '../cluster/paths';
+import { canRunCoreDns, canStart, placesOfCoreDns } from '../cluster/placement';
+import { Topology } from '../network/topology';
+import { unique } from '../util/collections';
+
+/** Everything that was not checked, for `report`. */
+export function notCheckedIn(assessment: Assessment): string[] {
+  const unknown = assessment.paths.filter(({ trace }) => trace.verdict === 'unknown');
+  return [
+    ...(assessment.notes ?? []).filter(({ isRemark }) => !isRemark).map(({ text }) => text),
+    ...gapsIn(assessment),
+    ...byReason(unknown).map((alike) => `Some paths from ${subnetsPhrase(subnetsIn(alike))} were not followed to their end: ${reasonOfPath(alike[0])}.`),
+  ];
+}
+
+/** The gaps other than paths. */
+export function gapsIn(assessment: Assessment): string[] {
+  const { contents, controlPlane } = assessment.cluster;
+  if (!contents) return ipv6Gaps(assessment);
+  const hasUnsureOutsiders = controlPlane !== undefined && contents.outsiders.length > 0 && admitsOutsiders(controlPlane) === 'maybe';
+  return unique([
+    ...nodeGaps(contents),
+    ...coreDnsGaps(contents),
+    // The note on an imported cluster says that its nodes are unknown.
+    ...controlPlane ? chartGaps(contents) : [],
+    ...hasUnsureOutsiders ? [`Whether the public API endpoint lets in ${namesOf(contents.outsiders)} was not checked, because only the deployment will know its settings.`] : [],
+    ...ipv6Gaps(assessment),
+  ]);
+}
+
+const UNSEEN_NODES: Record<UnseenNodes['source'], (name: string) => string> = {
+  'karpenter': () => 'The nodes that Karpenter launches, and their paths, were not checked.',
+  'hyperpod': (name) => `The nodes that SageMaker HyperPod cluster ${name} brings, and their paths, were not checked.`,
+  'hybrid': () => 'The hybrid nodes, and their paths, were not checked.',
+  'admitted-role': () => 'The cluster admits a node role that no node group of the app uses. The nodes of that role were not checked.',
+};
+
+function nodeGaps({ hosts }: Contents): string[] {
+  const unsureOfCni = hosts.filter((host) => host.kind === 'nodes' && host.hasCni === 'maybe');
+  const hasOnlyOwnPools = hosts.some((host) => host.kind === 'auto-mode' && (host.pools.length === 0 || host.exists === 'maybe'));
+  return [
+    ...hosts.flatMap((host) => (host.kind === 'unseen' ? [UNSEEN_NODES[host.source](host.name)] : [])),
+    ...hasOnlyOwnPools ? ['The paths of Auto Mode nodes were not checked. Synth sees no built-in node pool, so a NodeClass may choose their subnets.'] : [],
+    ...unsureOfCni.length > 0 ? [`Whether ${namesOf(unsureOfCni)} will get a CNI was not checked, because synth sees none that is sure to be installed.`] : [],
+  ];
+}
+
+function coreDnsGaps({ coreDns, hosts }: Contents): string[] {
+  if (!coreDns) return [];
+  const { pod, addon, isRestarted } = coreDns;
+  const { onFargate, onNodes } = placesOfCoreDns(pod, hosts);
+  if (onNodes === 'yes' || (onFargate === 'no' && onNodes === 'no')) return [];
+  if (onFargate !== 'yes') return ['Whether anything can run CoreDNS was not checked, because synth cannot see enough of the profiles or the nodes.'];
+
+  const profiles = hosts.filter((host) => canRunCoreDns(pod, host) === 'yes');
+  const comesFirst = addon !== undefined && profiles.every(({ id }) => addon.laterProfileIds.includes(id));
+  if (comesFirst && isRestarted !== 'no') return [`${addon.name} is created before its Fargate profile. Whether it can become ACTIVE then was not checked.`];
+  const comesAfter = profiles.some(({ id }) => addon?.earlierProfileIds.includes(id));
+  const isInDoubt = isRestarted === 'maybe' || onNodes === 'maybe' || (addon !== undefined && !comesFirst);
+  if (isRestarted === 'yes' || comesAfter || !isInDoubt) return [];
+  return ['Whether something restarts CoreDNS after its Fargate profile exists was not checked. Fargate takes only pods that are newer than the profile.'];
+}
+
+function chartGaps(contents: Contents): string[] {
+  const unsure = contents.charts.filter((chart) => chart.isAwaited && canStart(chart, contents) === 'maybe');
+  return unsure.length > 0 ? [`Whether the pods of ${namesOf(unsure)} have a place to run was not checked, because synth cannot see enough of them or of the nodes.`] : [];
+}
+
+function ipv6Gaps({ cluster: { controlPlane }, network }: Assessment): string[] {
+  if (!controlPlane?.isIpv6) return [];
+  const unknown = controlPlane.subnetIds.map((id) => Topology.of(network).subnet(id)).filter(({ hasIpv6 }) => hasIpv6 === undefined);
+  return unknown.length > 0 ? [`The IPv6 ranges of ${subnetsPhrase(unknown)} were not checked, because synth cannot see them.`] : [];
+}

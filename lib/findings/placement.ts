@@ -1,0 +1,52 @@
+// Says why a pod has nowhere to run, and how to give it a place. The rules about CoreDNS and about charts share these words.
+import { forCluster, forResources } from './fixes/reader';
+import { listed, namesOf } from './phrases';
+import { Host, NodeGroup } from '../cluster/contents';
+import { Cluster } from '../cluster/model';
+import { isTolerated } from '../cluster/placement';
+import { Pod } from '../cluster/selectors';
+import { Taint } from '../cluster/taints';
+
+const groupsIn = (hosts: Host[]) => hosts.filter((host) => host.kind === 'nodes');
+
+const repelling = (pod: Pod, { taints = [] }: NodeGroup) => taints.filter((taint) => isTolerated(taint, pod) === 'no');
+
+const taintsPhrase = (taints: Taint[]) => listed(taints.map(({ key, value, effect }) => `${key}${value && `=${value}`}:${effect}`));
+
+/** One line for each group of nodes that cannot take the pod. */
+export function whyNodesRefuse(pod: Pod, hosts: Host[]): string[] {
+  return groupsIn(hosts).flatMap((group) => {
+    if (group.isWindows === 'yes' && pod.needsLinux) return [`  ${group.name} runs Windows.`];
+    const taints = repelling(pod, group);
+    return taints.length > 0 ? [`  ${group.name} has the taint ${taintsPhrase(taints)}, which the pods do not tolerate.`] : [];
+  });
+}
+
+/**
+ * The fixes that let nodes take the pod.
+ * @param where Says where the pod's tolerations are set, as in "in the values of the chart".
+ */
+export function fixesByNodes(pod: Pod, hosts: Host[], cluster: Cluster, where: string | undefined): string[] {
+  const addGroup = forCluster(cluster, {
+    l2: 'add a Linux node group with no taints, with addNodegroupCapacity()',
+    template: 'add an AWS::EKS::Nodegroup that runs Linux and has no Taints',
+    aws: 'create a Linux node group with no taints',
+  });
+  const [tainted] = groupsIn(hosts).filter((group) => group.isWindows !== 'yes' && repelling(pod, group).length > 0);
+  if (!tainted) return [addGroup];
+  const taints = repelling(pod, tainted);
+  const tolerations = JSON.stringify(taints.map(({ key }) => ({ key, operator: 'Exists' })));
+  const removeTaints = tainted.isManaged
+    ? forResources([tainted], (groups) => {
+      const from = (setting: string) => `remove ${taintsPhrase(taints)} from the ${setting} of ${namesOf(groups)}`;
+      return { l2: from('taints'), template: from('Taints'), aws: from('taints') };
+    })
+    : `remove ${taintsPhrase(taints)} from --register-with-taints in the user data of ${tainted.name}`;
+  return [...where ? [`set tolerations to ${tolerations} ${where}`] : [], removeTaints, addGroup];
+}
+
+export const selectInProfile = (namespace: string, cluster: Cluster): string => forCluster(cluster, {
+  l2: `give a Fargate profile the selector { namespace: '${namespace}' }`,
+  template: `add Namespace: ${namespace} to the Selectors of an AWS::EKS::FargateProfile`,
+  aws: `create a Fargate profile that selects the namespace ${namespace}`,
+});

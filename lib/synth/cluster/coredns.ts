@@ -1,0 +1,60 @@
+import { startsWithDefaultAddons } from './cni';
+import { installedIn, podOf, settingOf } from './installed';
+import { ClusterSite, kubectlMentioning, membersOf, unseenUsersOf } from './sites';
+import { CoreDns, CoreDnsAddon } from '../../cluster/contents';
+import { SOFTWARE } from '../../cluster/software';
+import { COREDNS_TYPE } from '../../deploy/properties';
+import { Answer } from '../../network/answer';
+import { readerOf } from '../cdk-internals';
+import { orderOf } from '../deploy/order';
+import { Resource } from '../template/model';
+import { isUnknown } from '../template/value';
+import { scriptsIn } from '../vpc/unseen-changes';
+
+export const coreDnsAddons = (site: ClusterSite): Resource[] => membersOf(site, 'addon').filter((addon) => addon.get('AddonName') === 'coredns');
+
+/** With `bootstrapSelfManagedAddons: false` there is no Deployment until an add-on installs one. */
+export const hasCoreDnsDeployment = (site: ClusterSite): boolean => coreDnsAddons(site).length > 0 || startsWithDefaultAddons(site) === true;
+
+export const coreDnsPatches = (site: ClusterSite): Resource[] => membersOf(site, 'kubectl').filter((resource) => {
+  const name = resource.text('ResourceName');
+  return isUnknown(name) || name?.endsWith('/coredns');
+});
+
+/** The pod of CoreDNS, as the add-on configures it. If the app changes the Deployment by other means, we do not know its tolerations. */
+export function coreDnsPod(site: ClusterSite): CoreDns['pod'] {
+  const addon = installedIn(site).find(({ kind, name }) => kind === 'add-on' && name === 'coredns');
+  const pod = podOf(addon ?? { software: SOFTWARE.coreDns, settings: {}, rawSettings: '' }, 'kube-system');
+  const changes = [...coreDnsPatches(site), ...kubectlMentioning(site, /"name":"coredns"/)];
+  return changes.some((change) => /toleration/.test(JSON.stringify(change.all))) ? { ...pod, tolerations: undefined } : pod;
+}
+
+/** The result is absent if there is no CoreDNS for us to judge. An imported cluster may have hosts that this app does not know of. */
+export function readCoreDns(site: ClusterSite): CoreDns | undefined {
+  const servers = installedIn(site).filter(({ software }) => software?.provides === 'dns');
+  const isReplaced = servers.some((server) => server.kind === 'chart' || settingOf(server, 'replicaCount') === 0);
+  if (!site.resource || !hasCoreDnsDeployment(site) || isReplaced) return undefined;
+  const [addon] = coreDnsAddons(site);
+  return { pod: coreDnsPod(site), addon: addon && readAddon(addon, site), isRestarted: isRestarted(site) };
+}
+
+function readAddon(addon: Resource, site: ClusterSite): CoreDnsAddon {
+  const [order, profiles] = [orderOf(site.template.app), membersOf(site, 'profile')];
+  return {
+    id: addon.id,
+    name: addon.name,
+    reader: readerOf(addon.construct),
+    earlierProfileIds: profiles.filter((profile) => order.waitsFor(addon, profile)).map(({ id }) => id),
+    laterProfileIds: profiles.filter((profile) => order.waitsFor(profile, addon)).map(({ id }) => id),
+  };
+}
+
+function isRestarted(site: ClusterSite): Answer {
+  if (membersOf(site, 'ours').some(({ type }) => type === COREDNS_TYPE) || coreDnsPatches(site).length > 0) return 'yes';
+  // Without a profile the answer does not matter, and the search below renders resources that we would otherwise not read.
+  if (membersOf(site, 'profile').length === 0) return 'no';
+  const mayRestart = kubectlMentioning(site, /"name":"coredns"|deploy\w*[ /]coredns/).length > 0
+    || unseenUsersOf(site).length > 0
+    || scriptsIn(site.template.app).some(({ script }) => /coredns|kube-dns/.test(script));
+  return mayRestart ? 'maybe' : 'no';
+}

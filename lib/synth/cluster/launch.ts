@@ -1,0 +1,39 @@
+// Reads the launch template or launch configuration of a group of nodes.
+import { ANYTHING } from '../../network/unknown-text';
+import { Resource } from '../template/model';
+import { decoded, field, items, text, texts, Value } from '../template/value';
+
+export interface Launch {
+  readonly groupIds: string[];
+  readonly publicIp: Value;
+  readonly userData: string;
+}
+
+export function readLaunch(group: Resource): Launch {
+  const configuration = group.template.app.resource(group.get('LaunchConfigurationName'), 'AWS::AutoScaling::LaunchConfiguration');
+  if (configuration) {
+    return {
+      groupIds: texts(configuration.get('SecurityGroups')),
+      publicIp: configuration.get('AssociatePublicIpAddress'),
+      userData: decoded(configuration.get('UserData')),
+    };
+  }
+  const specification =
+    group.get('LaunchTemplate') ?? group.get('MixedInstancesPolicy', 'LaunchTemplate', 'LaunchTemplateSpecification');
+  return readLaunchTemplate(group, field(specification, 'LaunchTemplateId') ?? field(specification, 'LaunchTemplateName') ?? ANYTHING);
+}
+
+export function readLaunchTemplate({ template: { app } }: Resource, idOrName: Value): Launch {
+  const launchTemplate =
+    app.resource(idOrName, 'AWS::EC2::LaunchTemplate') ??
+    app.where('AWS::EC2::LaunchTemplate', 'LaunchTemplateName', text(idOrName) ?? ANYTHING)[0];
+  const data = launchTemplate ? launchTemplate.get('LaunchTemplateData') : idOrName && ANYTHING;
+  const [networkInterface] = items(field(data, 'NetworkInterfaces'));
+  return {
+    groupIds: texts(
+      field(networkInterface, 'Groups') ?? field(data, 'SecurityGroupIds') ?? (field(data, 'SecurityGroups') && ANYTHING),
+    ),
+    publicIp: field(networkInterface, 'AssociatePublicIpAddress'),
+    userData: decoded(field(data, 'UserData')),
+  };
+}

@@ -1,0 +1,22 @@
+import { outsideKubectlUsers } from './functions';
+import { ClusterSite, kubectlMentioning, membersOf, setting } from './sites';
+import { Note } from '../../cluster/assessment';
+import { namesOf } from '../../findings/phrases';
+import { isUnknown } from '../template/value';
+
+/** Says which parts of the cluster synth cannot read into the model, and so has not checked. */
+export function notesOn(site: ClusterSite): Note[] {
+  const { resource, members, template: { region } } = site;
+  const [nodeClasses, outside] = [kubectlMentioning(site, /"kind":"(EC2)?NodeClass"/), outsideKubectlUsers(site)];
+  const unreadable = members.filter(({ isUnreadable }) => isUnreadable);
+  const texts = [
+    !resource && 'The app imports this cluster, so its own subnets, its API endpoint, its nodes and CoreDNS were not checked.',
+    resource && isUnknown(setting(resource, 'Version')) && 'The Kubernetes version was not checked, because only the deployment will know it.',
+    nodeClasses.length > 0 && `The subnets and security groups that a NodeClass selects were not checked: ${namesOf(nodeClasses)}.`,
+    outside.length > 0 && `The kubectl handler that applies ${namesOf(outside)} was not checked, because the app imports that handler.`,
+    unreadable.length > 0 && `Synth could not render ${namesOf(unreadable)}, so nothing about that was checked.`,
+    region.startsWith('us-gov-') && membersOf(site, 'profile').length > 0
+      && `Whether EKS offers Fargate in ${region} was not checked. AWS's documentation has said that GovCloud lacks it.`,
+  ];
+  return texts.flatMap((text) => (text ? [{ text }] : []));
+}

@@ -1,0 +1,56 @@
+// The signs that nodes will join from somewhere other than the app's node groups.
+import { Installed, installedIn, settingOf } from './installed';
+import { ClusterSite, membersOf, setting } from './sites';
+import { Host, UnseenNodes } from '../../cluster/contents';
+import { isKnown } from '../../network/unknown-text';
+import { matches } from '../../network/wildcards';
+import { unique } from '../../util/collections';
+import { Resource } from '../template/model';
+import { text } from '../template/value';
+
+export function readUnseenNodes(site: ClusterSite, hosts: Host[]): UnseenNodes[] {
+  const { resource } = site;
+  const nodes = (source: UnseenNodes['source'], id: string, name: string): UnseenNodes => ({ kind: 'unseen', source, id, name, exists: 'maybe' });
+  const karpenters = installedIn(site).filter(({ software }) => software?.provides === 'nodes');
+  const isHybrid = (resource && setting(resource, 'RemoteNetworkConfig')) !== undefined
+    || membersOf(site, 'access').some((entry) => entry.text('Type')?.startsWith('HYBRID'));
+  // A profile for Karpenter shows that something outside the app will install it.
+  const awaitsKarpenter = karpenters.length === 0 && hosts.some((host) => host.kind === 'profile' && /karpenter/i.test(JSON.stringify(host.selectors)));
+  const hasOwnNodeRole = karpenters.length > 0 || awaitsKarpenter || hosts.some(({ kind }) => kind === 'auto-mode');
+  return [
+    ...karpenters.map((chart) => ({ ...nodes('karpenter', chart.resource.id, `chart "${chart.name}"`), needsCoreDns: needsCoreDns(chart) })),
+    ...awaitsKarpenter ? [nodes('karpenter', 'karpenter', 'Karpenter')] : [],
+    ...hyperPodsOf(site).map(({ id, name }) => nodes('hyperpod', id, name)),
+    ...isHybrid ? [nodes('hybrid', 'hybrid', 'hybrid nodes')] : [],
+    ...spareNodeRoles(site) > Number(hasOwnNodeRole) ? [nodes('admitted-role', 'admitted-role', 'other nodes')] : [],
+  ];
+}
+
+function needsCoreDns(chart: Installed): boolean {
+  const installation = { setting: (path: string) => settingOf(chart, path), version: chart.resource.text('Version'), usesIrsa: false };
+  return chart.settings !== undefined && (chart.software?.needsCoreDns?.(installation) ?? false);
+}
+
+/** The ARN of the orchestrator may be the cluster's attribute, may be built from its name, or may be unknown. */
+function hyperPodsOf({ resource, template: { app } }: ClusterSite): Resource[] {
+  const names = [resource?.id, resource && text(setting(resource, 'Name'))];
+  return app.ofType('AWS::SageMaker::Cluster').filter((hyperPod) => {
+    const arn = hyperPod.text('Orchestrator', 'Eks', 'ClusterArn');
+    if (arn === undefined) return false;
+    const name = arn.replace(/.*cluster\//, '');
+    const named = app.resource(name);
+    if (named?.type === resource?.type) return named === resource;
+    return !isKnown(name) || names.some((own) => own !== undefined && own !== resource?.id && matches(own, name) !== 'no');
+  });
+}
+
+/** Counts the roles that the cluster admits as those of EC2 nodes, and that the app's own groups do not account for. */
+function spareNodeRoles(site: ClusterSite): number {
+  const inEntries = membersOf(site, 'access').filter((entry) => entry.text('Type')?.startsWith('EC2')).map((entry) => entry.text('PrincipalArn'));
+  const inAwsAuth = membersOf(site, 'kubectl')
+    .flatMap((manifest) => (manifest.text('Manifest') ?? '').split('rolearn').slice(1))
+    .filter((mapping) => mapping.includes('{{EC2PrivateDNSName}}'))
+    .map((mapping) => /[^\\"':\s][^\\"'\s]*/.exec(mapping)?.[0]);
+  const ofManagedGroups = membersOf(site, 'nodeGroup').map((group) => group.text('NodeRole'));
+  return unique([...inEntries, ...inAwsAuth]).filter((role) => !ofManagedGroups.includes(role)).length - membersOf(site, 'autoScalingGroup').length;
+}
