@@ -13,3 +13,8 @@ export const DATED_FACTS = {
   /** https://docs.aws.amazon.com/eks/latest/userguide/eks-ami-deprecation-faqs.html */
   lastVersionWithAmazonLinux2: '1.32',
 };
+
+/** The result for an unknown version is NaN, which fails every comparison. */
+export const minorOf = (version: string | undefined): number => Number(/^1\.(\d+)/.exec(version ?? '')?.[1]);
+
+export const lacksAmazonLinux2 = (version: string | undefined): boolean => minorOf(version) > minorOf(DATED_FACTS.lastVersionWithAmazonLinux2);

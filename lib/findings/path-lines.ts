@@ -49,7 +49,7 @@ const CONSEQUENCES: Record<Runtime, string> = {
 export function consequence(paths: Path[]): string {
   const runtimes = new Set(paths.filter((path) => path.need.certain).map((path) => runtimeOf(path.caller)));
   if (runtimes.size === 0) {
-    return unique(paths.flatMap(({ caller }) => CALLERS[caller.kind].ifCutOff ?? [])).join(' ') || 'These calls would time out, though the deployment may succeed.';
+    return unique(paths.flatMap(({ caller }) => CALLERS[caller.kind].ifCutOff ?? [])).join(' ') || 'These calls would time out, which may stop the deployment.';
   }
   if (runtimes.has('lambda')) runtimes.delete('pod');
   return [...runtimes].sort().map((runtime) => CONSEQUENCES[runtime]).join(' ');

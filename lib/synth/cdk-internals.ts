@@ -106,6 +106,9 @@ export function handlerArnOf<T>(framework: CfnResource, variable: (name: string)
   return arn === undefined && isOfProvider ? moved(`the variable ${HANDLER_VARIABLE} in its provider framework`) : arn;
 }
 
+/** Whether a stock cluster made this node group for its `defaultCapacity`. */
+export const isDefaultCapacity = (group: CfnResource): boolean => group.node.scope?.node.id === 'NodegroupDefaultCapacity';
+
 /** The name that the app gave `addFargateProfile()`, from the construct path of the profile. */
 export const profileIdIn = (path: string): string => path.replace(/\/Resource$/, '').replace(/.*\/(fargate-profile-)?/, '');
 

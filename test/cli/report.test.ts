@@ -14,7 +14,7 @@ const at = scratchFolder();
 
 function show(cluster: ClusterReport, format: Format) {
   writeAssembly(at(), recorded(cluster));
-  return report(at(), format, false).output;
+  return report(at(), { format, coloured: false }).output;
 }
 
 const diagramOf = (cluster: ClusterReport) => /```mermaid\n([^]*?)\n```\n/.exec(show(cluster, 'markdown'))![1];
@@ -98,7 +98,7 @@ no-egress (warning)
     const documented = /<!-- report.json -->\n```json\n([^]*?)```/.exec(readFileSync(join(ROOT, 'docs', 'cli.md'), 'utf8'))![1];
     const { clusters: [cluster], findings: [{ construct, acknowledged, ...finding }] } = JSON.parse(documented);
     writeAssembly(at(), { ...recorded({ version: 1, ...cluster }), [`/${construct}`]: [{ type: FINDING_METADATA, data: finding }] });
-    expect(JSON.parse(report(at(), 'json', false).output)).toEqual(JSON.parse(documented));
+    expect(JSON.parse(report(at(), { format: 'json', coloured: false }).output)).toEqual(JSON.parse(documented));
   });
 });
 
@@ -145,7 +145,7 @@ describe('the assembly', () => {
     }
     stack.node.addMetadata(FINDING_METADATA, findingOf(notChecked, describeUnreachedCluster('Test/Stack/Cluster', 'Test')));
     app.synth();
-    expect(JSON.parse(report(at(), 'json', false).output)).toMatchObject({
+    expect(JSON.parse(report(at(), { format: 'json', coloured: false }).output)).toMatchObject({
       clusters: ['Prod/Eu/Deep/Cluster', 'Top/Cluster', 'Top/Nested/Cluster'].map((cluster) => ({ cluster })),
       findings: [{ construct: 'Top', rule: 'not-checked', acknowledged: false }],
     });
@@ -159,7 +159,7 @@ describe('the assembly', () => {
     ['a cluster that was not checked', { '/Top': [{ type: FINDING_METADATA, data: findingOf(notChecked, describeUnreachedCluster('Test/Stack/Cluster', 'Test')) }] }, 1],
   ])('with %s is shown, and has its exit code', (_, metadata, exitCode) => {
     writeAssembly(at(), metadata);
-    expect(report(at(), 'text', false)).toEqual({ exitCode, output: expect.stringMatching(/\((warning|acknowledged|info)\)|No findings/) });
+    expect(report(at(), { format: 'text', coloured: false })).toEqual({ exitCode, output: expect.stringMatching(/\((warning|acknowledged|info)\)|No findings/) });
   });
 
   test.each<[string, object, object, RegExp]>([
@@ -173,7 +173,7 @@ describe('the assembly', () => {
     ['holds itself as a stage', {}, { artifacts: { Loop: { type: 'cdk:cloud-assembly', properties: { directoryName: '.' } } } }, /is damaged at .*directoryName/],
   ])('that %s is refused', (_, metadata, manifest, message) => {
     writeAssembly(at(), metadata, manifest);
-    expect(() => report(at(), 'text', false)).toThrow(message);
+    expect(() => report(at(), { format: 'text', coloured: false })).toThrow(message);
   });
 });
 
@@ -183,7 +183,7 @@ describe('the bundled command', () => {
   test('reads cdk.out by default, and colours only when asked and allowed', async () => {
     writeAssembly(at('cdk.out'), recorded(SMALL));
     const plain = await run(['report'], { CI: 'true' });
-    expect(plain).toEqual({ code: 1, stdout: report(at('cdk.out'), 'text', false).output, stderr: '' });
+    expect(plain).toEqual({ code: 1, stdout: report(at('cdk.out'), { format: 'text', coloured: false }).output, stderr: '' });
     expect((await run(['report'], { FORCE_COLOR: '1' })).stdout).toContain('\x1b[31mblocked [3]');
     expect(await run(['report'], { FORCE_COLOR: '1', NO_COLOR: '1' })).toEqual(plain);
   });

@@ -56,7 +56,7 @@ describe('the page on the model', () => {
 test('the README shows the real warning and the real report of the broken example', () => {
   const assembly = synthesizeExample('broken');
   const [warning] = assembly.stacks[0].messages.map(({ entry }) => String(entry.data)).filter((text) => text.includes('no-egress'));
-  const [table] = report(assembly.directory, 'text', false).output.split('\n\nno-egress (warning)');
+  const [table] = report(assembly.directory, { format: 'text', coloured: false }).output.split('\n\nno-egress (warning)');
   expect(read('README.md')).toContain(fenced(warning.replace(/ \[ack: .*/, '')));
   expect(read('README.md')).toContain(fenced(table));
 });

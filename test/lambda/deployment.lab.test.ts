@@ -23,7 +23,7 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
       MODULES['aws-eks'](stack, { vpc, vpcSubnets: [{ subnetGroupName: 'db' }] });
     }));
     expect(status).toBe('ROLLBACK_COMPLETE');
-    expect(failures).toEqual([expect.stringMatching(/^Subnets subnet-.* cannot reach.*addVpcEndpoints.*eks-preflight::no-egress.*log group \w+Logs/s)]);
+    expect(failures).toEqual([expect.stringMatching(/^2 subnets cannot reach.*Subnets: subnet-.*addVpcEndpoints.*eks-preflight::no-egress.*log group \w+Logs/s)]);
     expect(account.created).not.toContain('Custom::AWSCDK-EKS-Cluster');
     expect(takeEvents(account)).toEqual([`Create ${NETWORK_TYPE} FAILED`, `Delete ${NETWORK_TYPE} SUCCESS`]);
   });

@@ -6,7 +6,7 @@ import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import {
-  addResourceDependency, deferredStockPatch, givenProperties, handlerArnOf, isAcknowledged, isDummyValue, isLookedUp, isMadeByL2, profileIdIn,
+  addResourceDependency, deferredStockPatch, givenProperties, handlerArnOf, isAcknowledged, isDummyValue, isLookedUp, profileIdIn, readerOf,
   STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockResource, templateFragment,
 } from '../../lib/synth/cdk-internals';
 import { DATA, TestApp } from '../support/app';
@@ -64,6 +64,7 @@ describe('a stock cluster', () => {
   test('is in a VPC whose parts are all of L2s', () => {
     const types = ['VPC', 'Subnet', 'RouteTable', 'NatGateway', 'InternetGateway', 'SecurityGroup'].map((name) => `AWS::EC2::${name}`);
     const parts = resources.filter(({ cfnResourceType }) => types.includes(cfnResourceType));
+    const isMadeByL2 = (part) => readerOf(part) === 'l2';
     expect(new Set(parts.filter(isMadeByL2).map(({ cfnResourceType }) => cfnResourceType))).toEqual(new Set(types));
     expect([parts.every(isMadeByL2), isMadeByL2(resource(new TestApp().vpc(['data'])))]).toEqual([true, false]);
   });

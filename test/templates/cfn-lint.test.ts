@@ -45,12 +45,12 @@ describeWith([cfnLintLab], 'cfn-lint', () => {
 
   test('would find a property of the wrong value, and a reference to what a condition leaves out', async () => {
     const findings = await addedFindings((t) => {
-      const probe = t.v2().node.findAll().find(({ node, cfnResourceType }) => node.path.includes('/Probe/') && cfnResourceType === 'AWS::Lambda::Function');
-      if (!probe) return;
-      probe.addPropertyOverride('Timeout', 901);
-      t.makeOptional(probe);
-      new CfnOutput(t.stack, 'Probe', { value: probe.ref });
+      const worker = t.v2().node.findAll().find(({ node }) => node.path.endsWith('/CoreDns/Worker/Resource'));
+      if (!worker) return;
+      worker.addPropertyOverride('Timeout', 901);
+      t.makeOptional(worker);
+      new CfnOutput(t.stack, 'Worker', { value: worker.ref });
     });
-    expect(findings).toEqual(expect.arrayContaining([expect.stringMatching(/^E\d+ .*Timeout: 901/), expect.stringMatching(/^W1001 .*Outputs\/Probe/)]));
+    expect(findings).toEqual(expect.arrayContaining([expect.stringMatching(/^E\d+ .*Timeout: 901/), expect.stringMatching(/^W1001 .*Outputs\/Worker/)]));
   });
 });

@@ -18,6 +18,8 @@ const OWN_SUBNETS: Partial<Record<CallerKind, Wordings>> = {
 /** The setting that puts the caller in its subnets. The pods of a chart or add-on have none, because they follow their hosts. */
 export function subnetsSettingOf(caller: Caller, cluster: Cluster): string | undefined {
   if (caller.kind === 'workload' || caller.kind === 'alb-controller') return undefined;
+  const host = cluster.contents?.hosts.find(({ id }) => caller.startedBy?.includes(id));
+  if (host?.kind === 'nodes' && host.isDefaultCapacity) return 'the subnets of a node group of your own, in place of the defaultCapacity';
   const own = caller.subnetIds && OWN_SUBNETS[caller.kind];
   return own ? `${own[caller.reader ?? cluster.reader ?? 'l2']} of ${caller.detail}` : subnetsSetting(cluster);
 }

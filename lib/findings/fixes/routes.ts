@@ -39,7 +39,7 @@ export function tableOf({ subnet, routeTable }: Routing): Named {
 
 function wayOut([{ nat }]: Routing[], neighbour: Neighbour | undefined): string {
   if (nat) return 'an internet gateway';
-  return neighbour ? `${neighbour.target.name}, as ${neighbour.subnet.name} does` : 'a NAT gateway, which needs a public subnet';
+  return neighbour ? `${neighbour.target.name}, as ${neighbour.subnet.name} does` : 'a new NAT gateway in a public subnet';
 }
 
 function addDefaultRoute(causes: Routing[], neighbour: Neighbour | undefined): string {

@@ -27,7 +27,7 @@ function nowhereToRun(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Case {
   const karpenters = hosts.filter((host) => host.kind === 'unseen');
   const hasNodes = hosts.some(({ kind }) => kind !== 'profile');
   const useFargate = [selectInProfile(pod.namespace, cluster), ...isRestarted === 'no' ? [restart(coreDns, 'that profile', cluster)] : []];
-  const byNodes = fixesByNodes(pod, hosts, cluster, addon && `in the configuration values of ${addon.name}`);
+  const byNodes = fixesByNodes(pod, hosts, cluster, addon && `in the configuration values of add-on ${addon.name}`);
   return {
     lines: [
       `CoreDNS has nowhere to run: no Fargate profile selects it, and ${hasNodes ? 'no node can take it' : 'the cluster has no nodes'}.`,
@@ -53,7 +53,7 @@ function olderThanProfile(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Ca
   return [{
     lines: [
       'CoreDNS would not run on Fargate: its pods are older than their profile, and nothing restarts them.',
-      `Cause: ${addon ? addon.name : 'the cluster'} creates the pods before ${names} exists, and Fargate takes only new pods.`,
+      `Cause: ${addon ? `add-on ${addon.name}` : 'the cluster'} creates the pods before ${names} exists, and Fargate takes only new pods.`,
       consequence(coreDns),
       ...fixLines([restart(coreDns, names, cluster), ...fixesByNodes(pod, hosts, cluster, undefined)]),
     ],
@@ -63,7 +63,8 @@ function olderThanProfile(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Ca
 function restart({ addon }: CoreDns, profile: string, cluster: Cluster): string {
   const configuration = '\'{"computeType":"fargate"}\'';
   if (addon) {
-    const dependOn = (how: string) => `make ${addon.name} depend on ${profile}${how}, in place of any dependency the other way`;
+    const dependOn = (how: string) =>
+      `make add-on ${addon.name} depend on ${profile}${how}, and not the other way, and put ${configuration} in its configuration values`;
     return forResource(addon, { l2: dependOn(' with node.addDependency()'), template: dependOn(' with DependsOn'), aws: 'restart the CoreDNS Deployment' });
   }
   return forCluster(cluster, {

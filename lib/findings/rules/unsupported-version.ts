@@ -1,4 +1,4 @@
-import { DATED_FACTS } from '../../cluster/dated-facts';
+import { DATED_FACTS, lacksAmazonLinux2, minorOf } from '../../cluster/dated-facts';
 import { Cluster } from '../../cluster/model';
 import { groupBy } from '../../util/collections';
 import { allOf, forCluster, forResources } from '../fixes/reader';
@@ -13,9 +13,6 @@ export const unsupportedVersion = rule({
   level: 'warning',
   find: ({ cluster }) => [...retiredVersion(cluster), ...distantKubectl(cluster), ...retiredImages(cluster)],
 });
-
-/** The result for an unknown version is NaN, which fails every comparison. */
-const minorOf = (version: string | undefined) => Number(/^1\.(\d+)/.exec(version ?? '')?.[1]);
 
 function retiredVersion(cluster: Cluster): Case[] {
   const isRetired = minorOf(cluster.version) < minorOf(oldestCreatableVersion);
@@ -50,9 +47,9 @@ const SUCCESSORS: Record<string, string | undefined> = {
 
 function retiredImages({ version, contents }: Cluster): Case[] {
   const groups = (contents?.hosts ?? []).filter((host) => host.kind === 'nodes')
-    .filter((group) => SUCCESSORS[group.imageType ?? ''] && minorOf(group.version ?? version) > minorOf(lastVersionWithAmazonLinux2));
+    .filter((group) => SUCCESSORS[group.imageType ?? ''] && lacksAmazonLinux2(group.version ?? version));
   if (groups.length === 0) return [];
-  const edits = groupBy(groups, ({ imageType }) => imageType).map((alike) => forResources(alike, (some) => {
+  const edits = groupBy(groups.filter((group) => !group.isDefaultCapacity), ({ imageType }) => imageType).map((alike) => forResources(alike, (some) => {
     const successor = SUCCESSORS[alike[0].imageType ?? ''];
     return {
       l2: `set amiType: NodegroupAmiType.${successor?.toUpperCase()} on ${namesOf(some)}`,
@@ -60,12 +57,12 @@ function retiredImages({ version, contents }: Cluster): Case[] {
       aws: `replace ${namesOf(some)} by a node group of the image type ${successor}`,
     };
   }));
-  const letCdkChoose = 'where the app names no amiType, as for the default capacity, turn on the feature flag @aws-cdk/aws-eks:defaultToAL2023';
+  if (groups.some((group) => group.isDefaultCapacity)) edits.push('turn on the feature flag @aws-cdk/aws-eks:defaultToAL2023, for the default capacity');
   return [{
     lines: [
       `EKS has no Amazon Linux 2 images after Kubernetes ${lastVersionWithAmazonLinux2}.`,
       `The deployment would fail to create ${namesOf(groups)}, and roll back.`,
-      ...fixLines([allOf(edits), ...groups.every(({ reader }) => reader === 'l2') ? [letCdkChoose] : []]),
+      ...fixLines([allOf(edits)]),
     ],
   }];
 }

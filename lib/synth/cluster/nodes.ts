@@ -1,4 +1,5 @@
 // Reads managed node groups, self-managed ones and Auto Mode, each both as a host of pods and as a caller.
+import * as cxapi from 'aws-cdk-lib/cx-api';
 import { cniOf } from './cni';
 import { Launch, readLaunch, readLaunchTemplate } from './launch';
 import { proxyIn } from './proxy';
@@ -9,7 +10,7 @@ import { Taint } from '../../cluster/taints';
 import { answerOf } from '../../network/answer';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
-import { readerOf } from '../cdk-internals';
+import { isDefaultCapacity, readerOf } from '../cdk-internals';
 import { Resource } from '../template/model';
 import { field, flag, isUnknown, items, known, text, texts } from '../template/value';
 
@@ -55,7 +56,8 @@ function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: st
       isManaged: true,
       isWindows: matches('WINDOWS*', imageType ?? ''),
       taints: managedTaints(group, launch),
-      imageType: known(imageType),
+      imageType: hasImageOfOldCdk(group) ? undefined : known(imageType),
+      isDefaultCapacity: isDefaultCapacity(group.construct),
       version: group.text('Version'),
     },
     caller: {
@@ -68,6 +70,14 @@ function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: st
     },
   };
 }
+
+/**
+ * Before aws-cdk-lib had this feature flag, it gave every default capacity Amazon Linux 2, and no prop could change that. A warning would
+ * fail `cdk synth --strict` for every such app, so these groups get a note.
+ */
+export const hasImageOfOldCdk = (group: Resource): boolean => isDefaultCapacity(group.construct)
+  && group.text('AmiType')?.startsWith('AL2_') === true
+  && !Object.values<unknown>(cxapi).includes('@aws-cdk/aws-eks:defaultToAL2023');
 
 function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Feature[]): Nodes {
   const launch = readLaunch(group);

@@ -1,8 +1,10 @@
 import { outsideKubectlUsers } from './functions';
+import { hasImageOfOldCdk } from './nodes';
+import { lacksAmazonLinux2 } from '../../cluster/dated-facts';
 import { ClusterSite, kubectlMentioning, membersOf, setting } from './sites';
 import { Note } from '../../cluster/assessment';
 import { namesOf } from '../../findings/phrases';
-import { isUnknown } from '../template/value';
+import { isUnknown, known } from '../template/value';
 
 /** Says which parts of the cluster synth cannot read into the model, and so has not checked. */
 export function notesOn(site: ClusterSite): Note[] {
@@ -12,6 +14,9 @@ export function notesOn(site: ClusterSite): Note[] {
   const texts = [
     !resource && 'The app imports this cluster, so its own subnets, its API endpoint, its nodes and CoreDNS were not checked.',
     resource && isUnknown(setting(resource, 'Version')) && 'The Kubernetes version was not checked, because only the deployment will know it.',
+    resource && lacksAmazonLinux2(known(setting(resource, 'Version'))) && membersOf(site, 'nodeGroup').some(hasImageOfOldCdk)
+      && 'This version of aws-cdk-lib gives the default capacity Amazon Linux 2, which EKS no longer has for this Kubernetes version. '
+        + 'Expect the node group to fail. To avoid that, set defaultCapacity: 0, and add a node group with an amiType of AL2023.',
     nodeClasses.length > 0 && `The subnets and security groups that a NodeClass selects were not checked: ${namesOf(nodeClasses)}.`,
     outside.length > 0 && `The kubectl handler that applies ${namesOf(outside)} was not checked, because the app imports that handler.`,
     unreadable.length > 0 && `Synth could not render ${namesOf(unreadable)}, so nothing about that was checked.`,

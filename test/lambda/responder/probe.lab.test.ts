@@ -146,7 +146,7 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
     const { Reason } = await lab.fails([dead, SOUND, dead, SOUND, { dropped: ['eks'] }]);
     expect(Reason).toContain('No connection to s3 and sts (connection timed out) from subnets Vpc/app0 (subnet-0) and Vpc/app2 (subnet-2).');
     expect(Reason).toContain('No connection to eks (connection timed out) from subnet Vpc/app4 (subnet-4).');
-    expect(Reason).toContain('leave these subnets out of vpcSubnets (Vpc/app1 (subnet-1) and Vpc/app3 (subnet-3) work)');
+    expect(Reason).toContain('leave these subnets out of vpcSubnets, because Vpc/app1 (subnet-1) and Vpc/app3 (subnet-3) work');
   });
 
   it('fits 16 dead subnets with long, non-ASCII names into the answer, cause first, and logs them all', async () => {
