@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, NestedStack, Stack, Stage } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
+import stringWidth from 'string-width';
 import { BUNDLE, Environment, ROOT, runNode } from './command';
 import { expectProblem, scratchFolder } from './fixtures';
 import { HOSTILE, HOSTILE_NAME, path, recorded, SMALL, WARNING, writeAssembly } from './reports';
@@ -54,6 +55,14 @@ no-egress (warning)
 
   test('columns stay in line beside wide characters', () => {
     expect(show({ ...SMALL, paths: [path('生产环境', 's3', 'open', []), path('abc', 's3', 'open', [])] }, 'text')).toContain('生产环境  open [1]\nabc       open [1]');
+  });
+
+  test('the table fits 80 columns, however many destinations and however long the names, and loses no text', () => {
+    const destinations = [...'abcdefghijk'].map((name) => `service-${name}`).concat(`${'long.'.repeat(20)}example.com`);
+    const paths = ['生产环境'.repeat(12), 'app'].flatMap((subnet) => destinations.map((name) => path(subnet, name, 'blocked', [], 'there is no route '.repeat(9))));
+    const text = show({ ...SMALL, paths, findings: [] }, 'text');
+    expect(text.split('\n').filter((line) => stringWidth(line) > 80)).toEqual([]);
+    expect([text.match(/blocked \[1\]/g)!.length, text.match(/service-\w/g)!.length, text.replace(/\s/g, '').match(/long\./g)!.length]).toEqual([24, 11, 20]);
   });
 
   test('a cluster with nothing in the VPC has no table and no diagram', () => {
@@ -164,7 +173,8 @@ describe('the assembly', () => {
 
   test.each<[string, object, object, RegExp]>([
     ['has no checked cluster', {}, {}, /holds no cluster that was checked\. Use VerifiedFargateCluster/],
-    ['still waits for a VPC lookup', recorded(SMALL), { missing: [{ provider: 'vpc-provider' }] }, /before its VPC lookups had run/],
+    ['still waits for a VPC lookup', recorded(SMALL), { missing: [{ provider: 'vpc-provider' }] }, /before its lookups had run \(vpc-provider\)/],
+    ['still waits for any other lookup', recorded(SMALL), { missing: [{ provider: 'ssm' }] }, /before its lookups had run \(ssm\)/],
     ['is from a newer release', recorded({ ...SMALL, version: 2 }), {}, /App\/Cluster is from a newer release/],
     ['has a damaged report', recorded({ ...SMALL, paths: [{}] } as any), {}, /is damaged at paths.0.subnet\. Run cdk synth again/],
     ['has a report that is nested too deeply', { '/C': [{ type: REPORT_METADATA, data: '['.repeat(501) }] }, {}, /report of C is nested deeper than the limit/],

@@ -22,6 +22,7 @@ export const SMALL: ClusterReport = {
     path('hub', 'sts', 'unknown', [{ kind: 'transit', name: 'tgw-1' }], 'it may filter'),
   ],
   findings: [WARNING],
+  notChecked: [],
 };
 
 export const HOSTILE_NAME = '"]-->x|a\\|b [l](http://e.example) <img src=x> `c` ``` *d* $$e$$ #9829; fa:fa-car %%{f}%% @team \x1b[31m\x9b\r\u202e';
@@ -32,6 +33,7 @@ export const HOSTILE: ClusterReport = {
   vpc: HOSTILE_NAME,
   paths: [path(HOSTILE_NAME, HOSTILE_NAME, 'blocked', [{ kind: 'nat', name: HOSTILE_NAME }], `${HOSTILE_NAME}\nend`)],
   findings: [{ ...WARNING, message: `${HOSTILE_NAME}\n\`\`\`\n# Heading` }],
+  notChecked: [],
 };
 
 export const recorded = (report: ClusterReport) => ({ [`/${report.cluster}`]: [{ type: REPORT_METADATA, data: JSON.stringify(report) }] });

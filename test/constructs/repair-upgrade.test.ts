@@ -1,5 +1,5 @@
 // An endpoint that moved to another stack could not be created beside the deployed one, so an upgrade must leave each where it is.
-import { CfnResource } from 'aws-cdk-lib';
+import { CfnOutput, CfnResource } from 'aws-cdk-lib';
 import * as thisRelease from '../../lib';
 import { describeWith } from '../lab/availability';
 import { releasedLibrary, releaseLab } from '../lab/release';
@@ -17,6 +17,7 @@ const LINKS = {
   'a construct dependency of cluster A on a resource of another stack': (t, a) => a.node.addDependency(topicIn(t.newStack('Db'))),
   'a construct dependency of cluster A on cluster B': (_, a, b) => a.node.addDependency(b),
   'a reference from A to another stack': (t, a) => topicIn(a.stack, topicIn(t.newStack('Db')).ref),
+  'a construct dependency of an output of A, which CDK ignores': (t, a) => new CfnOutput(a.stack, 'Out', { value: '1' }).node.addDependency(topicIn(t.newStack('Db'))),
   'nodes that only B has': (_, __, b) => b.addNodegroupCapacity('Nodes', { subnets: DATA[0] }),
 };
 

@@ -6,6 +6,7 @@ import { ClusterChecks } from '../../lib';
 import { findingOf, RuleId } from '../../lib/findings/finding';
 import { describeCrash, internalError } from '../../lib/findings/rules/internal-error';
 import { ANYWHERE, DATA, lookupContext, SIX, TestApp } from '../support/app';
+import { bareCluster } from '../support/stock';
 
 const APPS: Record<Exclude<RuleId, 'internal-error'>, (t) => unknown> = {
   'no-egress': (t) => t.cluster({ vpc: t.vpc(['edge', 'work', 'data']), vpcSubnets: [{ subnetGroupName: 'work' }, ...DATA] }),
@@ -16,6 +17,8 @@ const APPS: Record<Exclude<RuleId, 'internal-error'>, (t) => unknown> = {
   'subnet-unsuitable': (t) => t.cluster({ vpc: t.vpc(['edge', 'work'], { maxAzs: 1 }) }),
   'coredns-unschedulable': (t) => t.cluster({ defaultProfile: { selectors: [{ namespace: 'default' }] } }),
   'unsupported-version': (t) => t.cluster({ version: eks.KubernetesVersion.V1_26 }),
+  'no-cni': (t) => bareCluster(t, { bootstrapSelfManagedAddons: false }).addNodegroupCapacity('Nodes'),
+  'pods-cannot-start': (t) => t.cluster().addHelmChart('Shop', { chart: 'shop', repository: 'https://charts.example.com', namespace: 'shop', wait: true }),
   'maybe-no-egress': (t) => t.cluster({ vpc: ec2.Vpc.fromLookup(t.stack, 'Vpc', { vpcId: 'vpc-0123' }), vpcSubnets: DATA }),
   'unverified': (t) => t.privateCluster([]).vpc.isolatedSubnets.forEach((subnet) =>
     new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId: 'tgw-0123' })),

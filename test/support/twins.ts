@@ -32,3 +32,14 @@ export function unknown(name: string, build: (t: TestApp) => unknown, options?: 
 export function sound(name: string, build: (t: TestApp) => unknown, options?: TestAppOptions) {
   test(`${name} is sound`, () => expect(verdictsOf(build, options)).toEqual([]));
 }
+
+/** The app has no warning, and its note matches the pattern. */
+export function noted(name: string, pattern: RegExp, build: (t: TestApp) => unknown, options?: TestAppOptions) {
+  test(`${name} is named as not checked`, () => {
+    const t = new TestApp(options);
+    build(t);
+    const { findings, reports } = t.synth();
+    expect(findings).toMatchObject([{ rule: 'unverified', message: expect.stringMatching(pattern) }]);
+    expect(reports[0].notChecked).toContainEqual(expect.stringMatching(pattern));
+  });
+}

@@ -43,12 +43,6 @@ describe('a missing endpoint is found', () => {
   }, { twinIsUnverified: true });
 });
 
-test('an endpoint in a stack that deploys after the cluster\'s gets a note', () => {
-  const t = new TestApp();
-  t.endpoints(t.privateCluster(allBut('eks')).vpc, ['eks', 'sqs'], {}, t.newStack('Later'));
-  expect(t.synth().findings).toMatchObject([{ rule: 'unverified', message: expect.stringMatching(/^The cluster relies on Later\/eks, but its own stack is deployed before/) }]);
-});
-
 describe('an imported VPC', () => {
   const lookUp = (t) => t.cluster({ vpc: ec2.Vpc.fromLookup(t.stack, 'Vpc', { vpcId: 'vpc-1' }), vpcSubnets: [{}] });
   const imported = (t, ids = ['subnet-1', 'subnet-2'], vpcId = 'vpc-1') =>

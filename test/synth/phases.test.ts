@@ -1,5 +1,5 @@
 // The library must leave the rest of the app as stock CDK would, however and however often the app is synthesized.
-import { AspectPriority, Aspects, CfnResource, Lazy, NestedStack, Stack, Stage, Tags } from 'aws-cdk-lib';
+import { AspectPriority, Aspects, CfnParameter, CfnResource, Lazy, NestedStack, Stack, Stage, Tags } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { allBut, DATA, TestApp } from '../support/app';
@@ -159,4 +159,62 @@ describe('clusters that repair one VPC', () => {
     const refer = ([a, b]) => new CfnResource(a.stack, 'Note', { type: 'AWS::SSM::Parameter', properties: { Type: 'String', Value: b.clusterName } });
     expect(inStacks(['A', 'B'], refer)).toEqual([[0, 'B'], [6]]);
   });
+});
+
+describe('an aspect of the app', () => {
+  test('that reads dependencies does not start the repair before its own endpoint is there', () => {
+    const { t, cluster } = repairedApp();
+    const last = t.newStack('Last');
+    Aspects.of(t.app).add({
+      visit(node) {
+        node.node.scopes.forEach((scope) => scope.node.dependencies);
+        if (node === last) t.endpoints(cluster.vpc, ['sts'], {}, t.stack);
+      },
+    });
+    expect(idsOf(mainOf(t), ENDPOINT)).toHaveLength(6);
+  });
+
+  test('meets no construct of ours outside a stack', () => {
+    const { t } = repairedApp();
+    const outside = new Set();
+    Aspects.of(t.app).add({ visit: ({ node }) => node.scopes.some(Stack.isStack) || outside.add(node.path) });
+    t.synth();
+    expect([...outside].filter((path) => path !== 'Tree')).toEqual(['']);
+  });
+});
+
+describe('two clusters that repair one VPC', () => {
+  function repairIn(t, stacks) {
+    const vpc = t.vpc(['data']);
+    for (const stack of stacks) t.cluster({ vpc, vpcSubnets: DATA }, stack).addVpcEndpoints();
+  }
+
+  test('make no cycle if the first uses a parameter of the second', () => {
+    const t = new TestApp();
+    const [a, b] = [t.newStack('A'), t.newStack('B')];
+    repairIn(t, [a, b]);
+    new CfnResource(a, 'Topic', { type: 'AWS::SNS::Topic', properties: { TopicName: new CfnParameter(b, 'Name').valueAsString } });
+    const { templates, verdicts } = t.synth();
+    expect([idsOf(templates.A, ENDPOINT).length, idsOf(templates.B, ENDPOINT).length, verdicts]).toEqual([0, 6, []]);
+  });
+
+  test('in sibling nested stacks deploy the endpoints first, also when the app is synthesized again', () => {
+    const t = new TestApp();
+    const [a, b] = ['A', 'B'].map((id) => new NestedStack(t.stack, id));
+    repairIn(t, [a, b]);
+    for (const force of [false, true]) {
+      const main = mainOf(t, { force });
+      const [idOfA, idOfB] = [a, b].map((nested) => t.stack.getLogicalId(nested.nestedStackResource!));
+      expect([waitsFor(main, idOfB).has(idOfA), waitsFor(main, idOfA).has(idOfB)]).toEqual([true, false]);
+      expect([a, b].map((nested) => idsOf(t.nestedTemplate(nested), ENDPOINT).length)).toEqual([6, 0]);
+    }
+  });
+});
+
+test('clusters in sibling nested stacks that share a sound VPC stay independent', () => {
+  const t = new TestApp();
+  const vpc = t.vpc(['edge', 'work']);
+  const ids = ['A', 'B'].map((id) => t.stack.getLogicalId(t.cluster({ vpc }, new NestedStack(t.stack, id)).stack.nestedStackResource!));
+  const main = mainOf(t);
+  expect(ids.flatMap((id) => [...waitsFor(main, id)]).filter((id) => ids.includes(id))).toEqual([]);
 });
