@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { Entry, StackFiles, TemplateResource } from './assembly-files';
 import { FINDING_METADATA } from '../findings/finding';
 import { CLUSTER_TYPES, COVERED_METADATA, REPORT_METADATA } from '../report/model';
+import { unique } from '../util/collections';
 
 export interface UncheckedCluster {
   /** The construct path. If the assembly does not record that, it is the stack's path and the logical ID. */
@@ -17,21 +18,34 @@ const HAS_NO_CHECKS = 'It has no checks. To add them, call Aspects.of(stack).add
 export function uncheckedClustersIn({ name, entries, resources }: StackFiles): UncheckedCluster[] {
   const ofType = (type: string) => entries.filter((entry) => entry.type === type);
   const crashes = ofType(FINDING_METADATA).filter(({ data }) => v.is(v.object({ rule: v.literal('internal-error') }), data));
-  const unchecked = resources.filter(({ type }) => CLUSTER_TYPES.includes(type)).flatMap((resource) => {
-    const { templateFile, logicalId } = resource;
-    const path = pathOf(resource, entries) ?? `${name}/${logicalId}`;
-    const holdsIt = ({ construct }: Entry) => `${path}/`.startsWith(`${construct}/`);
-    const isCovered = v.object({ templateFile: v.literal(templateFile), logicalId: v.literal(logicalId) });
-    // The first release did not mark the resources that it had checked, so we also go by the path of each report.
-    if (ofType(COVERED_METADATA).some(({ data }) => v.is(isCovered, data)) || ofType(REPORT_METADATA).some(holdsIt)) return [];
-    return crashes.some(holdsIt) ? [] : [{ cluster: path.replace(/(\/Resource){1,2}(\/Default)?$/, ''), reason: HAS_NO_CHECKS }];
-  });
+  const clusters = resources.filter(({ type }) => CLUSTER_TYPES.includes(type));
+  const isMarked = ({ templateFile, logicalId }: TemplateResource) =>
+    ofType(COVERED_METADATA).some(({ data }) => v.is(v.object({ templateFile: v.literal(templateFile), logicalId: v.literal(logicalId) }), data));
+  const paths = [
+    ...clusters.filter((cluster) => !isMarked(cluster)).map((cluster) => pathOf(cluster, entries) ?? `${name}/${cluster.logicalId}`),
+    ...unique(clusters.flatMap(({ logicalId }) => pathsInTwinTemplates(logicalId, resources, entries))),
+  ];
+  // The first release did not mark the resources that it had checked, so we also go by the path of each report.
+  const accounts = [...ofType(COVERED_METADATA), ...ofType(REPORT_METADATA), ...crashes];
+  const unchecked = paths
+    .filter((path) => !accounts.some(({ construct }) => `${path}/`.startsWith(`${construct}/`)))
+    .map((path) => ({ cluster: path.replace(/(\/Resource){1,2}(\/Default)?$/, ''), reason: HAS_NO_CHECKS }));
   return [...crashes.map(({ construct }) => ({ cluster: construct, reason: CRASHED })), ...unchecked];
+}
+
+const pathsWithId = (logicalId: string, entries: Entry[]) =>
+  entries.filter(({ type, data }) => type === 'aws:cdk:logicalId' && data === logicalId).map(({ construct }) => construct);
+
+/** Nested stacks whose templates are the same share one asset, so only the metadata shows the clusters of all but the first. */
+function pathsInTwinTemplates(logicalId: string, resources: TemplateResource[], entries: Entry[]): string[] {
+  const namesakes = resources.filter((resource) => resource.logicalId === logicalId);
+  if (!namesakes.every(({ type }) => CLUSTER_TYPES.includes(type))) return [];
+  return pathsWithId(logicalId, entries).filter((path) => !namesakes.some((resource) => pathOf(resource, entries) === path));
 }
 
 /** Nested stacks may use the same logical ID. The name of a nested template holds the letters and digits of its stack's path. */
 function pathOf({ path, logicalId, templateFile }: TemplateResource, entries: Entry[]): string | undefined {
-  const paths = entries.filter(({ type, data }) => type === 'aws:cdk:logicalId' && data === logicalId).map(({ construct }) => construct);
+  const paths = pathsWithId(logicalId, entries);
   const stackPath = templateFile.replace(/[\dA-F]{8}\.nested\.template\.json$/, '');
   return path ?? paths.find((candidate) => candidate.replace(/[^a-z\d]/gi, '').startsWith(stackPath)) ?? paths[0];
 }

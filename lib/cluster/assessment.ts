@@ -1,10 +1,10 @@
 import { traceApi } from './api-path';
 import { needsOf, returnPortsOf } from './callers';
 import { Caller, Cluster } from './model';
-import { Destination, Need } from './need';
+import { Destination, destinationName, Need } from './need';
 import { Client } from '../network/flow';
 import { traceInternet } from '../network/internet-path';
-import { Network, Subnet } from '../network/model';
+import { Endpoint, Network, Subnet } from '../network/model';
 import { HTTPS } from '../network/ports';
 import { isPublic, privateLink, seesAllRoutes } from '../network/routes';
 import { isInZone } from '../network/service-names';
@@ -61,6 +61,13 @@ export function assess(cluster: Cluster, network: Network, otherNetworks: Networ
     });
   });
   return { cluster, network, paths };
+}
+
+/** The endpoints that serve, or may serve, a service which the cluster needs. */
+export function endpointsFor(cluster: Cluster, { endpoints }: Network): Endpoint[] {
+  if (endpoints.length === 0) return [];
+  const needed = new Set(cluster.callers.flatMap((caller) => needsOf(caller, cluster)).map(({ destination }) => destinationName(destination)));
+  return endpoints.filter(({ service }) => service === undefined || needed.has(service));
 }
 
 /** Whether the VPC is known to be another account's. */

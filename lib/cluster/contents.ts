@@ -52,7 +52,7 @@ export interface AutoMode extends AnyHost {
 /** Nodes that something other than a node group of the app may bring. */
 export interface UnseenNodes extends AnyHost {
   readonly kind: 'unseen';
-  readonly source: 'karpenter' | 'hyperpod' | 'hybrid' | 'admitted-role';
+  readonly source: 'karpenter' | 'hyperpod' | 'hybrid' | 'admitted-role' | 'unseen-code';
   /** Whether what launches the nodes cannot start until CoreDNS runs. The default is false. */
   readonly needsCoreDns?: boolean;
 }

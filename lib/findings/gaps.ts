@@ -37,6 +37,7 @@ export function gapsIn(assessment: Assessment): string[] {
 const UNSEEN_NODES: Record<UnseenNodes['source'], (name: string) => string> = {
   'karpenter': () => 'The nodes that Karpenter launches, and their paths, were not checked.',
   'hyperpod': (name) => `The nodes that SageMaker HyperPod cluster ${name} brings, and their paths, were not checked.`,
+  'unseen-code': (name) => `Synth cannot see what ${name} does with the cluster. Any nodes that it brings were not checked.`,
   'hybrid': () => 'The hybrid nodes, and their paths, were not checked.',
   'admitted-role': () => 'The cluster admits a node role that no node group of the app uses. The nodes of that role were not checked.',
 };

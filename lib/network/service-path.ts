@@ -46,7 +46,7 @@ function isAttached(vpc: Topology, { routeTableIds }: Endpoint, { routeTableId }
 }
 
 function throughEndpoint(vpc: Topology, client: Client, endpoint: Endpoint, access: Access): Trace {
-  const hop: Hop = { kind: 'endpoint', name: endpoint.name };
+  const hop: Hop = { kind: 'endpoint', name: endpoint.name, id: endpoint.id };
   const allowed = endpoint.policy ? policyAllows(endpoint.policy, access) : 'yes';
   const throughPolicy = (flow: Flow) => {
     if (allowed === 'maybe') return flow.doubted({ code: 'unsure-policy', endpoint });

@@ -7,6 +7,8 @@ export type Verdict = 'open' | 'blocked' | 'unknown';
 export interface Hop {
   readonly kind: 'endpoint' | 'nat' | 'internet-gateway' | 'transit' | 'peering' | 'appliance' | 'blackhole' | 'proxy' | 'api';
   readonly name: string;
+  /** Present on an endpoint, because the endpoints of two stacks can have the same name. */
+  readonly id?: string;
 }
 
 export interface Trace {

@@ -8,12 +8,12 @@ import { assess, Assessment, Note, Path } from '../cluster/assessment';
 import { runtimeOf } from '../cluster/callers';
 import { Caller } from '../cluster/model';
 import { listed } from '../findings/phrases';
-import { stopped } from '../network/trace';
+import { stopped, Trace } from '../network/trace';
 import { unique } from '../util/collections';
 
 /** Traces each caller's paths through the network as it is when that caller starts. Call it only once CDK has put the stacks in order. */
 export function assessInOrder(surveyed: SurveyedCluster): Assessment {
-  const { site: { resource, template: { app } }, cluster } = surveyed;
+  const { site: { resource, template: { app } }, cluster, vpc } = surveyed;
   const assessment = surveyed.assess();
   const used = usedSources(surveyed);
   // Every caller comes after the cluster, so only what also comes after the cluster can be late.
@@ -24,8 +24,10 @@ export function assessInOrder(surveyed: SurveyedCluster): Assessment {
   for (const caller of suspects.length > 0 ? cluster.callers : []) {
     const starters = caller.startedBy?.flatMap((id) => app.resource(id) ?? []) ?? [];
     const missing = suspects.filter((source) => starters.some((starter) => comesAfter(source, starter)));
-    missing.forEach((source) => late.add(source));
-    if (missing.length > 0) blockedWithout(missing, caller, starters[0], surveyed).forEach((path, original) => early.set(original, path));
+    if (missing.length === 0) continue;
+    const pathsAtStart = assess({ ...cluster, callers: [caller] }, vpc.without(missing)).paths;
+    if (pathsAtStart.some(({ trace }) => trace.verdict !== 'open')) missing.forEach((source) => late.add(source));
+    for (const path of openedLater(pathsAtStart, assessment)) early.set(path, { ...path, trace: deployedLater(missing, starters[0]) });
   }
 
   // Pods try again until the network is there. So if only pods are early, the deployment still succeeds.
@@ -58,13 +60,15 @@ function usedSources(surveyed: SurveyedCluster): Resource[] {
   });
 }
 
-/** Maps each path of the caller that is blocked until the missing resources exist to that blocked path. */
-function blockedWithout(missing: Resource[], caller: Caller, starter: Resource, { cluster, vpc, assess: inTheEnd }: SurveyedCluster): Map<Path, Path> {
+/** The paths that are blocked when their caller starts, but not once the whole app is deployed. */
+function openedLater(pathsAtStart: Path[], { paths }: Assessment): Path[] {
   const keyOf = ({ subnet, need }: Path) => JSON.stringify([subnet.id, need]);
-  const before = assess({ ...cluster, callers: [caller] }, vpc.without(missing)).paths;
-  const blocked = new Set(before.filter(({ trace }) => trace.verdict === 'blocked').map(keyOf));
-  const { root } = starter.template;
-  const trace = stopped({
+  const blocked = new Set(pathsAtStart.filter(({ trace }) => trace.verdict === 'blocked').map(keyOf));
+  return paths.filter((path) => path.caller === pathsAtStart[0]?.caller && path.trace.verdict !== 'blocked' && blocked.has(keyOf(path)));
+}
+
+function deployedLater(missing: Resource[], { template: { root } }: Resource): Trace {
+  return stopped({
     kind: 'no-route',
     cause: {
       code: 'deployed-later',
@@ -72,8 +76,6 @@ function blockedWithout(missing: Resource[], caller: Caller, starter: Resource, 
       stack: missing.some(({ template }) => template.root !== root) ? root.stack.node.path : undefined,
     },
   });
-  const paths = inTheEnd().paths.filter((path) => path.caller === caller && path.trace.verdict !== 'blocked' && blocked.has(keyOf(path)));
-  return new Map(paths.map((path) => [path, { ...path, trace }]));
 }
 
 const pathsOf = (resources: Resource[]) => listed(resources.map(({ path }) => path));
@@ -82,9 +84,11 @@ const lateNote = (late: Resource[]): Note[] => (late.length === 0 ? [] : [{
   text: `The cluster's callers start before ${pathsOf(late)}. Whether they can work until then was not checked.`,
 }]);
 
-function unorderedNote(used: Resource[], { site: { template: { root: { stack } } } }: SurveyedCluster): Note[] {
+function unorderedNote(used: Resource[], { site: { template: { app, root: { stack } } }, vpc: { network } }: SurveyedCluster): Note[] {
+  // CDK does not know of an export that was written by hand. But no cluster can be deployed before its VPC and its subnets.
+  const earlier = [network, ...network.subnets].map(({ id }) => app.resource(id)?.template.root.stack);
   const unordered = unique(used.map(({ template }) => template.root.stack))
-    .filter((other) => other !== stack && !deploysAfter(stack, other) && !deploysAfter(other, stack));
+    .filter((other) => other !== stack && !earlier.includes(other) && !deploysAfter(stack, other) && !deploysAfter(other, stack));
   if (unordered.length === 0) return [];
   return [{
     text: `The cluster needs endpoints or routes of stack ${listed(unordered.map(({ node }) => node.path))}, but nothing says which stack deploys first. `

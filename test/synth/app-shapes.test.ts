@@ -15,6 +15,7 @@ function spread(t, broken, { vpcIn, endpointsIn = vpcIn, clusterIn = t.stack }: 
   const vpc = t.vpc(['data'], {}, vpcIn);
   t.endpoints(vpc, broken ? allBut('eks') : SIX, {}, endpointsIn);
   t.cluster({ vpc, vpcSubnets: DATA }, clusterIn);
+  if (endpointsIn !== vpcIn) clusterIn.addDependency(endpointsIn);
 }
 
 describe('a missing endpoint is found', () => {
@@ -39,8 +40,8 @@ describe('a missing endpoint is found', () => {
   twins('after an aspect that runs later than ours', NO_EKS, (t, broken) => {
     const { vpc } = t.privateCluster(allBut('eks'));
     const later = t.newStack('Later');
-    Aspects.of(later).add({ visit: (node) => node === later && t.endpoints(vpc, [broken ? 'ec2' : 'eks'], {}, later) });
-  }, { twinIsUnverified: true });
+    Aspects.of(later).add({ visit: (node) => node === later && t.endpoints(vpc, [broken ? 'ec2' : 'eks']) });
+  });
 });
 
 describe('an imported VPC', () => {

@@ -1,12 +1,13 @@
 // CI runs these on the oldest and the newest aws-cdk-lib.
-import { Annotations, CfnResource } from 'aws-cdk-lib';
+import { Annotations, Aspects, CfnOutput, CfnResource, CustomResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import {
-  addResourceDependency, deferredStockPatch, givenProperties, handlerArnOf, isAcknowledged, isDummyValue, isLookedUp, profileIdIn, readerOf,
+  addResourceDependency, deferredStockPatch, disarmStockPatch, givenProperties, handlerArnOf, isAcknowledged, isAutomaticExport, isCalledByAnAspect,
+  isDefaultCapacity, isDummyValue, isLookedUp, profileIdIn, readerOf, requireHook, requireStockProperties,
   STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockResource, templateFragment,
 } from '../../lib/synth/cdk-internals';
 import { DATA, TestApp } from '../support/app';
@@ -57,6 +58,12 @@ describe('a stock cluster', () => {
     expect(arns).toEqual([expect.anything(), expect.anything()]);
   });
 
+  test('gives its custom resources the properties that we read', () => {
+    expect(() => resources.forEach(requireStockProperties)).not.toThrow();
+    const bare = new CustomResource(new TestApp().stack, 'Bare', { serviceToken: 'arn', resourceType: STOCK_TYPES.patch });
+    expect(() => disarmStockPatch(bare.node.defaultChild as CfnResource)).toThrow(MOVED);
+  });
+
   test('keeps the ID of a profile in its path', () => expect(profileIdIn(cluster.defaultProfile.node.path)).toBe('default'));
 
   test('warns of isolated subnets under the ID that we withdraw', () => expect(t.synth().warnings.join()).toContain(STOCK_SUBNET_WARNING));
@@ -76,6 +83,28 @@ test('an acknowledgement through Annotations is seen', () => {
   expect([isAcknowledged(stack, 'known'), isAcknowledged(stack, 'other')]).toEqual([true, false]);
 });
 
+test('the default capacity is told from another node group', () => {
+  const t = new TestApp();
+  const cluster = new eks.Cluster(t.stack, 'Cluster', t.clusterProps());
+  const groups = [cluster.defaultNodegroup!, cluster.addNodegroupCapacity('More')];
+  expect(groups.map(({ node }) => isDefaultCapacity(node.defaultChild as CfnResource))).toEqual([true, false]);
+});
+
+test('an export that CDK makes is told from one of the user', () => {
+  const t = new TestApp();
+  t.stack.exportValue(resource(t.stack).ref);
+  new CfnOutput(t.stack, 'Own', { value: 'value', exportName: 'own' });
+  expect(t.stack.node.findAll().filter((output) => output instanceof CfnOutput).map(isAutomaticExport)).toEqual([true, false]);
+});
+
+test('a call from an aspect is told from any other', () => {
+  const t = new TestApp();
+  const answers = new Set();
+  Aspects.of(t.stack).add({ visit: () => answers.add(isCalledByAnAspect()) });
+  t.synth();
+  expect([...answers, isCalledByAnAspect()]).toEqual([true, false]);
+});
+
 test('a lookup that has not run gives a dummy value', () => {
   expect(isDummyValue(StringParameter.valueFromLookup(new TestApp().stack, '/vpc/id'))).toBe(true);
 });
@@ -83,6 +112,7 @@ test('a lookup that has not run gives a dummy value', () => {
 test('an internal that has moved is named', () => {
   expect(() => templateFragment({} as any)).toThrow(MOVED);
   expect(() => deferredStockPatch(new TestApp().stack)).toThrow(MOVED);
+  expect(() => requireHook(false)).toThrow(MOVED);
   expect(() => givenProperties({} as any)).toThrow(MOVED);
   expect(() => stockResource(new TestApp().stack, 'kubectlBarrier')).toThrow(MOVED);
   expect(() => handlerArnOf({ node: { scope: { node: { id: 'framework-onEvent' } } } } as any, () => undefined)).toThrow(MOVED);

@@ -1,5 +1,5 @@
 // Whether CoreDNS will run.
-import { Aspects, CfnParameter, CustomResource } from 'aws-cdk-lib';
+import { Aspects, CfnParameter, CustomResource, Fn } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
@@ -37,7 +37,7 @@ describe('where CoreDNS runs', () => {
   noted('a namespace that is a parameter', /can run CoreDNS/, (t) => selecting(t, { namespace: new CfnParameter(t.stack, 'Namespace').valueAsString }));
   sound('a node group', (t) => elsewhere(t).addNodegroupCapacity('System'));
   noted('a profile for Karpenter, which something else installs', /Karpenter/, (t) => selecting(t, { namespace: 'karpenter' }));
-  sound('a cluster with no CoreDNS', (t) => t.cluster({ bootstrapSelfManagedAddons: false, defaultProfile: { selectors: [{ namespace: 'batch' }] } }));
+  noted('a cluster with no CoreDNS', /installs no CoreDNS/, (t) => t.cluster({ bootstrapSelfManagedAddons: false, defaultProfile: { selectors: [{ namespace: 'batch' }] } }));
 });
 
 describe('nodes that refuse it', () => {
@@ -57,6 +57,11 @@ describe('nodes that refuse it', () => {
   twins('a toleration for another value', STRANDED, (t, broken) => addon(t, tainted(t, {}), 'coredns', { configurationValues: tolerating(broken ? 'false' : 'true') }));
   twins('a configuration in YAML', STRANDED, (t, broken) =>
     addon(t, tainted(t, {}), 'coredns', { configurationValues: broken ? 'replicaCount: 3' : 'tolerations:\n- operator: Exists' }), { twinIsUnverified: true });
+  twins('a managed group with a Windows image of its own', STRANDED, (t, broken) => {
+    const userData = Fn.base64(broken ? '& $EKSBinDir\\Start-EKSBootstrap.ps1' : 'nodeadm init');
+    const { ref: id } = new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { imageId: 'ami-1', userData } });
+    rawCluster(t, t.vpc(['edge', 'work']).privateSubnets).addNodes({ launchTemplate: { id } });
+  });
   twins('a taint in the user data', STRANDED, (t, broken) => bareCluster(t).addAutoScalingGroupCapacity('Nodes', {
     instanceType: new ec2.InstanceType('m5.large'),
     bootstrapOptions: { kubeletExtraArgs: `--register-with-taints=batch=true:${broken ? 'NoSchedule' : 'PreferNoSchedule'}` },

@@ -1,7 +1,8 @@
 // Whether the cluster will get a node that is Ready.
-import { CfnParameter, CfnResource, CustomResource } from 'aws-cdk-lib';
+import { CfnParameter, CfnResource, CfnStack, CustomResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
+import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { TestApp } from '../support/app';
 import { addon, autoModeCluster, bareCluster, isolated, laterStack, manifest, NODE_SERVICES, nodeCluster, rawCluster, ROLE } from '../support/stock';
 import { noted, sound, twins } from '../support/twins';
@@ -21,13 +22,23 @@ describe('Auto Mode', () => {
     new eks.CfnPodIdentityAssociation(t.stack, 'Identity', { clusterName, namespace: 'shop', serviceAccount: 'shop', roleArn: ROLE });
   });
   noted('with no built-in pool', /NodeClass/, (t) => autoModeCluster(t, { ...isolated(t, []), compute: { nodePools: [] } }));
+  sound('a NodePool that only refers to the default NodeClass', (t) => {
+    const cluster = autoModeCluster(t, { kubectlProviderOptions: { kubectlLayer: t.clusterProps().kubectlLayer } });
+    const spec = { template: { spec: { nodeClassRef: { group: 'eks.amazonaws.com', kind: 'NodeClass', name: 'default' } } } };
+    cluster.addManifest('Pool', { apiVersion: 'karpenter.sh/v1', kind: 'NodePool', metadata: { name: 'pool' }, spec });
+  });
   noted('a node group beside it', /will get a CNI/, (t) => autoModeCluster(t).addNodegroupCapacity('Nodes'));
 });
 
 describe('a cluster that starts with no add-ons', () => {
   const NO_CNI = ['no-cni'];
-  const withNodes = (t, props = {}) => {
+  const withoutAddons = (t) => {
     const cluster = bareCluster(t, { bootstrapSelfManagedAddons: false });
+    addon(t, cluster, 'coredns');
+    return cluster;
+  };
+  const withNodes = (t, props = {}) => {
+    const cluster = withoutAddons(t);
     return { cluster, nodes: cluster.addNodegroupCapacity('Nodes', props) };
   };
   const chart = (cluster, name) => cluster.addHelmChart('Chart', { chart: name, repository: 'https://charts.example.com' });
@@ -44,7 +55,7 @@ describe('a cluster that starts with no add-ons', () => {
   });
   twins('with a chart that is known to be no CNI', NO_CNI, (t, broken) => chart(withNodes(t).cluster, broken ? 'metrics-server' : 'cilium'));
   twins('with self-managed nodes, for which the CNI may wait', NO_CNI, (t, broken) => {
-    const cluster = bareCluster(t, { bootstrapSelfManagedAddons: false });
+    const cluster = withoutAddons(t);
     const nodes = cluster.addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large') });
     if (!broken) addon(t, cluster, 'vpc-cni').node.addDependency(nodes);
   });
@@ -75,6 +86,8 @@ describe('Amazon Linux 2', () => {
   for (const amiType of ['AL2_x86_64', 'AL2_x86_64_GPU', 'AL2_ARM_64']) {
     twins(amiType, ['unsupported-version'], (t, broken) => raw(t, { amiType, version: broken ? undefined : '1.32' }));
   }
+  noted('a cluster that names no version', /names no Kubernetes version/, (t) =>
+    rawCluster(t, t.vpc(['edge', 'work']).privateSubnets, { version: undefined }).addNodes({ amiType: 'AL2_x86_64' }));
   sound('its successor', (t) => raw(t, { amiType: 'AL2023_x86_64_STANDARD' }));
   test('in the default capacity is never passed over in silence', () => {
     const t = new TestApp({ context: { '@aws-cdk/aws-eks:defaultToAL2023': false } });
@@ -123,6 +136,14 @@ describe('nodes from elsewhere', () => {
   noted('HyperPod, by an ARN that is built from the name', /HyperPod/, (t) => hyperPod(t, arnOf(withCoreDns(t).ref)));
   noted('HyperPod, by a parameter', /HyperPod/, (t) => [withCoreDns(t), hyperPod(t, new CfnParameter(t.stack, 'Arn').valueAsString)]);
   twins('HyperPod of another cluster', ['coredns-unschedulable'], (t, broken) => [withCoreDns(t), hyperPod(t, arnOf(broken ? 'other' : 'shop'))], { twinIsUnverified: true });
+  twins('an outside template that speaks of nodes', ['coredns-unschedulable'], (t, broken) => new CfnStack(t.stack, 'More', {
+    templateUrl: 'https://example.com/template', parameters: { Cluster: withCoreDns(t).ref, [broken ? 'Dashboard' : 'InstanceType']: 'large' },
+  }), { twinIsUnverified: true });
+  noted('a custom resource whose function is told the cluster', /what Create does/, (t) => {
+    withCoreDns(t);
+    const { attrArn } = new CfnFunction(t.stack, 'Function', { code: { imageUri: 'image' }, role: ROLE, environment: { variables: { HYPERPOD_ON: arnOf('shop') } } });
+    new CustomResource(t.stack, 'Create', { serviceToken: attrArn });
+  });
   noted('hybrid nodes', /hybrid nodes/, (t) => withCoreDns(t, { remoteNetworkConfig: { remoteNodeNetworks: [{ cidrs: ['10.9.0.0/16'] }] } }));
   noted('a node role that no group uses', /node role/, (t) =>
     new eks.CfnAccessEntry(t.stack, 'Entry', { clusterName: withCoreDns(t).ref, principalArn: ROLE, type: 'EC2_LINUX' }));

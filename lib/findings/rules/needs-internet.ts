@@ -20,7 +20,7 @@ export const needsInternet = pathRule({
     ...causeLines(paths),
     consequence(paths),
     ...fixLines(fixesForDeadEnds(paths, assessment, [useCopies(paths, assessment)])),
-    ...paths.some(isAlbChart) ? ['AlbController always fetches its chart from the internet, so install the copy with addHelmChart().'] : [],
+    ...paths.some(isAlbChart) ? ['An AlbController always fetches its chart from the internet. If you use one, install the copy with addHelmChart() instead.'] : [],
   ],
 });
 

@@ -1,7 +1,7 @@
 import { Assessment } from '../../cluster/assessment';
 import { forCluster } from '../fixes/reader';
 import { fixLines, namesOf } from '../phrases';
-import { Case, rule } from '../rule';
+import { acknowledgementId, Case, rule } from '../rule';
 
 /** Nodes boot with no CNI, and so never become Ready. We know this only from users' reports, so it is never enforced. */
 export const noCni = rule({ id: 'no-cni', level: 'warning', find });
@@ -22,7 +22,7 @@ function find({ cluster }: Assessment): Case[] {
       'Nodes would never become Ready, because they boot with no CNI.',
       `Cause: the cluster starts without the default add-ons, and ${late ? `${late} is deployed only after ${names}` : `nothing installs a CNI for ${names}`}.`,
       groups.some(({ isManaged }) => isManaged) ? 'The deployment would fail with NodeCreationFailure, and roll back.' : 'No pod could start on these nodes.',
-      ...fixLines([late ? reorder : addAddon]),
+      ...fixLines([late ? reorder : addAddon, `if something outside this app installs a CNI in time, acknowledge ${acknowledgementId('no-cni')}`]),
     ],
   }];
 }

@@ -1,6 +1,6 @@
 import { startsWithDefaultAddons } from './cni';
 import { installedIn, podOf, settingOf } from './installed';
-import { ClusterSite, kubectlMentioning, membersOf, unseenUsersOf } from './sites';
+import { ClusterSite, kubectlMentioning, membersOf, setting, unseenUsersOf } from './sites';
 import { CoreDns, CoreDnsAddon } from '../../cluster/contents';
 import { SOFTWARE } from '../../cluster/software';
 import { COREDNS_TYPE } from '../../deploy/properties';
@@ -8,13 +8,20 @@ import { Answer } from '../../network/answer';
 import { readerOf } from '../cdk-internals';
 import { orderOf } from '../deploy/order';
 import { Resource } from '../template/model';
-import { isUnknown } from '../template/value';
+import { flag, isUnknown } from '../template/value';
 import { scriptsIn } from '../vpc/unseen-changes';
 
 export const coreDnsAddons = (site: ClusterSite): Resource[] => membersOf(site, 'addon').filter((addon) => addon.get('AddonName') === 'coredns');
 
 /** With `bootstrapSelfManagedAddons: false` there is no Deployment until an add-on installs one. */
 export const hasCoreDnsDeployment = (site: ClusterSite): boolean => coreDnsAddons(site).length > 0 || startsWithDefaultAddons(site) === true;
+
+/** Whether the cluster has a place for pods, but no DNS server for them. Auto Mode brings its own. */
+export function lacksDns(site: ClusterSite): boolean {
+  if (!site.resource || startsWithDefaultAddons(site) !== false || flag(setting(site.resource, 'ComputeConfig', 'Enabled'), false) !== false) return false;
+  const hasHosts = (['profile', 'nodeGroup', 'autoScalingGroup'] as const).some((kind) => membersOf(site, kind).length > 0);
+  return hasHosts && !installedIn(site).some(({ software }) => software?.provides === 'dns');
+}
 
 export const coreDnsPatches = (site: ClusterSite): Resource[] => membersOf(site, 'kubectl').filter((resource) => {
   const name = resource.text('ResourceName');

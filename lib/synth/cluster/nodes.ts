@@ -47,6 +47,8 @@ function asCaller(group: Resource, site: ClusterSite, { publicIp, userData }: La
   };
 }
 
+const hasWindowsScript = ({ userData }: Launch) => /<powershell>|Start-EKSBootstrap/i.test(userData);
+
 function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: string, features: Feature[]): Nodes {
   const launch = readLaunchTemplate(group, group.get('LaunchTemplate', 'Id') ?? group.get('LaunchTemplate', 'Name'));
   const imageType = group.text('AmiType');
@@ -54,7 +56,7 @@ function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: st
     host: {
       ...asHost(group, site),
       isManaged: true,
-      isWindows: matches('WINDOWS*', imageType ?? ''),
+      isWindows: hasWindowsScript(launch) ? 'yes' : matches('WINDOWS*', imageType ?? ''),
       taints: managedTaints(group, launch),
       imageType: hasImageOfOldCdk(group) ? undefined : known(imageType),
       isDefaultCapacity: isDefaultCapacity(group.construct),
@@ -87,7 +89,7 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
   const runsBootstrap = /\/etc\/eks\/bootstrap\.sh [^$\n]*$/m.test(launch.userData);
   if (runsBootstrap && !/--apiserver-endpoint|APISERVER_ENDPOINT/.test(launch.userData)) features.push({ kind: 'describes-cluster' });
   return {
-    host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(launch.userData.includes('<powershell>')), taints: taintsIn(launch) },
+    host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(hasWindowsScript(launch)), taints: taintsIn(launch) },
     caller: {
       kind: 'self-managed-nodes',
       subnetIds: texts(group.get('VPCZoneIdentifier')),

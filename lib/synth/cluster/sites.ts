@@ -5,7 +5,7 @@ import { STOCK_SETTINGS, STOCK_TYPES } from '../cdk-internals';
 import { AppIndex, Resource, Template } from '../template/model';
 import { Answer } from '../../network/answer';
 import { symbolsIn } from '../../network/unknown-text';
-import { unseenCode } from '../vpc/unseen-changes';
+import { inputsOf, unseenCode } from '../vpc/unseen-changes';
 import { field, items, known, text, Value } from '../template/value';
 import { evaluateId } from '../vpc/imported';
 
@@ -57,9 +57,10 @@ export const kubectlMentioning = (site: ClusterSite, pattern: RegExp): Resource[
 export function unseenUsersOf({ resource, template: { app } }: ClusterSite): Resource[] {
   if (!resource) return [];
   const name = known(setting(resource, 'Name'));
-  const isGivenCluster = (json: string) => symbolsIn(json).some((symbol) => app.resource(symbol) === resource) || (name && json.includes(`"${name}"`));
+  const mentionsCluster = (json: string) =>
+    symbolsIn(json).some((symbol) => app.resource(symbol) === resource) || (name && [`"${name}"`, `cluster/${name}"`].some((form) => json.includes(form)));
   // An OpenID Connect provider is given the cluster's issuer, and does nothing in the cluster.
-  return unseenCode(app).filter((user) => !/OpenIdConnect|CfnJson/i.test(user.type) && isGivenCluster(JSON.stringify(user.all)));
+  return unseenCode(app).filter((user) => !/OpenIdConnect|CfnJson/i.test(user.type) && mentionsCluster(inputsOf(user)));
 }
 
 /** Marks a caller or a feature that only optional members give rise to. */

@@ -1,12 +1,13 @@
 // The signs that nodes will join from somewhere other than the app's node groups.
 import { Installed, installedIn, settingOf } from './installed';
-import { ClusterSite, membersOf, setting } from './sites';
+import { ClusterSite, membersOf, setting, unseenUsersOf } from './sites';
 import { Host, UnseenNodes } from '../../cluster/contents';
 import { isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
 import { unique } from '../../util/collections';
 import { Resource } from '../template/model';
 import { text } from '../template/value';
+import { inputsOf } from '../vpc/unseen-changes';
 
 export function readUnseenNodes(site: ClusterSite, hosts: Host[]): UnseenNodes[] {
   const { resource } = site;
@@ -21,10 +22,15 @@ export function readUnseenNodes(site: ClusterSite, hosts: Host[]): UnseenNodes[]
     ...karpenters.map((chart) => ({ ...nodes('karpenter', chart.resource.id, `chart "${chart.name}"`), needsCoreDns: needsCoreDns(chart) })),
     ...awaitsKarpenter ? [nodes('karpenter', 'karpenter', 'Karpenter')] : [],
     ...hyperPodsOf(site).map(({ id, name }) => nodes('hyperpod', id, name)),
+    ...hosts.length === 0 ? mayBringNodes(site).map(({ id, name }) => nodes('unseen-code', id, name)) : [],
     ...isHybrid ? [nodes('hybrid', 'hybrid', 'hybrid nodes')] : [],
     ...spareNodeRoles(site) > Number(hasOwnNodeRole) ? [nodes('admitted-role', 'admitted-role', 'other nodes')] : [],
   ];
 }
+
+/** A template or a custom resource that is given a cluster with no hosts, and that speaks of nodes, is likely to bring them. */
+const mayBringNodes = (site: ClusterSite) =>
+  unseenUsersOf(site).filter((user) => /node|hyperpod|sagemaker|instance|capacity/i.test(user.name + inputsOf(user)));
 
 function needsCoreDns(chart: Installed): boolean {
   const installation = { setting: (path: string) => settingOf(chart, path), version: chart.resource.text('Version'), usesIrsa: false };

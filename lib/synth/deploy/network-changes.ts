@@ -39,7 +39,7 @@ export const changesToAnyNetwork = (app: AppIndex): NetworkChange[] => app.ofTyp
 export function networkChangesOf(surveyed: SurveyedCluster): NetworkChange[] {
   const { site: { template: { app } }, vpc: { network, sources } } = surveyed;
   const matters = mattersTo(surveyed);
-  const known = [...sources].filter(([resource]) => !isOfAnotherCluster(resource, surveyed)).map(([resource, part]) => ({ resource, part, matters: matters(resource) }));
+  const known = ownSourcesOf(surveyed).map(([resource, part]) => ({ resource, part, matters: matters(resource) }));
   if (app.resource(network.id)) return known;
   // The app may name a route table, an ACL or a group of an imported VPC by an ID that we cannot link to that VPC.
   const unlinked = attachedToImports(app).filter((resource) => !sources.has(resource) && !isInAnotherVpc(resource, network.id));
@@ -47,20 +47,18 @@ export function networkChangesOf(surveyed: SurveyedCluster): NetworkChange[] {
 }
 
 /** Whether one of the cluster's paths goes through the endpoint. */
-export function usesEndpoint({ vpc, assess }: SurveyedCluster, resource: Resource): boolean {
-  const endpoint = vpc.network.endpoints.find(({ id }) => id === resource.id);
-  // A hop has only a name, and the gateways of two stacks can have the same one.
-  return endpoint !== undefined && assess().paths.some(({ trace, subnet }) =>
-    trace.hops[0]?.name === endpoint.name && (endpoint.kind === 'interface' || endpoint.routeTableIds?.includes(subnet.routeTableId ?? '')));
-}
+export const usesEndpoint = ({ assess }: SurveyedCluster, endpoint: Resource): boolean =>
+  assess().paths.some(({ trace }) => trace.hops[0]?.id === endpoint.id);
 
 /** A VPC is read once for all its clusters, so its sources include the security groups that only other clusters use. */
-function isOfAnotherCluster(source: Resource, { site, cluster, vpc: { network } }: SurveyedCluster): boolean {
-  if (!source.type.startsWith('AWS::EC2::SecurityGroup')) return false;
-  const groupId = source.type === 'AWS::EC2::SecurityGroup' ? source.id : source.text('GroupId');
+function ownSourcesOf({ site, cluster, vpc: { network, sources } }: SurveyedCluster): [Resource, NetworkPart][] {
   const { clusterGroupId, otherGroupIds = [] } = cluster.controlPlane ?? {};
-  const isOwn = groupId === undefined || groupId === clusterGroupId || otherGroupIds.includes(groupId) || groupsOnPaths(cluster, network).has(groupId);
-  return !isOwn && site.template.app.resource(groupId) !== undefined;
+  const ownGroupIds = new Set([clusterGroupId, ...otherGroupIds, ...groupsOnPaths(cluster, network)]);
+  return [...sources].filter(([source]) => {
+    if (!source.type.startsWith('AWS::EC2::SecurityGroup')) return true;
+    const groupId = source.type === 'AWS::EC2::SecurityGroup' ? source.id : source.text('GroupId');
+    return ownGroupIds.has(groupId) || site.template.app.resource(groupId) === undefined;
+  });
 }
 
 function attachedToImports(app: AppIndex): Resource[] {

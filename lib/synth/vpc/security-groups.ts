@@ -1,4 +1,5 @@
 import { namedIn, VpcReading } from './reading';
+import { endpointsFor } from '../../cluster/assessment';
 import { Cluster } from '../../cluster/model';
 import { Network, Peer, PortRule, SecurityGroup } from '../../network/model';
 import { ALL_PORTS, covers, HTTPS, tcpPorts } from '../../network/ports';
@@ -56,8 +57,8 @@ function attachedRules(reading: VpcReading, groupId: string, direction: Directio
 }
 
 /** The groups of the cluster's callers, and of the endpoints and NAT instances through which they may connect. */
-export const groupsOnPaths = ({ callers }: Cluster, { endpoints, nats }: Network): Set<string> =>
-  new Set([...callers, ...endpoints, ...nats].flatMap((user) => user.groupIds ?? []));
+export const groupsOnPaths = (cluster: Cluster, network: Network): Set<string> =>
+  new Set([...cluster.callers, ...endpointsFor(cluster, network), ...network.nats].flatMap((user) => user.groupIds ?? []));
 
 /** CloudFormation removes EC2's allow-all rule only from a group that is given an egress rule. */
 function defaultEgress({ app }: VpcReading, id: string): PortRule[] {

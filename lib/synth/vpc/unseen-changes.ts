@@ -17,9 +17,18 @@ export function unseenCode(app: AppIndex): Resource[] {
   return app.remember('unseen code', () => app.ofType(...types).filter((resource) => !app.nestedTemplate(resource)));
 }
 
+/** What the app gives to unseen code, as JSON: the properties of its resource, and the environment of the function that serves it. */
+export function inputsOf(resource: Resource): string {
+  const { app } = resource.template;
+  return app.remember(`inputs of ${resource.id}`, () => {
+    const handler = app.resource(resource.get('ServiceToken'), 'AWS::Lambda::Function');
+    return JSON.stringify([resource.all, handler?.get('Environment')]);
+  });
+}
+
 /** The custom resources and outside templates to which the app gives this ID. We cannot see what they do with it. */
 export const unseenChangers = (app: AppIndex, id: string): Resource[] =>
-  mentioning(app, 'unseen code', id, () => unseenCode(app).map((resource) => [resource, JSON.stringify(resource.all)]));
+  mentioning(app, 'unseen code', id, () => unseenCode(app).map((resource) => [resource, inputsOf(resource)]));
 
 /** What the app's instances run when they boot: their user data, and the commands and files in their metadata for cfn-init. */
 export function scriptsIn(app: AppIndex): { resource: Resource; script: string }[] {
