@@ -55,6 +55,8 @@ describeWith([motoLab], 'the Describe reader, through the real SDK', () => {
       zone: 'eu-west-1a',
       zoneId: expect.stringMatching(/^euw1-az\d$/),
       freeAddresses: expect.any(Number),
+      hasIpv6: false,
+      assignsIpv6: false,
       routeTableId: vpc.routeTableId,
       aclId: network.acls[0].id,
       assignsPublicIp: false,

@@ -114,7 +114,14 @@ describe('filters', () => {
         IpPermissionsEgress: [{ IpProtocol: 'tcp', FromPort: 443, ToPort: 443, PrefixListIds: [{ PrefixListId: 'pl-s3' }] }],
       }],
     }).securityGroups;
-    expect(group).toEqual({ id: 'sg-1', name: 'sg-1', madeByEks: 'existing', inbound: [{ cidr: '10.0.0.0/8' }, { groupId: 'sg-2' }], outbound: [{}] });
+    expect(group).toEqual({
+      id: 'sg-1',
+      name: 'sg-1',
+      madeByEks: 'existing',
+      inbound: [{ cidr: '10.0.0.0/8' }, { groupId: 'sg-2' }],
+      outbound: [{}],
+      outboundByPort: [{ ports: [443, 443] }],
+    });
     expect(read({}).securityGroups[0].madeByEks).toBeUndefined();
   });
 });

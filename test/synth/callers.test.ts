@@ -32,10 +32,12 @@ describe('the kubectl handler', () => {
   twins('with a proxy, which its framework function does not get', ['no-egress lambda', 'unverified'], (t, broken) =>
     t.privateCluster(broken ? POD_SERVICES : allBut('eks'), { kubectlEnvironment: { https_proxy: 'http://proxy:3128' } }), { twinIsUnverified: true });
   twins('needs STS in aws-eks only', ['no-egress sts'], (t, broken) => {
+    const nodelessV2 = (props) =>
+      new eksV2.Cluster(t.stack, 'Cluster', { defaultCapacityType: eksV2.DefaultCapacityType.NODEGROUP, defaultCapacity: 0, ...props });
     const { version, kubectlLayer } = t.clusterProps();
     const common = { version, vpc: checkedVpc(t, ['eks', 'lambda', 's3']), vpcSubnets: DATA };
     (broken ? new eks.Cluster(t.stack, 'Cluster', { ...common, kubectlLayer, defaultCapacity: 0 })
-      : new eksV2.Cluster(t.stack, 'Cluster', { ...common, kubectlProviderOptions: { kubectlLayer } })).addManifest('Team', NAMESPACE);
+      : nodelessV2({ ...common, kubectlProviderOptions: { kubectlLayer } })).addManifest('Team', NAMESPACE);
   });
   twins('in a group that the API does not admit', ['traffic-blocked'], (t, broken) => {
     const { version, kubectlLayer } = t.clusterProps();
@@ -83,7 +85,7 @@ describe('Fargate pods', () => {
 
 describe('nodes', () => {
   twins('managed, with no path to EC2', ['no-egress ec2'], (t, broken) => stockCluster(t, broken ? SIX : [...SIX, 'ec2']).addNodegroupCapacity('Nodes', { subnets: DATA[0] }));
-  twins('managed, in public subnets that give no address', ['no-egress ec2 ecr.api ecr.dkr s3'], (t, broken) => {
+  twins('managed, in public subnets that give no address', ['no-egress ec2 ecr.api ecr.dkr s3', 'subnet-unsuitable'], (t, broken) => {
     const vpc = checkedVpc(t, [], ['edge', 'work']);
     vpc.publicSubnets.forEach((subnet) => { subnet.node.defaultChild.mapPublicIpOnLaunch = !broken; });
     new eks.Cluster(t.stack, 'Cluster', { ...t.clusterProps(), vpc, defaultCapacity: 0 }).addNodegroupCapacity('Nodes', { subnets: { subnetGroupName: 'edge' } });

@@ -21,7 +21,10 @@ describe('name resolution', () => {
     twins(`no endpoint for ${service}`, [`no-egress ${service}`], (t, broken) => t.privateCluster(broken ? allBut(service) : SIX));
   }
   for (const region of ['cn-north-1', 'us-gov-west-1', 'us-iso-east-1', 'eusc-de-east-1', null]) {
-    twins(`no endpoint for ecr.api in ${region ?? 'a stack with no region'}`, ['no-egress ecr.api'], (t, broken) => t.privateCluster(broken ? allBut('ecr.api') : SIX), { region });
+    // Whether GovCloud offers Fargate is in doubt.
+    const twinIsUnverified = region === 'us-gov-west-1';
+    twins(`no endpoint for ecr.api in ${region ?? 'a stack with no region'}`, ['no-egress ecr.api', ...twinIsUnverified ? ['unverified'] : []], (t, broken) =>
+      t.privateCluster(broken ? allBut('ecr.api') : SIX), { region, twinIsUnverified });
   }
   twins('private DNS left at its default', ['no-egress sts'], (t, broken) => rawSts(t, t.privateCluster(allBut('sts')).vpc, broken ? { privateDnsEnabled: undefined } : {}));
   twins('an endpoint for another region', ['no-egress sts'], (t, broken) =>

@@ -86,7 +86,7 @@ test('a reading that fails in the middle of a wait neither clears the fault nor 
 });
 
 test('a private zone of the app, which EC2 does not show, leaves its service unknown', async () => {
-  const dnsZones = SERVICES.map((service) => `${service}.eu-west-1.amazonaws.com`);
+  const dnsZones = SERVICES.map((service) => `${service.split('.').reverse().join('.')}.eu-west-1.amazonaws.com`);
   expect((await send('Network', forGood('the route is missing'), { dnsZones })).result).toMatch(/ WARNING: .* 0 blocked/);
 });
 
