@@ -1,7 +1,7 @@
 // Small CDK apps for tests, and what synthesizing them tells the user.
 import { readFileSync } from 'node:fs';
 import * as path from 'node:path';
-import { App, CfnCondition, CfnParameter, CfnResource, Fn, Stack, StackProps, Stage } from 'aws-cdk-lib';
+import { App, CfnCondition, CfnParameter, CfnResource, Fn, Stack, StackProps, Stage, Validations } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { LayerVersion } from 'aws-cdk-lib/aws-lambda';
@@ -89,6 +89,10 @@ export class TestApp {
     for (const resource of constructs.flatMap(({ node }) => node.findAll()).filter(CfnResource.isCfnResource)) {
       resource.cfnOptions.condition = this.condition();
     }
+  }
+
+  acknowledge(scope: Construct, id: string | undefined) {
+    if (id) Validations.of(scope).acknowledge({ id, reason: 'The test accepts it' });
   }
 
   nestedTemplate(stack) {

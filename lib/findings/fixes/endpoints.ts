@@ -3,7 +3,8 @@ import { allOf, forCluster, forResource, forResources } from './reader';
 import { tableOf } from './routes';
 import { Assessment, isForeign, Path } from '../../cluster/assessment';
 import { Cluster } from '../../cluster/model';
-import { servicesIn } from '../../cluster/paths';
+import { servicesIn, subnetsIn } from '../../cluster/paths';
+import { MAIN_TABLE } from '../../network/model';
 import { EndpointGap } from '../../network/obstacle';
 import { groupBy } from '../../util/collections';
 import { listed, namesOf } from '../phrases';
@@ -12,7 +13,13 @@ export function addEndpoints({ cluster, network }: Assessment, paths: Path[]): s
   const services = servicesIn(paths);
   if (isForeign(network, cluster)) return `ask the VPC's owner to add ${endpointsPhrase(services)}`;
   const repaired = servicesIn(paths.filter(({ caller, trace }) => !caller.repairsOnlyBlocked || trace.verdict === 'blocked'));
-  return repairAdvice(repaired.length === services.length ? cluster : { ...cluster, repairableBy: undefined }, services);
+  return allOf([...addRouteTables(paths), repairAdvice(repaired.length === services.length ? cluster : { ...cluster, repairableBy: undefined }, services)]);
+}
+
+/** A gateway endpoint must name its route tables, and no template can name the main table of a VPC. */
+function addRouteTables(paths: Path[]): string[] {
+  const subnets = subnetsIn(paths.filter((path) => path.subnet.routeTableId === MAIN_TABLE && servicesIn([path]).includes('s3')));
+  return subnets.length > 0 ? [`associate a new route table with ${namesOf(subnets)}`] : [];
 }
 
 export function repairAdvice(cluster: Cluster, services: string[]): string {

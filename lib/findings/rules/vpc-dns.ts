@@ -12,7 +12,8 @@ function find({ network }: Assessment): Case[] {
     .map(([attribute]) => attribute);
   if (off.length === 0) return [];
   const fix = forResource(network, {
-    l2: `set ${listed(off.map((attribute) => `${attribute}: true`))} on ${network.name}`,
+    // The Vpc construct throws if enableDnsHostnames is true and enableDnsSupport is left at its default.
+    l2: `set enableDnsSupport: true and enableDnsHostnames: true on ${network.name}`,
     template: `set ${listed(off.map((attribute) => `${capitalized(attribute)}: true`))} on ${network.name}`,
     aws: `turn on ${listed(off)} in the attributes of ${network.name}`,
   });
