@@ -6,6 +6,7 @@ import { CALLERS, needsOf, SERVICES } from '../../lib/cluster/callers';
 import { DATED_FACTS } from '../../lib/cluster/dated-facts';
 import { CallerKind, Feature } from '../../lib/cluster/model';
 import { destinationName } from '../../lib/cluster/need';
+import { SOFTWARE } from '../../lib/cluster/software';
 import { RULE_IDS } from '../../lib/findings/finding';
 import { synthesizeExample } from '../examples-synth';
 
@@ -29,7 +30,9 @@ describe('the page on the model', () => {
   const cluster = { region: 'eu-west-1', account: '111122223333', callers: [] };
   const destinations = (kind: CallerKind, features: Feature[] = []) =>
     [...new Set(needsOf({ kind, groupIds: [], features }, cluster).map((need) => destinationName(need.destination)))].sort();
-  const listedFor = (key) => page.split('\n').find((line) => line.startsWith(`| \`${key}\` |`))?.split('|')[3].match(/(?<=`)[a-z][\w.-]*(?=`)/g)?.sort();
+  const rowOf = (key) => page.split('\n').find((line) => line.startsWith(`| ${key} |`)) as string;
+  const listedFor = (key) => [...rowOf(`\`${key}\``).split('|')[3].match(/(?<=`)[a-z][\w.-]*(?=`)/g) ?? []].sort();
+  const karpenterCalls = SOFTWARE.karpenter.calls({ setting: (path) => path.endsWith('Queue'), usesIrsa: true }).map(({ service }) => service);
 
   const FEATURES: Feature[] = [
     { kind: 'chart', name: 'chart', repository: 'oci://111122223333.dkr.ecr.eu-west-1.amazonaws.com/chart' },
@@ -42,9 +45,10 @@ describe('the page on the model', () => {
 
   test.each(kinds)('lists what %s needs', (kind) => expect(listedFor(kind)).toEqual(destinations(kind)));
   test.each(FEATURES)('lists what $kind adds', (feature) => expect(listedFor(feature.kind)).toEqual(addedBy(feature)));
+  test('lists what Karpenter calls', () => expect(rowOf('Karpenter').match(/\w+(?=`†)/g)).toEqual(karpenterCalls));
 
   test('and the repair knows every service in it', () => {
-    const needed = new Set([...kinds.flatMap((kind) => destinations(kind)), ...FEATURES.flatMap(addedBy)]);
+    const needed = new Set([...kinds.flatMap((kind) => destinations(kind)), ...FEATURES.flatMap(addedBy), ...karpenterCalls]);
     expect([...needed].sort()).toEqual([...SERVICES, 'kubernetes-api'].sort());
   });
 
