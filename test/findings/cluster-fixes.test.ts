@@ -162,13 +162,15 @@ describe('a kubectl handler outside the VPC', () => {
       publicAccessCidrs: says(/EndpointPublicAccess: true on the cluster, and remove its PublicAccessCidrs/) ? undefined : ['52.1.2.0/24'],
     });
     const vpc = () => ec2.Vpc.fromVpcAttributes(t.stack, 'Imported', { vpcId: cluster.net.vpc.ref, availabilityZones: ['eu-west-1a', 'eu-west-1b'] });
-    importInto(t, t.stack, says, cluster, { vpc, subnetIds: cluster.net.data.map(({ subnetId }) => subnetId), groupId: cluster.attrClusterSecurityGroupId });
+    const subnetIds = cluster.net.data.map(({ subnetId }) => subnetId);
+    importInto(t, t.stack, says, cluster, { vpc, subnetIds, groupId: cluster.attrClusterSecurityGroupId });
   });
   fixes('an import of aws-eks-v2', /kubectlProvider/, (t, says) => {
     const cluster = nodeCluster(t, { endpointAccess: eksV2.EndpointAccess[says(/EndpointAccess\.(\w+), without onlyFrom/)?.[1] ?? 'PRIVATE'] });
     const stack = laterStack(t);
     const isInVpc = says(/give the import \S+ a kubectlProvider that has privateSubnets and the cluster security group/);
-    const attributes = { clusterName: cluster.clusterName, ...isInVpc && { vpc: cluster.vpc, clusterSecurityGroupId: cluster.clusterSecurityGroupId } };
+    const { clusterName, vpc, clusterSecurityGroupId } = cluster;
+    const attributes = { clusterName, ...isInVpc && { vpc, clusterSecurityGroupId } };
     const kubectlProvider = new eksV2.KubectlProvider(stack, 'Provider', {
       cluster: eksV2.Cluster.fromClusterAttributes(stack, 'Target', attributes),
       kubectlLayer: t.clusterProps(stack).kubectlLayer,

@@ -68,7 +68,8 @@ live('a closed security group', /in security group sg-1/, SIX, (network, says) =
 });
 live('an empty ACL', /in network ACL acl-1/, SIX, (network, says) => {
   const entries = aclEntriesAskedFor(says, 'in network ACL acl-1').reverse();
-  const rules = (isOutbound) => entries.filter(({ isEgress }) => isEgress === isOutbound).map(({ number, cidr, ports }) => ({ number, cidr, ports, allow: true }));
+  const rules = (isOutbound) => entries.filter(({ isEgress }) => isEgress === isOutbound)
+    .map(({ number, cidr, ports }) => ({ number, cidr, ports, allow: true }));
   Object.assign(network.acls[0], { inbound: rules(false), outbound: rules(true) });
 });
 live('a policy', /in the policy of endpoint vpce-s3/, SIX, (network, says) => {

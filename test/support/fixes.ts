@@ -27,7 +27,8 @@ export function fixes(fault: string, first: RegExp, build: (t: TestApp, says: Sa
   test(`every fix works for ${fault}`, () => {
     const offered = synth('').warnings.flatMap(optionsIn);
     expect(offered[0]).toMatch(first);
-    expect(offered.map((option) => ({ option, ...synth(option) }))).toEqual(offered.map((option) => ({ option, unmade: [], warnings: [], cycles: [] })));
+    const results = offered.map((option) => ({ option, ...synth(option) }));
+    expect(results).toEqual(offered.map((option) => ({ option, unmade: [], warnings: [], cycles: [] })));
   });
 }
 

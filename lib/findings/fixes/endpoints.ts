@@ -13,7 +13,8 @@ export function addEndpoints({ cluster, network }: Assessment, paths: Path[]): s
   const services = servicesIn(paths);
   if (isForeign(network, cluster)) return `ask the VPC's owner to add ${endpointsPhrase(services)}`;
   const repaired = servicesIn(paths.filter(({ caller, trace }) => !caller.repairsOnlyBlocked || trace.verdict === 'blocked'));
-  return allOf([...addRouteTables(paths), repairAdvice(repaired.length === services.length ? cluster : { ...cluster, repairableBy: undefined }, services)]);
+  const repairableBy = repaired.length === services.length ? cluster.repairableBy : undefined;
+  return allOf([...addRouteTables(paths), repairAdvice({ ...cluster, repairableBy }, services)]);
 }
 
 /** A gateway endpoint must name its route tables, and no template can name the main table of a VPC. */

@@ -5,8 +5,8 @@ import { partitionOf } from '../../cluster/services';
 import { SecurityGroup } from '../../network/model';
 import { Coded, Filter, Filters } from '../../network/obstacle';
 import { Access } from '../../network/policy';
-import { isKnown, replaceSymbols } from '../../network/unknown-text';
 import { ALL_EPHEMERAL } from '../../network/ports';
+import { isKnown, replaceSymbols } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 import { groupPhrase, listed, portsPhrase } from '../phrases';
 

@@ -1,7 +1,7 @@
 // Chooses the fixes for blocked paths, and puts first what the subnets that work do.
+import { givePublicAddresses, setHttpsProxy, subnetsSettingOf } from './callers';
 import { useExistingEndpoints } from './endpoints';
 import { openFilters } from './filters';
-import { givePublicAddresses, setHttpsProxy, subnetsSettingOf } from './callers';
 import { followsNeighbour, mendRoutes, workingNeighbour } from './routes';
 import { Assessment, Path } from '../../cluster/assessment';
 import { subnetsIn } from '../../cluster/paths';

@@ -1,5 +1,5 @@
-import { Assessment, Path } from '../../cluster/assessment';
 import { admitsOutsiders } from '../../cluster/api-path';
+import { Assessment, Path } from '../../cluster/assessment';
 import { Outsider } from '../../cluster/contents';
 import { subnetsIn } from '../../cluster/paths';
 import { unique } from '../../util/collections';

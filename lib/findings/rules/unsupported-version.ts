@@ -49,7 +49,8 @@ function retiredImages({ version, contents }: Cluster): Case[] {
   const groups = (contents?.hosts ?? []).filter((host) => host.kind === 'nodes')
     .filter((group) => SUCCESSORS[group.imageType ?? ''] && lacksAmazonLinux2(group.version ?? version));
   if (groups.length === 0) return [];
-  const edits = groupBy(groups.filter((group) => !group.isDefaultCapacity), ({ imageType }) => imageType).map((alike) => forResources(alike, (some) => {
+  const ownGroups = groups.filter((group) => !group.isDefaultCapacity);
+  const edits = groupBy(ownGroups, ({ imageType }) => imageType).map((alike) => forResources(alike, (some) => {
     const successor = SUCCESSORS[alike[0].imageType ?? ''];
     return {
       l2: `set amiType: NodegroupAmiType.${successor?.toUpperCase()} on ${namesOf(some)}`,

@@ -1,8 +1,8 @@
 // The Lambda functions behind a cluster's custom resources. They are callers only if they are in the VPC.
 import { IConstruct } from 'constructs';
 import { proxyIn } from './proxy';
-import { Outsider } from '../../cluster/contents';
 import { anchorOf, ClusterSite, membersOf, undecidedIfOptional } from './sites';
+import { Outsider } from '../../cluster/contents';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
 import { COREDNS_TYPE } from '../../deploy/properties';
 import { groupBy } from '../../util/collections';

@@ -1,9 +1,9 @@
 import { lacksDns } from './coredns';
 import { outsideKubectlUsers } from './functions';
 import { hasImageOfOldCdk } from './nodes';
-import { lacksAmazonLinux2 } from '../../cluster/dated-facts';
 import { ClusterSite, kubectlMentioning, membersOf, setting } from './sites';
 import { Note } from '../../cluster/assessment';
+import { lacksAmazonLinux2 } from '../../cluster/dated-facts';
 import { namesOf } from '../../findings/phrases';
 import { Resource } from '../template/model';
 import { isUnknown, known } from '../template/value';

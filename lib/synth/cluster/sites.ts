@@ -1,13 +1,13 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
-import { STOCK_SETTINGS, STOCK_TYPES } from '../cdk-internals';
-import { AppIndex, Resource, Template } from '../template/model';
 import { Answer } from '../../network/answer';
 import { symbolsIn } from '../../network/unknown-text';
-import { inputsOf, unseenCode } from '../vpc/unseen-changes';
+import { STOCK_SETTINGS, STOCK_TYPES } from '../cdk-internals';
+import { AppIndex, Resource, Template } from '../template/model';
 import { field, items, known, text, Value } from '../template/value';
 import { evaluateId } from '../vpc/imported';
+import { inputsOf, unseenCode } from '../vpc/unseen-changes';
 
 export const TYPES = {
   cluster: ['AWS::EKS::Cluster', STOCK_TYPES.cluster],

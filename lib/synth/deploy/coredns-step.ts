@@ -3,14 +3,14 @@ import { DeployOrder } from './order';
 import { deploysAfter } from './stacks';
 import { Host } from '../../cluster/contents';
 import { canRunCoreDns, placesOfCoreDns } from '../../cluster/placement';
-import { any } from '../../network/answer';
 import { CoreDnsProperties } from '../../deploy/properties';
+import { any } from '../../network/answer';
 import { acknowledges } from '../annotate';
 import { readHosts } from '../cluster';
 import { startsWithDefaultAddons } from '../cluster/cni';
 import { coreDnsAddons, coreDnsPatches, coreDnsPod, hasCoreDnsDeployment } from '../cluster/coredns';
-import { albCharts } from '../cluster/workloads';
 import { ClusterSite, isOptional, membersOf } from '../cluster/sites';
+import { albCharts } from '../cluster/workloads';
 import { Resource } from '../template/model';
 
 /** Puts the CoreDNS step after what CoreDNS needs, and returns the members of the cluster that are sure to exist when it runs. */

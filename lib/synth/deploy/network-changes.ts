@@ -6,9 +6,9 @@ import { coversHttps } from '../../network/ports';
 import { isInZone, zoneMayServe } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
 import { SurveyedCluster } from '../survey';
-import { groupsOnPaths } from '../vpc/security-groups';
 import { AppIndex, Resource } from '../template/model';
 import { integer, isUnknown } from '../template/value';
+import { groupsOnPaths } from '../vpc/security-groups';
 
 export interface NetworkChange {
   readonly resource: Resource;

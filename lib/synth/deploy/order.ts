@@ -61,7 +61,8 @@ export class DeployOrder {
     const directly = (template: Template) => this.declaredMemo.get(template, () => {
       const { scopes } = template.stack.node;
       // CDK ignores a dependency of a construct that holds no resource.
-      const sources = template.stack.node.findAll().filter(({ node }) => node.dependencies.length > 0 && node.findAll().some(CfnResource.isCfnResource));
+      const sources = template.stack.node.findAll()
+        .filter(({ node }) => node.dependencies.length > 0 && node.findAll().some(CfnResource.isCfnResource));
       const targets = [...scopes, ...sources].flatMap((scope) => this.dependenciesOf(scope));
       return unique([...targets.map((target) => target.template.root), ...this.stackDependenciesOf(template)]).filter((other) => other !== template);
     });

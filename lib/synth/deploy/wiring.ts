@@ -78,7 +78,8 @@ function describeApp(surveyed: SurveyedCluster, entry: PreflightEntry, changes: 
 }
 
 /** Leaves out what only synth uses, to keep the template small. */
-const forSteps = ({ contents, callers, ...cluster }: Cluster): Cluster => ({ ...cluster, callers: callers.map(({ startedBy, ...caller }) => caller) });
+const forSteps = ({ contents, callers, ...cluster }: Cluster): Cluster =>
+  ({ ...cluster, callers: callers.map(({ startedBy, ...caller }) => caller) });
 
 function setProperties(step: Resource, properties: object) {
   Object.entries(properties).forEach(([name, value]) => step.construct.addPropertyOverride(name, value));

@@ -1,8 +1,8 @@
 // The repair phase. All repairs of a stage are planned together, because a second endpoint for one service in one VPC fails to deploy.
-import { servicesIn } from '../../cluster/paths';
 import { notesOnGuesses, pathsThatLackAnEndpoint, planRepair, refuseForeignVpc } from './plan';
 import { NetworkTokens } from './tokens';
 import { isForeign, Path } from '../../cluster/assessment';
+import { servicesIn } from '../../cluster/paths';
 import { groupBy, unique } from '../../util/collections';
 import { inheritCondition } from '../deploy/conditions';
 import { DeployOrder, orderOf } from '../deploy/order';

@@ -56,7 +56,8 @@ export class StackTemplate implements Template {
   }
 
   public definitionOf(element: CfnElement, section: Section): unknown {
-    const fragment = render(this.stack, templateFragment(element), (other) => this.noteReferenceTo(other)) as Record<string, Json | undefined> | undefined;
+    const rendered = render(this.stack, templateFragment(element), (other) => this.noteReferenceTo(other));
+    const fragment = rendered as Record<string, Json | undefined> | undefined;
     return fragment ? Object.values(fragment[section] ?? {})[0] : ANYTHING;
   }
 
