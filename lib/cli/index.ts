@@ -45,9 +45,10 @@ program.command('report')
   .action((directory: string, options: { format: Format; strict?: boolean }) => {
     // https://no-color.org. picocolors' own guess would also colour a file that is written in CI or on Windows.
     const coloured = !process.env.NO_COLOR && Boolean(process.env.FORCE_COLOR ? process.env.FORCE_COLOR !== '0' : process.stdout.hasColors?.());
-    const { output, exitCode } = report(directory, { ...options, coloured });
+    const { output, exitCode, remark } = report(directory, { ...options, coloured });
     process.exitCode = exitCode;
     print(output);
+    if (remark) say(remark);
   });
 
 function print(output: string) {

@@ -21,8 +21,17 @@ export interface ReportOptions {
   readonly strict?: boolean;
 }
 
-export function report(directory: string, { format, coloured, strict }: ReportOptions): { output: string; exitCode: number } {
+interface Outcome {
+  readonly output: string;
+  readonly exitCode: number;
+  /** A line for standard error, if the output does not explain the exit code. */
+  readonly remark?: string;
+}
+
+export function report(directory: string, { format, coloured, strict }: ReportOptions): Outcome {
   const value = readAssembly(directory);
-  const passes = isClean(value) && (!strict || isComplete(value));
-  return { output: FORMATS[format](value, coloured), exitCode: passes ? EXIT.clean : EXIT.findings };
+  const output = FORMATS[format](value, coloured);
+  if (!isClean(value)) return { output, exitCode: EXIT.findings };
+  if (strict && !isComplete(value)) return { output, exitCode: EXIT.findings, remark: '--strict fails, because something was not checked.' };
+  return { output, exitCode: EXIT.clean };
 }

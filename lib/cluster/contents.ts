@@ -33,6 +33,7 @@ export interface NodeGroup extends AnyHost {
   readonly taints?: Taint[];
   /** The image type of a managed group, such as `AL2_x86_64`. */
   readonly imageType?: string;
+  readonly instanceTypes?: string[];
   /** Whether this is the `defaultCapacity` of an L2 cluster, which has no props of its own. The default is false. */
   readonly isDefaultCapacity?: boolean;
   /** The Kubernetes version of the group. It is absent if the group follows the cluster. */

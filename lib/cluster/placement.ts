@@ -24,7 +24,8 @@ function takes(host: Host, pod: Pod): Answer {
 
 const fitsSystem = ({ needsLinux }: Pod, { isWindows }: NodeGroup): Answer => any([not(isWindows), needsLinux ? 'no' : 'maybe']);
 
-export const isTolerated = (taint: Taint, { tolerations }: Pod): Answer => (tolerations ? tolerates(tolerations, taint) : 'maybe');
+export const isTolerated = (taint: Taint, { tolerations }: Pod): Answer =>
+  any([tolerations ? tolerates(tolerations, taint) : 'maybe', taint.mayBeRemoved ? 'maybe' : 'no']);
 
 /** Whether the host can run CoreDNS. Auto Mode always can, because it runs CoreDNS as a service on each of its nodes. */
 export function canRunCoreDns(pod: Pod, host: Host): Answer {

@@ -7,6 +7,8 @@ export interface Taint {
   readonly value: string;
   /** `NoSchedule` or `NoExecute`. */
   readonly effect: string;
+  /** Whether an agent on the node may remove the taint. The default is false. */
+  readonly mayBeRemoved?: boolean;
 }
 
 export interface Toleration {

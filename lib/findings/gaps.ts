@@ -65,12 +65,13 @@ function coreDnsGaps({ coreDns, hosts }: Contents): string[] {
   const comesAfter = profiles.some(({ id }) => addon?.earlierProfileIds.includes(id));
   const isInDoubt = isRestarted === 'maybe' || onNodes === 'maybe' || (addon !== undefined && !comesFirst);
   if (isRestarted === 'yes' || comesAfter || !isInDoubt) return [];
-  return ['Whether something restarts CoreDNS after its Fargate profile exists was not checked. Fargate takes only pods that are newer than the profile.'];
+  const cure = addon ? ` To make sure, let add-on ${addon.name} depend on ${namesOf(profiles)}.` : '';
+  return [`Whether something restarts CoreDNS after its Fargate profile exists was not checked. Fargate takes only pods that are newer than the profile.${cure}`];
 }
 
 function chartGaps(contents: Contents): string[] {
   const unsure = contents.charts.filter((chart) => chart.isAwaited && canStart(chart, contents) === 'maybe');
-  return unsure.length > 0 ? [`Whether the pods of ${namesOf(unsure)} have a place to run was not checked, because synth cannot see enough of them or of the nodes.`] : [];
+  return unsure.length > 0 ? [`Whether the pods of ${namesOf(unsure)} have a place to run was not checked. That depends on labels, tolerations or nodes that synth cannot see.`] : [];
 }
 
 function ipv6Gaps({ cluster: { controlPlane }, network }: Assessment): string[] {

@@ -1,7 +1,7 @@
 // Says why a pod has nowhere to run, and how to give it a place. The rules about CoreDNS and about charts share these words.
-import { forCluster, forResources } from './fixes/reader';
+import { forCluster, forResource, forResources } from './fixes/reader';
 import { listed, namesOf } from './phrases';
-import { Host, NodeGroup } from '../cluster/contents';
+import { CoreDns, Host, NodeGroup } from '../cluster/contents';
 import { Cluster } from '../cluster/model';
 import { isTolerated } from '../cluster/placement';
 import { Pod } from '../cluster/selectors';
@@ -50,3 +50,23 @@ export const selectInProfile = (namespace: string, cluster: Cluster): string => 
   template: `add Namespace: ${namespace} to the Selectors of an AWS::EKS::FargateProfile`,
   aws: `create a Fargate profile that selects the namespace ${namespace}`,
 });
+
+/** The edits that put CoreDNS on Fargate, in a cluster where no profile selects it. */
+export const moveCoreDnsToFargate = (coreDns: CoreDns, cluster: Cluster): string[] => [
+  selectInProfile(coreDns.pod.namespace, cluster),
+  ...coreDns.isRestarted === 'no' ? [restartCoreDns(coreDns, 'that profile', cluster)] : [],
+];
+
+export function restartCoreDns({ addon }: CoreDns, profile: string, cluster: Cluster): string {
+  const configuration = '\'{"computeType":"fargate"}\'';
+  if (addon) {
+    const dependOn = (how: string) =>
+      `make add-on ${addon.name} depend on ${profile}${how}, and not the other way, and put ${configuration} in its configuration values`;
+    return forResource(addon, { l2: dependOn(' with node.addDependency()'), template: dependOn(' with DependsOn or addDependency()'), aws: 'restart the CoreDNS Deployment' });
+  }
+  return forCluster(cluster, {
+    l2: `add a CfnAddon for coredns that depends on ${profile}, with configurationValues ${configuration} and resolveConflicts 'OVERWRITE'`,
+    template: `add an AWS::EKS::Addon for coredns that DependsOn ${profile}, with ConfigurationValues ${configuration} and ResolveConflicts OVERWRITE`,
+    aws: 'restart the CoreDNS Deployment',
+  });
+}

@@ -39,7 +39,7 @@ test.each([{}, { 'aws:cdk:enable-path-metadata': true }])('every cluster that ha
   for (const format of ['text', 'markdown'] as const) expect(show(format).output.match(/\S+(?= was not checked)/g)).toEqual(paths);
   expect(show('text').output).toContain('1 cluster, 0 warnings. Not checked: 4 more clusters.');
   expect(exitCodes()).toEqual([0, 1]);
-  expect((await runNode(BUNDLE, ['report', '.', '--strict'], directory)).code).toBe(1);
+  expect(await runNode(BUNDLE, ['report', '.', '--strict'], directory)).toMatchObject({ code: 1, stderr: expect.stringContaining('--strict fails') });
 });
 
 test('without the metadata that leads to a construct, a cluster is named by its logical ID', () => {

@@ -1,10 +1,12 @@
 // An endpoint that moved to another stack could not be created beside the deployed one, so an upgrade must leave each where it is.
 import { CfnOutput, CfnResource } from 'aws-cdk-lib';
+import { RouterType } from 'aws-cdk-lib/aws-ec2';
 import * as thisRelease from '../../lib';
 import { describeWith } from '../lab/availability';
 import { releasedLibrary, releaseLab } from '../lab/release';
 import { DATA, TestApp } from '../support/app';
 import { ENDPOINT } from '../support/deployment';
+import { BATCH_TAINT, MIRROR } from '../support/stock';
 import { idsOf } from '../support/template';
 
 const topicIn = (stack, TopicName?) => new CfnResource(stack, 'Topic', { type: 'AWS::SNS::Topic', properties: { TopicName } });
@@ -37,5 +39,35 @@ describeWith([releaseLab], 'the endpoints that two clusters share stay as the la
     const released = endpointsOf(releasedLibrary(), link);
     expect(released.flatMap(Object.keys).length).toBeGreaterThanOrEqual(6);
     expect(endpointsOf(thisRelease, link)).toEqual(released);
+  });
+});
+
+const ALB = { chart: 'aws-load-balancer-controller', repository: `oci://${MIRROR}/alb`, namespace: 'alb' };
+
+const PLACEMENTS = {
+  'a tainted group in isolated subnets, beside one behind NAT'(cluster) {
+    cluster.addNodegroupCapacity('Work');
+    cluster.addNodegroupCapacity('Data', { subnets: DATA[0], taints: [BATCH_TAINT] });
+    cluster.addHelmChart('Alb', ALB);
+  },
+  'a profile behind a transit gateway that selects a label from the values'(cluster) {
+    cluster.vpc.isolatedSubnets.forEach((subnet) => subnet.addRoute('Hub', { routerType: RouterType.TRANSIT_GATEWAY, routerId: 'tgw-0123' }));
+    cluster.addFargateProfile('Alb', { selectors: [{ namespace: 'alb', labels: { on: 'fargate' } }], vpc: cluster.vpc, subnetSelection: DATA[0] });
+    cluster.addHelmChart('Alb', { ...ALB, values: { podLabels: { on: 'fargate' } } });
+  },
+};
+
+describeWith([releaseLab], 'the endpoints of the ALB controller stay as the latest release made them', () => {
+  test.each(Object.entries(PLACEMENTS))('with %s', (_, place) => {
+    const [released, current] = [releasedLibrary(), thisRelease].map(({ VerifiedFargateCluster }) => {
+      const t = new TestApp();
+      const cluster = new VerifiedFargateCluster(t.stack, 'Cluster', { ...t.clusterProps(), vpc: t.vpc(['edge', 'work', 'data']) });
+      cluster.addVpcEndpoints();
+      place(cluster);
+      const { Main } = t.synth().templates;
+      return Object.fromEntries(idsOf(Main, ENDPOINT).map((id) => [id, Main.Resources[id].Properties]));
+    });
+    expect(Object.keys(released).length).toBeGreaterThanOrEqual(4);
+    expect(current).toEqual(released);
   });
 });

@@ -7,7 +7,7 @@ import { Construct } from 'constructs';
 import { ClusterChecks } from '../../lib';
 import { fixes, itemsOf, named } from '../support/fixes';
 import { rawNetwork } from '../support/raw-network';
-import { addon, bareCluster, BATCH_TAINT, KARPENTER, laterStack, manifest, NODE_SERVICES, nodeCluster, rawCluster, ROLE } from '../support/stock';
+import { addon, bareCluster, BATCH_TAINT, KARPENTER, laterStack, manifest, nodeCluster, rawCluster, ROLE } from '../support/stock';
 
 const [EDGE, WORK] = [{ subnetGroupName: 'edge' }, { subnetGroupName: 'work' }];
 
@@ -82,6 +82,13 @@ describe('where pods run, in the terms of L2 props', () => {
     cluster.addHelmChart('Alb', { ...SHOP, chart: 'aws-load-balancer-controller', values: { tolerations: tolerationsAskedFor(says, 'the values of chart') } });
     addHosts(says, cluster);
   });
+  fixes('an AlbController on tainted nodes', /additionalHelmChartValues/, (t, says) => {
+    const additionalHelmChartValues = { tolerations: tolerationsAskedFor(says, 'the values of .* its additionalHelmChartValues') };
+    const albController = { version: eks.AlbControllerVersion.V2_8_2, additionalHelmChartValues };
+    addHosts(says, addTainted(t, says, { ...BATCH_TAINT, key: 'CriticalAddonsOnly' }, { albController }));
+  });
+  fixes('an AlbController in a cluster with no hosts', /node group/, (t, says) =>
+    addCoreDns(t, says, bareCluster(t, { albController: { version: eks.AlbControllerVersion.V2_8_2 } })));
   fixes('a chart whose nodes wait for it', /^create .* before/, (t, says) => {
     const cluster = bareCluster(t);
     const [nodes, chart] = [cluster.addNodegroupCapacity('Nodes'), cluster.addHelmChart('Shop', SHOP)];
@@ -111,7 +118,7 @@ describe('where pods run, in the terms of CloudFormation properties', () => {
   });
   fixes('an add-on that comes before its profile', /DependsOn/, (t, says) => {
     const cluster = soundRawCluster(t);
-    const [, configurationValues] = says(/make add-on \S+ depend on .* with DependsOn, and not the other way, and put '(.*)' in its configuration values/) ?? [];
+    const [, configurationValues] = says(/make add-on \S+ depend on .* with DependsOn or addDependency\(\), and not the other way, and put '(.*)' in its configuration values/) ?? [];
     const [profile, dns] = [cluster.addProfile(), addon(t, cluster, 'coredns', { configurationValues })];
     (configurationValues ? dns : profile).addDependency(configurationValues ? profile : dns);
     addLinux(t, says, cluster);
@@ -168,7 +175,7 @@ describe('a kubectl handler outside the VPC', () => {
   fixes('an import of aws-eks-v2', /kubectlProvider/, (t, says) => {
     const cluster = nodeCluster(t, { endpointAccess: eksV2.EndpointAccess[says(/EndpointAccess\.(\w+), without onlyFrom/)?.[1] ?? 'PRIVATE'] });
     const stack = laterStack(t);
-    const isInVpc = says(/give the import \S+ a kubectlProvider that has privateSubnets and the cluster security group/);
+    const isInVpc = says(/give the import \S+ a kubectlProvider that has privateSubnets, and the cluster security group in securityGroups/);
     const { clusterName, vpc, clusterSecurityGroupId } = cluster;
     const attributes = { clusterName, ...isInVpc && { vpc, clusterSecurityGroupId } };
     const kubectlProvider = new eksV2.KubectlProvider(stack, 'Provider', {
@@ -200,8 +207,7 @@ describe('subnets that EKS refuses', () => {
     const mapPublicIpOnLaunch = !!says(/set mapPublicIpOnLaunch: true in the subnetConfiguration of Vpc\/edgeSubnet1/);
     const subnetConfiguration = [{ name: 'edge', subnetType: ec2.SubnetType.PUBLIC, mapPublicIpOnLaunch }, { name: 'work', subnetType: ec2.SubnetType.PRIVATE_WITH_EGRESS }];
     const vpc = t.vpc([], { subnetConfiguration });
-    t.endpoints(vpc, NODE_SERVICES);
-    nodeCluster(t, { vpc }, { subnets: says(/select only private subnets in the subnets of/) ? WORK : EDGE });
+    nodeCluster(t, { vpc }, { subnets: says(/select only private subnets in the subnets of|use private subnets that route to/) ? WORK : EDGE });
   });
 
   fixes('no IPv6 range', /DUAL_STACK/, (t, says) =>
@@ -246,6 +252,8 @@ describe('settings', () => {
       bareCluster(t).addNodegroupCapacity('Nodes', { amiType });
     });
   }
+  fixes('the image of Inferentia nodes', /AL2023_x86_64_NEURON/, (t, says) =>
+    soundRawCluster(t).addNodes({ instanceTypes: ['inf2.xlarge'], amiType: says(/set AmiType: (\w+) on/)?.[1] ?? 'AL2_x86_64_GPU' }));
   fixes('the image of an L1', /AmiType/, (t, says) => soundRawCluster(t).addNodes({ amiType: says(/set AmiType: (\w+) on/)?.[1] ?? 'AL2_x86_64' }));
   fixes('an aspect above a Stage', /inside that Stage/, (t, says) => {
     const stage = new Stage(t.app, 'Prod');

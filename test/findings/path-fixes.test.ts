@@ -112,8 +112,8 @@ describe('in the terms of L2 props', () => {
     const cluster = bareCluster(t, { vpc });
     cluster.addAutoScalingGroupCapacity('Nodes', {
       instanceType: new ec2.InstanceType('m5.large'),
-      vpcSubnets: says(/move these callers from .* to private subnets that route to/) ? WORK : EDGE,
-      ...says(/move these callers/) ? {} : { associatePublicIpAddress: !!says(/set associatePublicIpAddress: true on/) },
+      vpcSubnets: says(/in place of .*, use private subnets that route to/) ? WORK : EDGE,
+      ...says(/use private subnets/) ? {} : { associatePublicIpAddress: !!says(/set associatePublicIpAddress: true on/) },
     });
     addPreflight(t, says, cluster);
   });
@@ -173,6 +173,11 @@ describe('in the terms of L2 props', () => {
     const hasOwnGroup = says(/leave these subnets out of the subnets of a node group of your own, in place of the defaultCapacity/);
     addPreflight(t, says, nodeCluster(t, { vpc, vpcSubnets: [WORK], defaultCapacity: hasOwnGroup ? 0 : 2 }, { subnets: WORK }));
     addRoutes(t, says, vpc);
+  });
+  fixes('Auto Mode in the public subnets of a dual-stack VPC', /leave these subnets out/, (t, says) => {
+    const vpc = t.vpc(['edge', 'work'], { ipProtocol: ec2.IpProtocol.DUAL_STACK });
+    if (says(/set mapPublicIpOnLaunch: true/)) vpc.publicSubnets.forEach(({ node }) => { node.defaultChild.mapPublicIpOnLaunch = true; });
+    addPreflight(t, says, autoModeCluster(t, { vpc, vpcSubnets: says(/leave these subnets out of vpcSubnets/) ? [WORK] : [EDGE, WORK] }));
   });
   fixes('Auto Mode', /ClusterPreflight/, (t, says) => {
     const cluster = autoModeCluster(t, { vpc: withoutNat(t), vpcSubnets: DATA });
@@ -255,7 +260,7 @@ describe('in the terms of CloudFormation properties', () => {
         MinSize: '1',
         MaxSize: '1',
         LaunchTemplate: { LaunchTemplateId: launch.ref, Version: '1' },
-        VPCZoneIdentifier: (says(/move these callers from Edge to private subnets that route to Nat/) ? net.data : [net.edge]).map(({ subnetId }) => subnetId),
+        VPCZoneIdentifier: (says(/in place of Edge, use private subnets that route to Nat/) ? net.data : [net.edge]).map(({ subnetId }) => subnetId),
         Tags: [{ Key: `kubernetes.io/cluster/${cluster.ref}`, Value: 'owned', PropagateAtLaunch: true }],
       },
     });

@@ -7,7 +7,7 @@ import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { ClusterChecks, VerifiedFargateClusterV2 } from '../../lib';
 import { TestApp } from '../support/app';
 import { COREDNS } from '../support/deployment';
-import { addon, bareCluster, BATCH_TAINT, KARPENTER, rawCluster } from '../support/stock';
+import { addon, bareCluster, BATCH_TAINT, KARPENTER, laterStack, rawCluster } from '../support/stock';
 import { ofType } from '../support/template';
 import { noted, sound, twins } from '../support/twins';
 
@@ -62,12 +62,22 @@ describe('nodes that refuse it', () => {
     const { ref: id } = new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { imageId: 'ami-1', userData } });
     rawCluster(t, t.vpc(['edge', 'work']).privateSubnets).addNodes({ launchTemplate: { id } });
   });
-  twins('a taint in the user data', STRANDED, (t, broken) => bareCluster(t).addAutoScalingGroupCapacity('Nodes', {
+  twins('a taint in the user data', STRANDED, (t, broken) => bareCluster(t, { version: eks.KubernetesVersion.V1_32 }).addAutoScalingGroupCapacity('Nodes', {
     instanceType: new ec2.InstanceType('m5.large'),
     bootstrapOptions: { kubeletExtraArgs: `--register-with-taints=batch=true:${broken ? 'NoSchedule' : 'PreferNoSchedule'}` },
   }));
   twins('Windows', STRANDED, (t, broken) =>
     bareCluster(t).addNodegroupCapacity('Nodes', { amiType: eks.NodegroupAmiType[broken ? 'WINDOWS_CORE_2022_X86_64' : 'BOTTLEROCKET_X86_64'] }));
+  sound('a taint that the EBS driver removes', (t) => addon(t, tainted(t, { key: 'ebs.csi.aws.com/agent-not-ready' }), 'aws-ebs-csi-driver'));
+  noted('a taint that an agent from elsewhere may remove', /can run CoreDNS/, (t) => tainted(t, { key: 'node.cilium.io/agent-not-ready' }));
+  noted('a group that starts with no nodes', /can run CoreDNS/, (t) => bareCluster(t).addNodegroupCapacity('Nodes', { minSize: 0, desiredSize: 0, maxSize: 2 }));
+  test('are not awaited by the CoreDNS step if they come later', () => {
+    const t = new TestApp();
+    const { clusterName, vpc } = t.cluster({ defaultProfile: { selectors: [{ namespace: 'batch' }] } });
+    const subnets = vpc.privateSubnets.map(({ subnetId }) => subnetId);
+    new eks.CfnNodegroup(laterStack(t), 'Nodes', { clusterName, subnets, nodeRole: 'arn', taints: [BATCH_TAINT] });
+    expect(ofType(t.synth().templates.Main, COREDNS)[0].Properties.Due).toBe('false');
+  });
   noted('a patch that adds tolerations', /can run CoreDNS/, (t) => new eks.KubernetesPatch(t.stack, 'Patch', {
     cluster: tainted(t, {}), resourceName: 'deployment/coredns', applyPatch: { spec: { template: { spec: { tolerations: [] } } } }, restorePatch: {},
   }));
@@ -112,6 +122,8 @@ describe('Karpenter as the only source of nodes', () => {
   twins('with its default DNS policy', DEADLOCK, (t, broken) => karpenter(t, { values: broken ? {} : { dnsPolicy: 'Default' } }), unverifiedTwin);
   twins('from 0.34 on', DEADLOCK, (t, broken) => karpenter(t, { version: broken ? '0.34.0' : 'v0.33.1' }), unverifiedTwin);
   twins('outside the network of its host', DEADLOCK, (t, broken) => karpenter(t, { values: { hostNetwork: !broken } }), unverifiedTwin);
+  noted('one that comes from manifests', /Karpenter/, (t) => t.cluster({ defaultProfile: { selectors: [{ namespace: 'batch' }] } })
+    .addManifest('Karpenter', { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'karpenter', namespace: 'batch' } }));
   test.each([{}, { dnsPolicy: 'Default' }])('is not awaited by the CoreDNS step, with the values %j', (values) => {
     const t = new TestApp();
     karpenter(t, { values }, t.cluster({ defaultProfile: { selectors: [{ namespace: 'batch' }] } }));

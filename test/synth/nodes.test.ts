@@ -33,8 +33,8 @@ describe('Auto Mode', () => {
 describe('a cluster that starts with no add-ons', () => {
   const NO_CNI = ['no-cni'];
   const withoutAddons = (t) => {
-    const cluster = bareCluster(t, { bootstrapSelfManagedAddons: false });
-    addon(t, cluster, 'coredns');
+    const cluster = bareCluster(t, { bootstrapSelfManagedAddons: false, version: eks.KubernetesVersion.V1_32 });
+    ['coredns', 'kube-proxy'].forEach((name) => addon(t, cluster, name));
     return cluster;
   };
   const withNodes = (t, props = {}) => {
@@ -43,7 +43,7 @@ describe('a cluster that starts with no add-ons', () => {
   };
   const chart = (cluster, name) => cluster.addHelmChart('Chart', { chart: name, repository: 'https://charts.example.com' });
 
-  twins('with no CNI', NO_CNI, (t, broken) => addon(t, withNodes(t).cluster, broken ? 'kube-proxy' : 'vpc-cni'));
+  twins('with no CNI', NO_CNI, (t, broken) => addon(t, withNodes(t).cluster, broken ? 'eks-pod-identity-agent' : 'vpc-cni'));
   twins('whose CNI waits for the cluster construct, which holds the nodes', NO_CNI, (t, broken) => {
     const { cluster } = withNodes(t);
     addon(t, cluster, 'vpc-cni').node.addDependency(broken ? cluster : cluster.vpc);
@@ -52,12 +52,17 @@ describe('a cluster that starts with no add-ons', () => {
   twins('whose CNI waits for a group that has nodes', NO_CNI, (t, broken) => {
     const { cluster, nodes } = withNodes(t, { minSize: 0, maxSize: 2, desiredSize: broken ? 1 : 0 });
     addon(t, cluster, 'vpc-cni').node.addDependency(nodes);
-  });
+  }, { twinIsUnverified: true });
   twins('with a chart that is known to be no CNI', NO_CNI, (t, broken) => chart(withNodes(t).cluster, broken ? 'metrics-server' : 'cilium'));
   twins('with self-managed nodes, for which the CNI may wait', NO_CNI, (t, broken) => {
     const cluster = withoutAddons(t);
     const nodes = cluster.addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large') });
     if (!broken) addon(t, cluster, 'vpc-cni').node.addDependency(nodes);
+  });
+  noted('no kube-proxy', /installs no kube-proxy/, (t) => {
+    const cluster = bareCluster(t, { bootstrapSelfManagedAddons: false });
+    cluster.addNodegroupCapacity('Nodes');
+    ['coredns', 'vpc-cni'].forEach((name) => addon(t, cluster, name));
   });
   noted('a chart that we do not know', /will get a CNI/, (t) => chart(withNodes(t).cluster, 'our-network'));
   noted('a DaemonSet', /will get a CNI/, (t) => manifest(withNodes(t).cluster, 'DaemonSet'));
@@ -88,6 +93,8 @@ describe('Amazon Linux 2', () => {
   }
   noted('a cluster that names no version', /names no Kubernetes version/, (t) =>
     rawCluster(t, t.vpc(['edge', 'work']).privateSubnets, { version: undefined }).addNodes({ amiType: 'AL2_x86_64' }));
+  noted('the default image of self-managed nodes', /optimized-ami\/1.35\/amazon-linux-2\//, (t) =>
+    bareCluster(t).addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large') }));
   sound('its successor', (t) => raw(t, { amiType: 'AL2023_x86_64_STANDARD' }));
   test('in the default capacity is never passed over in silence', () => {
     const t = new TestApp({ context: { '@aws-cdk/aws-eks:defaultToAL2023': false } });

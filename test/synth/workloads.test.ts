@@ -1,6 +1,7 @@
 // Whether the pods of charts and add-ons can start, and can reach what they need.
 import { CfnParameter } from 'aws-cdk-lib';
 import * as eks from 'aws-cdk-lib/aws-eks';
+import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { allBut, DATA, SIX } from '../support/app';
 import { addon, bareCluster, BATCH_TAINT, isolated, KARPENTER, MIRROR, NODE_SERVICES, nodeCluster, ROLE } from '../support/stock';
 import { noted, sound, twins, unknown } from '../support/twins';
@@ -23,6 +24,19 @@ describe('a chart that waits', () => {
   });
   twins('for Karpenter, which cannot launch its own first node', [...STUCK, 'unverified'], (t, broken) =>
     t.cluster().addHelmChart('Karpenter', { ...KARPENTER, namespace: broken ? 'karpenter' : 'kube-system', wait: true }), { twinIsUnverified: true });
+  twins('for an image that its values name', ['needs-internet'], (t, broken) => install(t.privateCluster(SIX), {
+    repository: `oci://${MIRROR}/shop`, namespace: 'default', values: { image: { repository: `${broken ? 'quay.io' : MIRROR}/shop` } },
+  }));
+  sound('an image to which the chart may add a registry', (t) => install(t.privateCluster(SIX), {
+    repository: `oci://${MIRROR}/shop`, namespace: 'default', values: { image: { registry: MIRROR, repository: 'quay.io/shop' } },
+  }));
+  for (const [id, release] of [['karpenter', undefined], ['Autoscaler', 'karpenter']]) {
+    noted(`nodes from the asset ${id}`, /Karpenter launches/, (t) => {
+      const cluster = t.cluster();
+      cluster.addHelmChart(id as string, { release, namespace: 'kube-system', chartAsset: new Asset(t.stack, 'Chart', { path: __dirname }) });
+      install(cluster, {});
+    });
+  }
   noted('a selector with labels', /pods of chart "shop"/, (t) => {
     const cluster = t.cluster();
     cluster.addFargateProfile('Shop', { selectors: [{ namespace: 'shop', labels: { tier: 'web' } }] });
@@ -65,6 +79,8 @@ describe('Karpenter', () => {
   needs('needs EC2 and SSM', 'no-egress ec2 ssm', (t, broken) => mirrored(t.privateCluster(broken ? SIX : NEEDED)));
   needs('needs SQS for a queue', 'no-egress sqs', (t, broken) => mirrored(t.privateCluster(NEEDED), { settings: { interruptionQueue: broken ? 'events' : '' } }));
   needs('pulls from ECR Public by default', 'needs-internet', (t, broken) => mirrored(t.privateCluster(NEEDED), broken ? { controller: {} } : {}));
+  needs('pulls its image without the proxy of its pod', 'needs-internet', (t, broken) =>
+    mirrored(t.privateCluster(NEEDED), { env: [{ name: 'HTTPS_PROXY', value: 'http://10.0.0.9:3128' }], ...broken && { controller: {} } }));
   needs('asks EKS for the endpoint of the API unless it is told', 'no-egress eks', (t, broken) => {
     const vpc = t.vpc(['edge', 'work', 'data']);
     t.endpoints(vpc, NEEDED.filter((service) => service !== 'eks'));
@@ -79,6 +95,8 @@ describe('an add-on', () => {
   twins('with IRSA', ['no-egress sts'], (t, broken) => disks(t, broken ? ['eks-auth'] : ['sts'], { serviceAccountRoleArn: ROLE }));
   twins('with Pod Identity', ['no-egress eks-auth'], (t, broken) =>
     disks(t, broken ? ['sts'] : ['eks-auth'], { podIdentityAssociations: [{ roleArn: ROLE, serviceAccount: 'disks' }] }));
+  noted('on tainted nodes', /pods of add-on metrics-server/, (t) =>
+    addon(t, nodeCluster(t, {}, { taints: [{ ...BATCH_TAINT, key: 'CriticalAddonsOnly' }] }), 'metrics-server'));
   sound('with neither', (t) => disks(t, [], {}));
   sound('with Pod Identity on Fargate, which has no agent to call it', (t) =>
     addon(t, t.privateCluster(allBut()), 'adot', { podIdentityAssociations: [{ roleArn: ROLE, serviceAccount: 'adot' }] }));

@@ -5,7 +5,6 @@ import { callerName } from '../../cluster/callers';
 import { Caller, CallerKind, Cluster } from '../../cluster/model';
 import { subnetsIn } from '../../cluster/paths';
 import { Subnet } from '../../network/model';
-import { DeadEnd } from '../../network/obstacle';
 import { unique } from '../../util/collections';
 import { listed, namesOf } from '../phrases';
 
@@ -36,8 +35,8 @@ export const assignPublicAddresses = (subnets: Subnet[]): string => forResources
 }));
 
 /** Nodes in a public subnet need only a public address. Functions and Fargate pods cannot have one. */
-export function givePublicAddresses(paths: Path[], causes: DeadEnd[]): string[] {
-  if (!causes.every(({ code }) => code === 'no-public-address') || paths.some(({ caller }) => caller.publicIp === undefined)) return [];
+export function givePublicAddresses(paths: Path[]): string[] {
+  if (paths.some(({ caller }) => caller.publicIp === undefined)) return [];
   const followSubnet = paths.filter(({ caller }) => caller.publicIp === 'subnet-default');
   const decline = paths.filter(({ caller }) => caller.publicIp === 'no' && OWN_SUBNETS[caller.kind]).map(({ caller }) => caller);
   return [allOf([

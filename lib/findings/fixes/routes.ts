@@ -86,7 +86,7 @@ const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: N
   })),
   // A new default route would cut off whatever needs these subnets to be public.
   'no-public-address': (causes, neighbour) =>
-    `move these callers from ${namesOf(causes.map(({ subnet }) => subnet))} to private subnets that route to ${wayOut(causes, neighbour)}`,
+    `in place of ${namesOf(causes.map(({ subnet }) => subnet))}, use private subnets that route to ${wayOut(causes, neighbour)}`,
   'public-access-blocked': (causes) => {
     const subnets = unique(causes.map(({ subnet }) => subnet));
     const exclusion = (what: string) => `add ${what} that allows traffic both ways for ${subnetsPhrase(subnets)}`;

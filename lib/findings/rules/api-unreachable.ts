@@ -72,5 +72,5 @@ function moveIntoVpc({ importedAt, module }: Outsider): string {
   if (importedAt === undefined) return 'include private subnets in vpcSubnets';
   return module === 'aws-eks'
     ? `give the import ${importedAt} the attributes vpc, kubectlPrivateSubnetIds, and kubectlSecurityGroupId with the cluster security group`
-    : `give the import ${importedAt} a kubectlProvider that has privateSubnets and the cluster security group`;
+    : `give the import ${importedAt} a kubectlProvider that has privateSubnets, and the cluster security group in securityGroups`;
 }

@@ -2,9 +2,9 @@ import { Assessment } from '../../cluster/assessment';
 import { CoreDns, Host } from '../../cluster/contents';
 import { Cluster } from '../../cluster/model';
 import { canRunCoreDns, placesOfCoreDns } from '../../cluster/placement';
-import { allOf, forCluster, forResource } from '../fixes/reader';
+import { allOf } from '../fixes/reader';
 import { fixLines, namesOf } from '../phrases';
-import { fixesByNodes, selectInProfile, whyNodesRefuse } from '../placement';
+import { fixesByNodes, moveCoreDnsToFargate, restartCoreDns, whyNodesRefuse } from '../placement';
 import { Case, rule } from '../rule';
 
 /** CoreDNS will stay Pending. The CoreDNS step sees the pods themselves, so the Network check enforces no case. */
@@ -23,10 +23,10 @@ function find({ cluster }: Assessment): Case[] {
 const consequence = ({ addon }: CoreDns) => `Its pods would stay Pending${addon ? ', the CoreDNS add-on would stay DEGRADED' : ''}, and no pod could resolve a name.`;
 
 function nowhereToRun(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Case {
-  const { pod, addon, isRestarted } = coreDns;
+  const { pod, addon } = coreDns;
   const karpenters = hosts.filter((host) => host.kind === 'unseen');
   const hasNodes = hosts.some(({ kind }) => kind !== 'profile');
-  const useFargate = [selectInProfile(pod.namespace, cluster), ...isRestarted === 'no' ? [restart(coreDns, 'that profile', cluster)] : []];
+  const useFargate = allOf(moveCoreDnsToFargate(coreDns, cluster));
   const byNodes = fixesByNodes(pod, hosts, cluster, addon && `in the configuration values of add-on ${addon.name}`);
   return {
     lines: [
@@ -36,7 +36,7 @@ function nowhereToRun(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Case {
       consequence(coreDns),
       ...fixLines([
         ...karpenters.map(({ name }) => `set dnsPolicy: 'Default' in the values of ${name}`),
-        ...hosts.some(({ kind }) => kind === 'nodes') ? [...byNodes, allOf(useFargate)] : [allOf(useFargate), ...byNodes],
+        ...hosts.some(({ kind }) => kind === 'nodes') ? [...byNodes, useFargate] : [useFargate, ...byNodes],
       ]),
     ],
   };
@@ -55,21 +55,7 @@ function olderThanProfile(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Ca
       'CoreDNS would not run on Fargate: its pods are older than their profile, and nothing restarts them.',
       `Cause: ${addon ? `add-on ${addon.name}` : 'the cluster'} creates the pods before ${names} exists, and Fargate takes only new pods.`,
       consequence(coreDns),
-      ...fixLines([restart(coreDns, names, cluster), ...fixesByNodes(pod, hosts, cluster, undefined)]),
+      ...fixLines([restartCoreDns(coreDns, names, cluster), ...fixesByNodes(pod, hosts, cluster, undefined)]),
     ],
   }];
-}
-
-function restart({ addon }: CoreDns, profile: string, cluster: Cluster): string {
-  const configuration = '\'{"computeType":"fargate"}\'';
-  if (addon) {
-    const dependOn = (how: string) =>
-      `make add-on ${addon.name} depend on ${profile}${how}, and not the other way, and put ${configuration} in its configuration values`;
-    return forResource(addon, { l2: dependOn(' with node.addDependency()'), template: dependOn(' with DependsOn'), aws: 'restart the CoreDNS Deployment' });
-  }
-  return forCluster(cluster, {
-    l2: `add a CfnAddon for coredns that depends on ${profile}, with configurationValues ${configuration} and resolveConflicts 'OVERWRITE'`,
-    template: `add an AWS::EKS::Addon for coredns that DependsOn ${profile}, with ConfigurationValues ${configuration} and ResolveConflicts OVERWRITE`,
-    aws: 'restart the CoreDNS Deployment',
-  });
 }

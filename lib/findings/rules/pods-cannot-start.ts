@@ -5,14 +5,17 @@ import { canRun, canStart } from '../../cluster/placement';
 import { ecrRegionOf, partitionOf } from '../../cluster/services';
 import { isKnown } from '../../network/unknown-text';
 import { groupBy } from '../../util/collections';
+import { allOf } from '../fixes/reader';
 import { fixLines, namesOf } from '../phrases';
-import { fixesByNodes, selectInProfile, whyNodesRefuse } from '../placement';
+import { fixesByNodes, moveCoreDnsToFargate, selectInProfile, whyNodesRefuse } from '../placement';
 import { Case, rule } from '../rule';
 
 /** Helm waits for pods that cannot start. Synth cannot see inside a chart, so no case is enforced. */
 export const podsCannotStart = rule({ id: 'pods-cannot-start', level: 'warning', find });
 
 const CONSEQUENCE = 'Helm would wait until it times out, and the deployment would roll back.';
+
+const ALB_VALUES = ', which for an AlbController are its additionalHelmChartValues, cast to any';
 
 function find({ cluster }: Assessment): Case[] {
   const { contents, controlPlane } = cluster;
@@ -27,10 +30,13 @@ function find({ cluster }: Assessment): Case[] {
   ];
 }
 
-function nowhereToRun(charts: Chart[], { hosts }: Contents, cluster: Cluster): Case {
+function nowhereToRun(charts: Chart[], { hosts, coreDns }: Contents, cluster: Cluster): Case {
   const [[{ id, pod, laterHostIds }], names] = [charts, namesOf(charts)];
   const late = hosts.filter((host) => host.id !== id && laterHostIds.includes(host.id) && canRun(pod, host) !== 'no');
-  const [byNodes, byProfile] = [fixesByNodes(pod, hosts, cluster, `in the values of ${names}`), selectInProfile(pod.namespace, cluster)];
+  const byNodes = fixesByNodes(pod, hosts, cluster, `in the values of ${names}${names.includes('aws-load-balancer-controller') ? ALB_VALUES : ''}`);
+  // A first profile that left CoreDNS out would only lead to the next warning.
+  const forCoreDns = coreDns && hosts.length === 0 ? moveCoreDnsToFargate(coreDns, cluster) : [];
+  const byProfile = allOf([selectInProfile(pod.namespace, cluster), ...forCoreDns]);
   return {
     lines: [
       'A chart waits for pods that have nowhere to run.',

@@ -145,7 +145,7 @@ function withoutIpv6(clusterSubnets: Subnet[], cluster: Cluster, vpc: Topology):
       subnets: rangeless,
       cause: 'an IPv6 cluster needs an IPv6 range on its VPC and on each subnet, and these subnets have none.',
       fixes: [forResources(rangeless, (alike) => ({
-        l2: `set ipProtocol: IpProtocol.DUAL_STACK on the Vpc of ${namesOf(alike)}`,
+        l2: 'set ipProtocol: IpProtocol.DUAL_STACK on the Vpc, and pass that to the cluster as vpc',
         template: `give the VPC an IPv6 AWS::EC2::VPCCidrBlock, and set Ipv6CidrBlock and AssignIpv6AddressOnCreation: true on ${namesOf(alike)}`,
         aws: `associate an IPv6 range with the VPC and with ${namesOf(alike)}, and turn on AssignIpv6AddressOnCreation there`,
       }))],

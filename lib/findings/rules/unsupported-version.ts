@@ -1,3 +1,4 @@
+import { NodeGroup } from '../../cluster/contents';
 import { DATED_FACTS, lacksAmazonLinux2, minorOf } from '../../cluster/dated-facts';
 import { Cluster } from '../../cluster/model';
 import { groupBy } from '../../util/collections';
@@ -45,13 +46,19 @@ const SUCCESSORS: Record<string, string | undefined> = {
   AL2_ARM_64: 'AL2023_ARM_64_STANDARD',
 };
 
+/** One image of Amazon Linux 2 served every accelerator. Its successors are one for NVIDIA, and one for Inferentia and Trainium. */
+function successorOf({ imageType = '', instanceTypes = [] }: NodeGroup): string | undefined {
+  const successor = SUCCESSORS[imageType];
+  return instanceTypes.some((type) => /^(inf|trn)/.test(type)) ? successor?.replace('NVIDIA', 'NEURON') : successor;
+}
+
 function retiredImages({ version, contents }: Cluster): Case[] {
   const groups = (contents?.hosts ?? []).filter((host) => host.kind === 'nodes')
-    .filter((group) => SUCCESSORS[group.imageType ?? ''] && lacksAmazonLinux2(group.version ?? version));
+    .filter((group) => successorOf(group) && lacksAmazonLinux2(group.version ?? version));
   if (groups.length === 0) return [];
   const ownGroups = groups.filter((group) => !group.isDefaultCapacity);
-  const edits = groupBy(ownGroups, ({ imageType }) => imageType).map((alike) => forResources(alike, (some) => {
-    const successor = SUCCESSORS[alike[0].imageType ?? ''];
+  const edits = groupBy(ownGroups, successorOf).map((alike) => forResources(alike, (some) => {
+    const successor = successorOf(alike[0]);
     return {
       l2: `set amiType: NodegroupAmiType.${successor?.toUpperCase()} on ${namesOf(some)}`,
       template: `set AmiType: ${successor} on ${namesOf(some)}`,

@@ -1,7 +1,8 @@
 // Whether a group of nodes gets a CNI. Without one, its nodes never become Ready.
 import { installedIn } from './installed';
-import { ClusterSite, existenceOf, kubectlMentioning, setting, unseenUsersOf } from './sites';
+import { ClusterSite, existenceOf, kubectlMentioning, membersOf, setting, unseenUsersOf } from './sites';
 import { NodeGroup } from '../../cluster/contents';
+import { SOFTWARE } from '../../cluster/software';
 import { Answer, any } from '../../network/answer';
 import { orderOf } from '../deploy/order';
 import { Resource } from '../template/model';
@@ -26,6 +27,15 @@ export function cniOf(group: Resource, site: ClusterSite): Pick<NodeGroup, 'hasC
     hasCni: any([startsWithCni === false ? 'no' : 'maybe', ...sources.filter((source) => !late.includes(source)).map(({ isCni }) => isCni)]),
     lateCnis: late.filter(({ isCni }) => isCni === 'yes').map(({ resource: { id, name } }) => ({ id, name })),
   };
+}
+
+/** Whether the nodes have the VPC CNI and nothing that serves the addresses of Services. Other CNIs can do without kube-proxy. */
+export function lacksKubeProxy(site: ClusterSite): boolean {
+  const hasNodes = membersOf(site, 'nodeGroup').length + membersOf(site, 'autoScalingGroup').length > 0;
+  if (!hasNodes || startsWithDefaultAddons(site) !== false) return false;
+  const cnis = installedIn(site).filter(({ software }) => software?.provides === 'cni');
+  const hasKubeProxy = installedIn(site).some(({ name }) => name === 'kube-proxy') || kubectlMentioning(site, /kube-proxy/).length > 0;
+  return cnis.length > 0 && cnis.every(({ software }) => software === SOFTWARE.vpcCni) && !hasKubeProxy;
 }
 
 /** A chart that we do not know may be a CNI, and so may an add-on from another vendor, whose name has an underscore. */

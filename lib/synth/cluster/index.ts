@@ -4,9 +4,9 @@ import { readNodes } from './nodes';
 import { readProfiles } from './profiles';
 import { ClusterSite, setting } from './sites';
 import { readUnseenNodes } from './unseen-nodes';
-import { HostWithCaller, readCharts, readWorkloadCallers } from './workloads';
+import { albCharts, HostWithCaller, readCharts, readFormerAlbCallers, readWorkloadCallers } from './workloads';
 import { Host } from '../../cluster/contents';
-import { Cluster, ControlPlane } from '../../cluster/model';
+import { Caller, Cluster, ControlPlane } from '../../cluster/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { requireStockProperties } from '../cdk-internals';
 import { preflightOf } from '../state';
@@ -32,6 +32,8 @@ export function readCluster(site: ClusterSite): Cluster {
 }
 
 export const readHosts = (site: ClusterSite): Host[] => withUnseenNodes(site, readPlaces(site));
+
+export const readFormerCallers = (site: ClusterSite): Caller[] => (albCharts(site).length > 0 ? readFormerAlbCallers(site, readPlaces(site)) : []);
 
 function readPlaces(site: ClusterSite): HostWithCaller[] {
   const clusterGroupId = site.resource?.attribute('ClusterSecurityGroupId') ?? ANYTHING;

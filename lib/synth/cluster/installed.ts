@@ -27,8 +27,14 @@ export function installedIn(site: ClusterSite): Installed[] {
   ];
 }
 
-/** A chart may be given with its repository, as in `eks/aws-load-balancer-controller`. A chart from an asset has only its construct's ID. */
-const chartNameOf = (chart: Resource) => (chart.text('Chart') ?? chart.path.replace(/\/Resource$/, '').toLowerCase()).replace(/\?.*/, '').replace(/.*\//, '');
+/** A chart may be given with its repository, as in `eks/aws-load-balancer-controller`. One from an asset has only its release and its construct's ID. */
+function chartNameOf(chart: Resource): string {
+  const lastPart = (path: string) => path.replace(/\?.*/, '').replace(/.*\//, '');
+  const [given, release = ''] = [chart.text('Chart'), chart.text('Release')];
+  if (given !== undefined) return lastPart(given);
+  // The method addHelmChart() puts a prefix before the ID.
+  return softwareNamed(release) ? release : lastPart(chart.path.replace(/\/Resource$/, '').toLowerCase()).replace(/^chart-/, '');
+}
 
 function describe(resource: Resource, kind: Installed['kind'], name: string, rawSettings = '{}'): Installed {
   return { resource, kind, name, software: softwareNamed(name), rawSettings, settings: parse(rawSettings) };

@@ -2,17 +2,17 @@
 import * as cxapi from 'aws-cdk-lib/cx-api';
 import { cniOf } from './cni';
 import { Launch, readLaunch, readLaunchTemplate } from './launch';
+import { taintsOf } from './node-taints';
 import { proxyIn } from './proxy';
 import { ClusterSite, existenceOf, membersOf, setting, undecidedIfOptional } from './sites';
 import { AutoMode, NodeGroup } from '../../cluster/contents';
 import { Caller, Feature } from '../../cluster/model';
-import { Taint } from '../../cluster/taints';
 import { answerOf } from '../../network/answer';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
 import { isDefaultCapacity, readerOf } from '../cdk-internals';
 import { Resource } from '../template/model';
-import { field, flag, isUnknown, items, known, text, texts } from '../template/value';
+import { flag, known, texts } from '../template/value';
 
 interface Nodes {
   readonly host: NodeGroup | AutoMode;
@@ -57,8 +57,11 @@ function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: st
       ...asHost(group, site),
       isManaged: true,
       isWindows: hasWindowsScript(launch) ? 'yes' : matches('WINDOWS*', imageType ?? ''),
-      taints: managedTaints(group, launch),
+      taints: taintsOf(group, launch, site),
+      // A group that starts with no nodes gets some only if an autoscaler runs somewhere else.
+      ...group.get('ScalingConfig', 'DesiredSize') === '0' && { exists: 'maybe' },
       imageType: hasImageOfOldCdk(group) ? undefined : known(imageType),
+      instanceTypes: texts(group.get('InstanceTypes')),
       isDefaultCapacity: isDefaultCapacity(group.construct),
       version: group.text('Version'),
     },
@@ -89,7 +92,7 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
   const runsBootstrap = /\/etc\/eks\/bootstrap\.sh [^$\n]*$/m.test(launch.userData);
   if (runsBootstrap && !/--apiserver-endpoint|APISERVER_ENDPOINT/.test(launch.userData)) features.push({ kind: 'describes-cluster' });
   return {
-    host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(hasWindowsScript(launch)), taints: taintsIn(launch) },
+    host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(hasWindowsScript(launch)), taints: taintsOf(group, launch, site) },
     caller: {
       kind: 'self-managed-nodes',
       subnetIds: texts(group.get('VPCZoneIdentifier')),
@@ -116,25 +119,4 @@ function readAutoMode({ resource }: ClusterSite, clusterGroupId: string, feature
   };
   const host: AutoMode = { kind: 'auto-mode', id: resource.id, name: 'Auto Mode', exists: answerOf(isEnabled), pools };
   return [{ host, caller: isEnabled && pools.some(isKnown) ? caller : undefined }];
-}
-
-/** The EKS API has its own spelling of the effects. The third effect, PreferNoSchedule, keeps no pod out. */
-const EFFECTS: Record<string, string | undefined> = { NO_SCHEDULE: 'NoSchedule', NO_EXECUTE: 'NoExecute' };
-
-function managedTaints(group: Resource, launch: Launch): Taint[] | undefined {
-  const [listed, registered] = [items(group.get('Taints')), taintsIn(launch)];
-  if (!registered || listed.some((taint) => isUnknown(field(taint, 'Effect')))) return undefined;
-  return [...registered, ...listed.flatMap((taint) => {
-    const [key = '', value = '', effect = ''] = ['Key', 'Value', 'Effect'].map((name) => text(field(taint, name)));
-    return EFFECTS[effect] ? [{ key, value, effect: EFFECTS[effect] }] : [];
-  })];
-}
-
-/** We read the taints that the user data gives to the kubelet as a flag. If it mentions taints in any other way, they are unknown. */
-function taintsIn({ userData }: Launch): Taint[] | undefined {
-  const script = userData.replace(/^\s*#.*/gm, '');
-  const list = /--register-with-taints[= ]["']?([^\s"']*)/.exec(script)?.[1];
-  if (list === undefined) return /taint/i.test(script) ? undefined : [];
-  if (!isKnown(list) || list.includes('$')) return undefined;
-  return [...list.matchAll(/([^,=:]+)=?([^,:]*):(NoSchedule|NoExecute)/g)].map(([, key, value, effect]) => ({ key, value, effect }));
 }

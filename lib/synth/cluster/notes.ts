@@ -1,20 +1,42 @@
+import { CfnParameter } from 'aws-cdk-lib';
+import { readHosts } from '.';
+import { lacksKubeProxy } from './cni';
 import { lacksDns } from './coredns';
 import { outsideKubectlUsers } from './functions';
+import { installedIn } from './installed';
 import { hasImageOfOldCdk } from './nodes';
 import { ClusterSite, kubectlMentioning, membersOf, setting } from './sites';
 import { Note } from '../../cluster/assessment';
 import { lacksAmazonLinux2 } from '../../cluster/dated-facts';
 import { namesOf } from '../../findings/phrases';
+import { unique } from '../../util/collections';
 import { Resource } from '../template/model';
 import { isUnknown, known } from '../template/value';
 
 const followsClusterOnAmazonLinux2 = (group: Resource) => group.text('AmiType')?.startsWith('AL2_') && group.get('Version') === undefined;
+
+/** We know neither the tolerations of an add-on's pods, nor whether its creation waits for them. */
+function addonsWithNoSureHost(site: ClusterSite): Resource[] {
+  const addons = installedIn(site).filter(({ kind, software }) => kind === 'add-on' && !software?.needsNoHost && !software?.provides);
+  if (!site.resource || addons.length === 0) return [];
+  const isInDoubt = readHosts(site).every((host) => host.kind === 'nodes' && (host.isWindows === 'yes' || host.taints?.length));
+  return isInDoubt ? addons.map(({ resource }) => resource) : [];
+}
+
+/** Self-managed nodes get their image from a parameter of the stack. CDK still gives them Amazon Linux 2 by default. */
+function retiredImageParameter(site: ClusterSite): string | undefined {
+  const stacks = unique(membersOf(site, 'autoScalingGroup').map(({ template }) => template.stack));
+  return stacks.flatMap(({ node }) => node.findAll()).filter((construct) => construct instanceof CfnParameter)
+    .map((parameter) => String(parameter.default))
+    .find((name) => lacksAmazonLinux2(/^\/aws\/service\/eks\/optimized-ami\/(.*?)\/amazon-linux-2[/-]/.exec(name)?.[1]));
+}
 
 /** Says which parts of the cluster synth cannot read into the model, and so has not checked. */
 export function notesOn(site: ClusterSite): Note[] {
   const { resource, members, template: { region } } = site;
   const [nodeClasses, outside] = [kubectlMentioning(site, /(?<!"nodeClassRef":\{[^}]*)"kind":"(EC2)?NodeClass"/), outsideKubectlUsers(site)];
   const unreadable = members.filter(({ isUnreadable }) => isUnreadable);
+  const [homeless, retiredImage] = [addonsWithNoSureHost(site), retiredImageParameter(site)];
   const texts = [
     !resource && 'The app imports this cluster, so its own subnets, its API endpoint, its nodes and CoreDNS were not checked.',
     resource && isUnknown(setting(resource, 'Version')) && 'The Kubernetes version was not checked, because only the deployment will know it.',
@@ -25,6 +47,10 @@ export function notesOn(site: ClusterSite): Note[] {
       && 'The cluster names no Kubernetes version, so it gets a recent one. Expect its node groups with Amazon Linux 2 to fail, '
         + 'because EKS has no such images for recent versions.',
     lacksDns(site) && 'The app installs no CoreDNS, and the cluster starts without it. Whether pods can resolve names was not checked.',
+    lacksKubeProxy(site) && 'The app installs no kube-proxy, and the cluster starts without it. Whether pods can reach Services, as CoreDNS must, was not checked.',
+    homeless.length > 0 && `Whether the pods of add-on ${namesOf(homeless)} have a place to run was not checked. Synth sees no untainted Linux node and no Fargate profile.`,
+    retiredImage && `Expect the deployment to fail on the SSM parameter ${retiredImage}, because EKS has no Amazon Linux 2 image for that version. `
+      + 'Give the self-managed nodes Bottlerocket or AL2023.',
     nodeClasses.length > 0 && `The subnets and security groups that a NodeClass selects were not checked: ${namesOf(nodeClasses)}.`,
     outside.length > 0 && `The kubectl handler that applies ${namesOf(outside)} was not checked, because the app imports that handler.`,
     unreadable.length > 0 && `Synth could not render ${namesOf(unreadable)}, so nothing about that was checked.`,

@@ -1,6 +1,6 @@
 // The signs that nodes will join from somewhere other than the app's node groups.
 import { Installed, installedIn, settingOf } from './installed';
-import { ClusterSite, membersOf, setting, unseenUsersOf } from './sites';
+import { ClusterSite, kubectlMentioning, membersOf, setting, unseenUsersOf } from './sites';
 import { Host, UnseenNodes } from '../../cluster/contents';
 import { isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
@@ -15,8 +15,7 @@ export function readUnseenNodes(site: ClusterSite, hosts: Host[]): UnseenNodes[]
   const karpenters = installedIn(site).filter(({ software }) => software?.provides === 'nodes');
   const isHybrid = (resource && setting(resource, 'RemoteNetworkConfig')) !== undefined
     || membersOf(site, 'access').some((entry) => entry.text('Type')?.startsWith('HYBRID'));
-  // A profile for Karpenter shows that something outside the app will install it.
-  const awaitsKarpenter = karpenters.length === 0 && hosts.some((host) => host.kind === 'profile' && /karpenter/i.test(JSON.stringify(host.selectors)));
+  const awaitsKarpenter = karpenters.length === 0 && speaksOfKarpenter(site, hosts);
   const hasOwnNodeRole = karpenters.length > 0 || awaitsKarpenter || hosts.some(({ kind }) => kind === 'auto-mode');
   return [
     ...karpenters.map((chart) => ({ ...nodes('karpenter', chart.resource.id, `chart "${chart.name}"`), needsCoreDns: needsCoreDns(chart) })),
@@ -26,6 +25,12 @@ export function readUnseenNodes(site: ClusterSite, hosts: Host[]): UnseenNodes[]
     ...isHybrid ? [nodes('hybrid', 'hybrid', 'hybrid nodes')] : [],
     ...spareNodeRoles(site) > Number(hasOwnNodeRole) ? [nodes('admitted-role', 'admitted-role', 'other nodes')] : [],
   ];
+}
+
+/** Karpenter may come from manifests or from outside the app. The node pools of Auto Mode use its name too, and are no sign of it. */
+function speaksOfKarpenter(site: ClusterSite, hosts: Host[]): boolean {
+  const hasProfile = hosts.some((host) => host.kind === 'profile' && /karpenter/i.test(JSON.stringify(host.selectors)));
+  return hasProfile || (hosts.every(({ kind }) => kind !== 'auto-mode') && kubectlMentioning(site, /karpenter/i).length > 0);
 }
 
 /** A template or a custom resource that is given a cluster with no hosts, and that speaks of nodes, is likely to bring them. */

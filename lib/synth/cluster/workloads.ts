@@ -4,7 +4,7 @@ import { proxyIn } from './proxy';
 import { ClusterSite, kubectlMentioning, membersOf, undecidedIfOptional } from './sites';
 import { Chart, ChartImage, Host } from '../../cluster/contents';
 import { Caller, Feature } from '../../cluster/model';
-import { likelyHosts } from '../../cluster/placement';
+import { canRun, likelyHosts } from '../../cluster/placement';
 import { Pod } from '../../cluster/selectors';
 import { ASSUME_POD_IDENTITY, ASSUME_POD_ROLE, Call } from '../../cluster/software';
 import { ANYTHING } from '../../network/unknown-text';
@@ -36,13 +36,14 @@ function imageOf(chart: Installed): ChartImage | undefined {
   return repository === undefined ? undefined : { repository, setting: settings[0] };
 }
 
+/** Helm's option --atomic implies --wait. */
+const isAwaited = (chart: Resource) => ['Wait', 'Atomic'].some((name) => flag(chart.get(name), false));
+
 export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
   const { app } = site.template;
   const hasPods = (chart: Installed) => !chart.software?.needsNoHost && !['replicaCount', 'replicas'].some((name) => settingOf(chart, name) === 0);
   return installedIn(site).filter((one) => one.kind === 'chart' && hasPods(one)).map((chart) => {
     const { resource } = chart;
-    // Helm's option --atomic implies --wait.
-    const isAwaited = ['Wait', 'Atomic'].some((name) => flag(resource.get(name), false));
     const comesLater = ({ id }: Host) => {
       const host = app.resource(id);
       return host === resource || (host !== undefined && orderOf(app).waitsFor(host, resource));
@@ -52,31 +53,67 @@ export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
       name: `chart "${chart.name}"`,
       reader: 'l2',
       pod: podOfInstalled(chart),
-      isAwaited,
+      isAwaited: isAwaited(resource),
       image: imageOf(chart),
-      laterHostIds: isAwaited ? hosts.filter(comesLater).map(({ id }) => id) : [],
+      laterHostIds: isAwaited(resource) ? hosts.filter(comesLater).map(({ id }) => id) : [],
     };
   });
 }
 
 /** The pods of a chart or add-on are callers in the subnets of their hosts, if we know of something that they need. */
 export function readWorkloadCallers(site: ClusterSite, places: HostWithCaller[]): Caller[] {
+  const hosts = places.map(({ host }) => host);
   return installedIn(site).flatMap((installed) => {
-    const hosts = likelyHosts(podOfInstalled(installed), places.map(({ host }) => host));
-    return places.flatMap(({ host, caller }) => (caller && hosts.includes(host) ? workloadOn(caller, installed, site) : []));
+    const [likely, former] = [likelyHosts(podOfInstalled(installed), hosts), formerHosts(installed, hosts, site)];
+    return places.flatMap(({ host, caller }) => {
+      if (!caller || !likely.includes(host)) return [];
+      return workloadOn(former.includes(host) ? caller : { ...caller, repairsOnlyBlocked: true }, installed, site);
+    });
   });
 }
 
-function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Caller[] {
-  const { resource, kind, name, software } = installed;
-  const image = kind === 'chart' && software?.image ? imageOf(installed) : undefined;
-  // A default image follows from what we know of the chart's versions, which is not sure enough to fail a deployment.
-  const images: Feature[] = image ? [{ kind: 'image', repository: image.repository, undecided: image.repository === software?.image?.repository }] : [];
-  const common = { ...host, ...undecidedIfOptional([resource], site), ...proxyIn(installed.rawSettings), startedBy: [resource.id] };
-  if (albCharts(site).includes(resource)) return [{ ...common, kind: 'alb-controller', detail: undefined, features: images }];
+/** The ALB controller in the places where the first release put it. Deployed endpoints rest on these callers, so the repair still serves them. */
+export function readFormerAlbCallers(site: ClusterSite, places: HostWithCaller[]): Caller[] {
+  return installedIn(site).flatMap((installed) => {
+    const former = formerHosts(installed, places.map(({ host }) => host), site);
+    return places.flatMap(({ host, caller }) => (caller && former.includes(host) ? workloadOn(caller, installed, site) : []));
+  });
+}
 
-  const features = [...images, ...callsOf(installed, host, site).map((call): Feature => ({ kind: 'call', ...call }))];
-  return features.length > 0 ? [{ ...common, kind: 'workload', detail: `${kind} "${name}"`, features, undecided: true, repairsOnlyBlocked: true }] : [];
+/** The first release knew only the ALB controller. It put that in the profiles that select its default pod, or else on every node group. */
+function formerHosts(installed: Installed, hosts: Host[], site: ClusterSite): Host[] {
+  if (!albCharts(site).includes(installed.resource)) return [];
+  const pod = podOfInstalled({ ...installed, settings: {} });
+  const profiles = hosts.filter((host) => host.kind === 'profile' && canRun(pod, host) === 'yes');
+  return profiles.length > 0 ? profiles : hosts.filter(({ kind }) => kind === 'nodes');
+}
+
+function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Caller[] {
+  const { resource, kind, name, rawSettings } = installed;
+  const onHost = { ...host, ...undecidedIfOptional([resource], site), startedBy: [resource.id] };
+  const workload = (caller: Caller, features: Feature[]): Caller[] =>
+    (features.length > 0 ? [{ ...caller, kind: 'workload', detail: `${kind} "${name}"`, features, undecided: true, repairsOnlyBlocked: true }] : []);
+
+  // The node pulls the image, so a proxy in the values of the chart carries only the pod's own calls.
+  const [proxy, images] = [proxyIn(rawSettings), imagesOf(installed)];
+  const [ofNode, ofPod] = Object.keys(proxy).length > 0 ? [images, []] : [[], images];
+  const pod = { ...onHost, ...proxy };
+  const calls = callsOf(installed, host, site).map((call): Feature => ({ kind: 'call', ...call }));
+  const own: Caller[] = albCharts(site).includes(resource)
+    ? [{ ...pod, kind: 'alb-controller', detail: undefined, features: ofPod }]
+    : workload(pod, [...ofPod, ...calls]);
+  return [...own, ...workload(onHost, ofNode)];
+}
+
+function imagesOf(installed: Installed): Feature[] {
+  const { kind, software, resource, rawSettings } = installed;
+  const repository = kind === 'chart' ? imageOf(installed)?.repository : undefined;
+  if (repository === undefined) return [];
+  // A default image follows from what we know of the chart's versions, which is not sure enough to fail a deployment.
+  if (software?.image) return [{ kind: 'image', repository, undecided: repository === software.image.repository }];
+  // Any other chart may put a registry of its own before the repository.
+  const namesItsHost = /^[^/]+\.[^/]+\//.test(repository) && !/registry"/i.test(rawSettings);
+  return namesItsHost && isAwaited(resource) ? [{ kind: 'image', repository }] : [];
 }
 
 function callsOf(installed: Installed, host: Caller, site: ClusterSite): Call[] {

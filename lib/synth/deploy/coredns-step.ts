@@ -36,8 +36,10 @@ export function coreDnsProperties(site: ClusterSite, earlier: Resource[], late: 
   const [pod, hosts] = [coreDnsPod(site), readHosts(site)];
   const canRunOn = (some: Host[]) => some.some((host) => canRunCoreDns(pod, host) !== 'no');
   const hostsAtTheStep = hosts.filter((host) => host.kind === 'auto-mode' || earlier.some(({ id }) => id === host.id));
+  // Nodes that come later may take CoreDNS after all, whatever their taints are now.
+  const mayRunLater = hosts.some((host) => !hostsAtTheStep.includes(host) && (host.kind === 'nodes' || canRunOn([host])));
   // If nothing will ever run CoreDNS, the step must say so, unless the app has accepted that.
-  const shouldRunByNow = canRunOn(hosts) ? canRunOn(hostsAtTheStep) : isToFail(site, hosts);
+  const shouldRunByNow = canRunOn(hostsAtTheStep) || (!mayRunLater && isToFail(site, hosts));
   // An add-on that a condition may leave out does not promise a Deployment.
   const hasDeployment = hasCoreDnsDeployment({ ...site, members: earlier.filter((member) => !isOptional(member, site)) });
   const pathComesLater = late.some(({ resource: { type } }) => type === 'AWS::EC2::VPCEndpoint' || type === 'AWS::EC2::Route');

@@ -2,7 +2,7 @@
 import { Fn } from 'aws-cdk-lib';
 import { has } from 'multi-integer-range';
 import { NetworkTokens } from './tokens';
-import { Note, Path } from '../../cluster/assessment';
+import { assess, Note, Path } from '../../cluster/assessment';
 import { servicesIn, subnetsIn } from '../../cluster/paths';
 import { listed, subnetsPhrase } from '../../findings/phrases';
 import { addressesOf, PRIVATE_CIDRS } from '../../network/addresses';
@@ -13,6 +13,7 @@ import { isPublic } from '../../network/routes';
 import { zoneResembles } from '../../network/service-names';
 import { Topology } from '../../network/topology';
 import { groupBy, unique } from '../../util/collections';
+import { readFormerCallers } from '../cluster';
 import { isAtTheEdge } from '../deploy/lambda-subnets';
 import { isListToken } from '../given-subnets';
 import { RepairPlan } from '../state';
@@ -28,7 +29,8 @@ export function refuseForeignVpc(clusterPath: string, ownerId: string | undefine
 /** The paths of the callers that every release has repaired come first, so that those still decide where the endpoints go. */
 export function pathsThatLackAnEndpoint(surveyed: SurveyedCluster, excluded: Set<string>): Path[] {
   const { network } = surveyed.vpc;
-  const paths = surveyed.assess().paths.filter((path) => lacksEndpoint(path, network, excluded) && !wouldBeAGuess(path, network));
+  const former = assess({ ...surveyed.cluster, callers: readFormerCallers(surveyed.site) }, network).paths;
+  const paths = [...surveyed.assess().paths, ...former].filter((path) => lacksEndpoint(path, network, excluded) && !wouldBeAGuess(path, network));
   return [...paths.filter(({ caller }) => !caller.repairsOnlyBlocked), ...paths.filter(({ caller }) => caller.repairsOnlyBlocked)];
 }
 
