@@ -14,6 +14,9 @@ const POD_SERVICES = allBut('eks', 'lambda');
 const NAMESPACE = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'team' } };
 const instanceType = new ec2.InstanceType('m5.large');
 
+/** The last version that has the default image of self-managed nodes. */
+const WITH_AL2 = { version: eks.KubernetesVersion.V1_32 };
+
 function checkedVpc(t, services, groups = ['data']) {
   Aspects.of(t.app).add(new ClusterChecks());
   const vpc = t.vpc(groups);
@@ -97,9 +100,9 @@ describe('nodes', () => {
     cluster.addNodegroupCapacity('Nodes', { subnets: DATA[0], launchTemplateSpec: { id: new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { securityGroupIds } }).ref } });
   });
   twins('self-managed, that must signal', ['no-egress cloudformation'], (t, broken) =>
-    stockCluster(t, [...SIX, 'ec2']).addAutoScalingGroupCapacity('Nodes', { instanceType, signals: broken ? Signals.waitForAll() : undefined }));
+    stockCluster(t, [...SIX, 'ec2'], WITH_AL2).addAutoScalingGroupCapacity('Nodes', { instanceType, signals: broken ? Signals.waitForAll() : undefined }));
   twins('self-managed, that ask EKS for the API\'s address', ['no-egress eks'], (t, broken) => {
-    const cluster = stockCluster(t, [...allBut('eks'), 'ec2'], { authenticationMode: eks.AuthenticationMode.API });
+    const cluster = stockCluster(t, [...allBut('eks'), 'ec2'], { ...WITH_AL2, authenticationMode: eks.AuthenticationMode.API });
     const nodes = cluster.addAutoScalingGroupCapacity('Nodes', { instanceType, bootstrapEnabled: !broken, mapRole: false });
     if (broken) nodes.addUserData('/etc/eks/bootstrap.sh prod');
   });
