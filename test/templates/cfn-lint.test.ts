@@ -47,10 +47,10 @@ describeWith([cfnLintLab], 'cfn-lint', () => {
     const findings = await addedFindings((t) => {
       const worker = t.v2().node.findAll().find(({ node }) => node.path.endsWith('/CoreDns/Worker/Resource'));
       if (!worker) return;
-      worker.addPropertyOverride('Timeout', 901);
+      worker.addPropertyOverride('MemorySize', 64);
       t.makeOptional(worker);
       new CfnOutput(t.stack, 'Worker', { value: worker.ref });
     });
-    expect(findings).toEqual(expect.arrayContaining([expect.stringMatching(/^E\d+ .*Timeout: 901/), expect.stringMatching(/^W1001 .*Outputs\/Worker/)]));
+    expect(findings).toEqual(expect.arrayContaining([expect.stringMatching(/^E\d+ .*MemorySize: 64/), expect.stringMatching(/^W1001 .*Outputs\/Worker/)]));
   });
 });
