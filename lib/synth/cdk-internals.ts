@@ -1,7 +1,7 @@
 // Everything that we take from aws-cdk-lib beyond its public API: private members, construct IDs, and the names of types and variables.
 // A function throws a plain error if it can tell that what it relies on has moved. Each item also has a test against CDK's real
 // constructs, which CI runs on the oldest and the newest release.
-import { CfnElement, CfnResource, CustomResource, Resource, Validations } from 'aws-cdk-lib';
+import { CfnElement, CfnResource, CustomResource, Resource, Stack, Validations } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 
 function moved(what: string): never {
@@ -126,6 +126,19 @@ export function addResourceDependency(source: CfnResource, target: CfnResource):
   const renamed = (source as { addResourceDependency?: CfnResource['addDependency'] }).addResourceDependency;
   (renamed ?? source.addDependency).call(source, target);
 }
+
+/** The name of the method that puts one stack after another. Newer releases have renamed it, and print a warning for the old name. */
+export const stackDependencyMethod = (stack: Stack): string => ('addStackDependency' in stack ? 'addStackDependency' : 'addDependency');
+
+export function addStackDependency(source: Stack, target: Stack, reason: string): void {
+  source[stackDependencyMethod(source) as 'addDependency'](target, reason);
+}
+
+/**
+ * Whether `node.addDependency()` puts two stacks in order even if one of its two constructs holds no resource. Older releases ignore
+ * such a dependency. The change came together with the new name of the method.
+ */
+export const ordersStacksWithoutResources = (stack: Stack): boolean => stackDependencyMethod(stack) !== 'addDependency';
 
 /** Whether an imported VPC came from `Vpc.fromLookup()`. CDK does not export the class. */
 export function isLookedUp(vpc: IConstruct): boolean {

@@ -1,4 +1,5 @@
 // Finds the endpoints and routes that are deployed only after the callers that need them.
+import { stackDependencyMethod } from './cdk-internals';
 import { usesEndpoint } from './deploy/network-changes';
 import { orderOf } from './deploy/order';
 import { deploysAfter } from './deploy/stacks';
@@ -92,6 +93,6 @@ function unorderedNote(used: Resource[], { site: { template: { app, root: { stac
   if (unordered.length === 0) return [];
   return [{
     text: `The cluster needs endpoints or routes of stack ${listed(unordered.map(({ node }) => node.path))}, but nothing says which stack deploys first. `
-      + `To make sure, call addDependency() on stack ${stack.node.path}.`,
+      + `To make sure, call ${stackDependencyMethod(stack)}() on stack ${stack.node.path}.`,
   }];
 }

@@ -10,6 +10,7 @@ import { BATCH_TAINT, MIRROR } from '../support/stock';
 import { idsOf } from '../support/template';
 
 const topicIn = (stack, TopicName?) => new CfnResource(stack, 'Topic', { type: 'AWS::SNS::Topic', properties: { TopicName } });
+const outputIn = (stack) => new CfnOutput(stack, 'Out', { value: '1' });
 
 const LINKS = {
   'no link': () => {},
@@ -19,7 +20,9 @@ const LINKS = {
   'a construct dependency of cluster A on a resource of another stack': (t, a) => a.node.addDependency(topicIn(t.newStack('Db'))),
   'a construct dependency of cluster A on cluster B': (_, a, b) => a.node.addDependency(b),
   'a reference from A to another stack': (t, a) => topicIn(a.stack, topicIn(t.newStack('Db')).ref),
-  'a construct dependency of an output of A, which CDK ignores': (t, a) => new CfnOutput(a.stack, 'Out', { value: '1' }).node.addDependency(topicIn(t.newStack('Db'))),
+  'a construct dependency of an output of A, which older CDK ignores': (t, a) => outputIn(a.stack).node.addDependency(topicIn(t.newStack('Db'))),
+  'a construct dependency of cluster A on an output, which older CDK ignores': (t, a) => a.node.addDependency(outputIn(t.newStack('Db'))),
+  'a construct dependency of an output of A on cluster B': (_, a, b) => outputIn(a.stack).node.addDependency(b),
   'nodes that only B has': (_, __, b) => b.addNodegroupCapacity('Nodes', { subnets: DATA[0] }),
 };
 

@@ -6,9 +6,9 @@ import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import {
-  addResourceDependency, deferredStockPatch, disarmStockPatch, givenProperties, handlerArnOf, isAcknowledged, isAutomaticExport, isCalledByAnAspect,
-  isDefaultCapacity, isDummyValue, isLookedUp, profileIdIn, readerOf, requireHook, requireStockProperties,
-  STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockResource, templateFragment,
+  addResourceDependency, addStackDependency, deferredStockPatch, disarmStockPatch, givenProperties, handlerArnOf, isAcknowledged, isAutomaticExport,
+  isCalledByAnAspect, isDefaultCapacity, isDummyValue, isLookedUp, ordersStacksWithoutResources, profileIdIn, readerOf, requireHook,
+  requireStockProperties, STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockResource, templateFragment,
 } from '../../lib/synth/cdk-internals';
 import { DATA, TestApp } from '../support/app';
 
@@ -27,6 +27,24 @@ test('a dependency between resources reaches the template', () => {
   const t = new TestApp();
   addResourceDependency(resource(t.stack, 'Second'), resource(t.stack, 'First'));
   expect(t.synth().templates.Main.Resources.Second.DependsOn).toEqual(['First']);
+});
+
+test('a dependency between stacks is added with no warning of a deprecated method', () => {
+  const t = new TestApp();
+  const later = t.newStack('Later');
+  const warn = jest.spyOn(console, 'warn');
+  addStackDependency(later, t.stack, 'The test asks for it');
+  expect(warn).not.toHaveBeenCalled();
+  warn.mockRestore();
+  expect(later.dependencies.map(({ node }) => node.id)).toEqual(['Main']);
+});
+
+test('we know whether a dependency between two outputs puts their stacks in order', () => {
+  const t = new TestApp();
+  const later = t.newStack('Later');
+  new CfnOutput(later, 'Out', { value: '1' }).node.addDependency(new CfnOutput(t.stack, 'Out', { value: '1' }));
+  t.synth();
+  expect(later.dependencies.length > 0).toBe(ordersStacksWithoutResources(later));
 });
 
 test('a looked-up VPC is told from one given by attributes', () => {

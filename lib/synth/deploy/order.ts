@@ -1,10 +1,10 @@
-import { CfnResource, Fn } from 'aws-cdk-lib';
+import { CfnResource, Fn, Stack } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { referencesIn } from './references';
 import { deploysAfter } from './stacks';
 import { closureOf, unique } from '../../util/collections';
 import { Memo } from '../../util/memo';
-import { addResourceDependency } from '../cdk-internals';
+import { addResourceDependency, addStackDependency, ordersStacksWithoutResources } from '../cdk-internals';
 import { isClusterResource } from '../cluster/sites';
 import { AppIndex, Resource, Template } from '../template/model';
 
@@ -52,21 +52,28 @@ export class DeployOrder {
     // CDK's own test for a cycle walks every path between two stacks, so each needless link can double the time of a synth.
     if (deploysAfter(source, target)) return true;
     if (this.waitsFor(earlier, later)) return false;
-    source.addDependency(target, `${later.path} uses the VPC endpoints that addVpcEndpoints() adds to ${target.node.path}`);
+    addStackDependency(source, target, `${later.path} uses the VPC endpoints that addVpcEndpoints() adds to ${target.node.path}`);
     return true;
   }
 
   /** The top-level stacks that `addDependency()` calls put before this one, directly or not. References do not count. */
   public declaredStacksBefore(root: Template): Set<Template> {
     const directly = (template: Template) => this.declaredMemo.get(template, () => {
-      const { scopes } = template.stack.node;
-      // CDK ignores a dependency of a construct that holds no resource.
-      const sources = template.stack.node.findAll()
-        .filter(({ node }) => node.dependencies.length > 0 && node.findAll().some(CfnResource.isCfnResource));
-      const targets = [...scopes, ...sources].flatMap((scope) => this.dependenciesOf(scope));
-      return unique([...targets.map((target) => target.template.root), ...this.stackDependenciesOf(template)]).filter((other) => other !== template);
+      const stacks = [...this.stacksOfConstructDependencies(template), ...this.stackDependenciesOf(template)];
+      return unique(stacks).filter((other) => other !== template);
     });
     return closureOf(directly(root), directly);
+  }
+
+  /** The top-level stacks that CDK will put before this one because of `node.addDependency()` calls. */
+  private stacksOfConstructDependencies({ stack }: Template): Template[] {
+    const sources = [...stack.node.scopes, ...stack.node.findAll()].filter(({ node }) => node.dependencies.length > 0);
+    if (ordersStacksWithoutResources(stack)) {
+      const holders = sources.flatMap(({ node }) => node.dependencies).flatMap(({ node }) => node.scopes.filter(Stack.isStack).slice(-1));
+      return holders.flatMap(({ node }) => this.app.templateAt(node.path)?.root ?? []);
+    }
+    return sources.filter(({ node }) => node.findAll().some(CfnResource.isCfnResource))
+      .flatMap((source) => this.dependenciesOf(source)).map((target) => target.template.root);
   }
 
   private stackDependenciesOf({ stack }: Template): Template[] {
@@ -96,7 +103,7 @@ export class DeployOrder {
       const ofResources = this.needsOfTemplate(root).map((target) => target.template);
       // A reference to a parameter of another stack, or to its ID, names no resource.
       const ofValues = this.app.templates.filter((template) => template.root === root).flatMap((template) => [...template.referredStacks]);
-      return unique([...ofResources, ...ofValues].map((template) => template.root));
+      return unique([...ofResources, ...ofValues, ...this.stacksOfConstructDependencies(root)].map((template) => template.root));
     });
     return [...implied, ...this.stackDependenciesOf(root)];
   }
