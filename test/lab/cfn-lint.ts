@@ -24,10 +24,17 @@ export class CfnLint {
   private readonly answers = createInterface(this.python.stdout)[Symbol.asyncIterator]();
   private readonly errors = text(this.python.stderr);
   private readonly closed = once(this.python, 'close');
+  private readonly answered = new Map<string, LintFinding[]>();
 
-  /** Its errors and warnings. */
+  /** Returns its errors and warnings. CDK's nested provider templates repeat from app to app, so each text is linted only once. */
   public async findings(template: object, region: string): Promise<LintFinding[]> {
-    this.python.stdin.write(`${JSON.stringify({ template, region })}\n`);
+    const request = JSON.stringify({ template, region });
+    if (!this.answered.has(request)) this.answered.set(request, await this.ask(request));
+    return this.answered.get(request)!;
+  }
+
+  private async ask(request: string): Promise<LintFinding[]> {
+    this.python.stdin.write(`${request}\n`);
     const { done, value } = await this.answers.next();
     if (done) throw new Error(`cfn-lint stopped:\n${await this.errors}`);
     return JSON.parse(value);

@@ -34,11 +34,13 @@ export class TestApp {
   constructor({ region = 'eu-west-1', context }: TestAppOptions = {}) {
     this.env = region === null ? undefined : { account: ACCOUNT, region };
     this.app = new App({
+      treeMetadata: false,
       context: {
         ...recommendedFlags,
         '@aws-cdk/core:annotationsInValidationReport': false, // or CDK prints every warning
         'aws:cdk:disable-asset-staging': true,
         'aws:cdk:disable-stack-trace': true,
+        'aws:cdk:disable-creation-stack-traces': true,
         [`availability-zones:account=${ACCOUNT}:region=${region}`]: [`${region}a`, `${region}b`],
         ...context,
       },
