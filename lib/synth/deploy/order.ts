@@ -16,6 +16,7 @@ import { AppIndex, Resource, Template } from '../template/model';
  */
 export class DeployOrder {
   private readonly prerequisiteMemo = new Memo<Resource>();
+  private readonly clusterMemo = new Memo<Resource>();
   private readonly dependencyMemo = new Memo<IConstruct>();
   private readonly declaredMemo = new Memo<Template>();
   private readonly stackMemo = new Memo<Template>();
@@ -42,6 +43,7 @@ export class DeployOrder {
     if (this.waitsInTemplate(target, source)) return false;
     addDependency(source, target);
     this.prerequisites(source).add(target);
+    if (isClusterResource(target.construct)) this.clustersBefore(source).add(target);
     return true;
   }
 
@@ -83,10 +85,16 @@ export class DeployOrder {
   private waitsInTemplate(resource: Resource, other: Resource): boolean {
     // A prerequisite of `other` cannot also wait for it. To stop the search there saves rendering most of the stack.
     // The prerequisites of a cluster count too, because they include the large stack of its provider.
-    const before = closureOf(this.prerequisites(other), (next) => (isClusterResource(next.construct) ? this.prerequisites(next) : []));
-    const reached = closureOf([resource], (next) => (before.has(next) || next === other ? [] : this.prerequisites(next)));
+    const otherAndClusters = [...closureOf([other], (next) => this.clustersBefore(next))];
+    const isBefore = (next: Resource) => otherAndClusters.some((later) => this.prerequisites(later).has(next));
+    const reached = closureOf([resource], (next) => (isBefore(next) || next === other ? [] : this.prerequisites(next)));
     // A resource that we cannot render may refer to anything.
-    return reached.has(other) || [...reached].some((next) => next.isUnreadable && !before.has(next));
+    return reached.has(other) || [...reached].some((next) => next.isUnreadable && !isBefore(next));
+  }
+
+  /** The clusters among the prerequisites. They are remembered apart, because a step can have a prerequisite for each part of a network. */
+  private clustersBefore(resource: Resource): Set<Resource> {
+    return this.clusterMemo.get(resource, () => new Set([...this.prerequisites(resource)].filter(({ construct }) => isClusterResource(construct))));
   }
 
   /** The resources of its own template for which the resource waits directly. */
