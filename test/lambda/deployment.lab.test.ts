@@ -82,7 +82,8 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
     });
   }
 
-  it('that removes the NAT gateway runs the checks again, and shows the fault in its output', async () => {
+  // This test runs alone, because moto cannot answer within the Network check's five seconds while it serves the other deployments.
+  test('that removes the NAT gateway runs the checks again, and shows the fault in its output', async () => {
     const build = (natGateways: number) => synthesize((stack) => {
       const vpc = new ec2.Vpc(stack, 'Vpc', { natGateways, subnetConfiguration: ec2.Vpc.DEFAULT_SUBNETS });
       new ClusterPreflight(stack, 'Preflight', { cluster: new eks.FargateCluster(stack, 'Cluster', { ...stockProps(stack), vpc }) });
@@ -92,7 +93,7 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
     expect(resultsOf(account)).toMatch(/^Network: \S+ \w+: Traced .* 0 blocked/);
     expect(await account.deploy(build(0))).toEqual({ status: 'UPDATE_COMPLETE', failures: [] });
     expect(resultsOf(account)).toMatch(/^Network: \S+ FAULT: This update removes the path to ecr.api/);
-  });
+  }, 180_000);
 
   it('with the responder inside the VPC goes on without the Describe calls that it cannot make', async () => {
     const template = synthesize((stack) => {

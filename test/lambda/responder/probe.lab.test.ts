@@ -141,7 +141,8 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
     });
   }
 
-  it('groups the subnets that fail alike, and offers those that work', async () => {
+  // This test runs alone, because on a busy machine a sound subnet can miss the short time that a doubtful host gets.
+  test('groups the subnets that fail alike, and offers those that work', async () => {
     const dead: Faults = { dropped: ['s3', 'sts'] };
     const { Reason } = await lab.fails([dead, SOUND, dead, SOUND, { dropped: ['eks'] }]);
     expect(Reason).toContain('No connection to s3 and sts (connection timed out) from subnets Vpc/app0 (subnet-0) and Vpc/app2 (subnet-2).');
