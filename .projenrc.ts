@@ -68,6 +68,8 @@ const project = new awscdk.AwsCdkConstructLibrary({
     jestConfig: {
       collectCoverage: false,
       testTimeout: 60_000,
+      // Looking up a global is slow in jest's sandbox, and CDK looks these up for every value that it resolves.
+      sandboxInjectedGlobals: ['Array', 'JSON', 'Math', 'Object', 'Symbol'],
       setupFiles: ['<rootDir>/test/support/environment.ts'],
       setupFilesAfterEnv: ['aws-cdk-lib/testhelpers/jest-autoclean'],
       modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/.cache/'],
