@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { fromPyPi } from './cache';
+import { Memo } from '../../lib/util/memo';
 
 const VERSION = '1.64.0';
 
@@ -24,13 +25,12 @@ export class CfnLint {
   private readonly answers = createInterface(this.python.stdout)[Symbol.asyncIterator]();
   private readonly errors = text(this.python.stderr);
   private readonly closed = once(this.python, 'close');
-  private readonly answered = new Map<string, LintFinding[]>();
+  private readonly answered = new Memo();
 
   /** Returns its errors and warnings. CDK's nested provider templates repeat from app to app, so each text is linted only once. */
-  public async findings(template: object, region: string): Promise<LintFinding[]> {
+  public findings(template: object, region: string): Promise<LintFinding[]> {
     const request = JSON.stringify({ template, region });
-    if (!this.answered.has(request)) this.answered.set(request, await this.ask(request));
-    return this.answered.get(request)!;
+    return this.answered.get(request, () => this.ask(request));
   }
 
   private async ask(request: string): Promise<LintFinding[]> {
