@@ -36,14 +36,14 @@ const project = new awscdk.AwsCdkConstructLibrary({
   jsiiVersion: '~5.9.63',
   typescriptVersion: '~5.9.3',
 
-  bundledDeps: ['ipaddr.js@^2', 'multi-integer-range@^5', 'valibot@^1'],
+  bundledDeps: ['ipaddr.js@^2', 'multi-integer-range@^5', 'shlex@^2', 'smol-toml@^1', 'valibot@^1', 'yaml@^2'],
   devDeps: [
     // Bundled into the handlers and the command.
     '@aws-crypto/sha256-js', '@aws-sdk/client-cloudformation', '@aws-sdk/client-ec2', '@aws-sdk/client-eks@^3.1184.0', '@aws-sdk/client-lambda',
     '@aws-sdk/client-route-53@^3.1184.0', '@aws-sdk/client-route53resolver@^3.1184.0', '@aws-sdk/core', '@smithy/signature-v4',
-    '@aws-sdk/client-auto-scaling@^3.1178.0', '@aws-sdk/client-iam@^3.1184.0', '@aws-sdk/client-sts@^3.1184.0', 'yaml@^2',
+    '@aws-sdk/client-auto-scaling@^3.1178.0', '@aws-sdk/client-iam@^3.1184.0', '@aws-sdk/client-sts@^3.1184.0',
     'commander@^14', 'jsonc-parser', 'picocolors', 'proper-lockfile@^4', '@types/proper-lockfile@^4', '@types/aws-lambda',
-    'string-width@^4', 'wrap-ansi@^7', '@types/wrap-ansi@^3', 'p-limit@^3', 'shlex@^2', // Their later versions are ES modules, which jest cannot load.
+    'string-width@^4', 'wrap-ansi@^7', '@types/wrap-ansi@^3', 'p-limit@^3', // Their later versions are ES modules, which jest cannot load.
     'https-proxy-agent@^7', 'proxy-from-env@^1', '@types/proxy-from-env',
     // For the build, the examples and the tests.
     '@aws-cdk/lambda-layer-kubectl-v26', '@aws-cdk/lambda-layer-kubectl-v35', 'aws-cdk', 'cdk-nag@^3', 'esbuild', 'fast-check@^4', 'tsx',
