@@ -1,85 +1,58 @@
-import { diagnosis, diagnosisScene, warning, WITHOUT_KUBERNETES } from './scene';
-import { describeWith } from '../lab/availability';
-import { motoLab } from '../lab/moto';
+import { after, warning } from './diagnosis';
+import { addon } from './plain-cluster';
 
 const ON_EC2 = { 'eks.amazonaws.com/compute-type': 'ec2' };
-const DEGRADED = { status: 'DEGRADED', health: { issues: [{ code: 'InsufficientNumberOfReplicas' }] } };
-const MISCONFIGURED = 'Misconfigured Fargate Profile: fargate profile system blocked for new launches due to: Pod execution role is not found in auth config';
+const DEGRADED = addon('coredns', 'DEGRADED', 'InsufficientNumberOfReplicas');
 const BATCH = { taints: [{ key: 'batch', value: 'true' }] };
+const TOLERATED = { taints: [{ key: 'CriticalAddonsOnly' }] };
 
-describeWith([motoLab], 'the diagnosis of CoreDNS', () => {
-  const scene = diagnosisScene();
-  const after = async (build: (a) => unknown, options?) => {
-    build(scene.account());
-    return diagnosis(options);
-  };
-  const autoMode = (a, entry: string | null = 'EC2') => Object.assign(a, { coreDns: null, daemonSets: [] }).cluster.computeConfig =
-    { enabled: true, nodePools: ['general-purpose'], nodeRoleArn: a.addRole('auto', entry) };
+test.each<[string, RegExp, (c) => unknown]>([
+  ['no selector', /no Fargate profile selects it, and the cluster has no nodes[^]*Fix: create a Fargate profile that selects the namespace kube-system/, (c) =>
+    c.addProfile('apps', 'default')],
+  ['pods that Fargate missed', /Fargate did not take its pods[^]*rollout restart/, (c) => c.addProfile('system', 'kube-*')],
+  ['pods that are older than their profile', /older than their Fargate profile[^]*rollout restart/, (c) => c.addProfile('system', 'kube-*', { age: 20 })],
+  ['the annotation', /annotation keeps it off Fargate[^]*patch deployment coredns/, (c) => [c.addProfile('all', '*'), c.coreDns = { annotations: ON_EC2 }]],
+  ['Windows', /runs Windows/, (c) => c.addGroup('main', { ...TOLERATED, node: { isWindows: true } })],
+  ['a group of size 0', /Fix: raise the desired size of node group "main"/, (c) => c.addGroup('main', { size: 0 })],
+  ['cordoned nodes', /Fix: uncordon a node/, (c) => c.addGroup('main', { managed: false, taints: [{ key: 'node.kubernetes.io/unschedulable' }] })],
+  ['nodes with no room', /although a ready node has no taint against it/, (c) => c.addGroup('main', TOLERATED)],
+])('names %s', async (_, words, edit) => expect(await after(edit)).toMatchObject(warning('coredns-unschedulable', words)));
 
-  test.each<[RegExp, (a) => unknown]>([
-    [/no Fargate profile selects it, and the cluster has no nodes[^]*Fix: create a Fargate profile that selects the namespace kube-system/, (a) => a.addProfile('apps', 'default')],
-    [/Fargate did not take its pods[^]*rollout restart/, (a) => a.addProfile('system', 'kube-*')],
-    [/runs Windows/, (a) => a.addGroup('main', { labels: { 'kubernetes.io/os': 'windows' }, taints: [{ key: 'CriticalAddonsOnly' }] })],
-    [/Fix: raise the desired size of node group "main"/, (a) => a.addGroup('main', { size: 0 })],
-    [/Fix: uncordon a node/, (a) => a.addGroup('main', { managed: false, taints: [{ key: 'node.kubernetes.io/unschedulable' }] })],
-    [/although a ready node has no taint against it/, (a) => a.addGroup('main', { taints: [{ key: 'CriticalAddonsOnly' }] })],
-  ])('says %s', async (words, build) => expect(await after(build)).toMatchObject(warning('coredns-unschedulable', words)));
+test('CoreDNS that is meant for nodes which fail is their finding, unless they could not take it anyway', async () => {
+  const failing = (options) => after((c) => [c.addGroup('main', { state: 'absent', entry: null, ...options }), c.addProfile('all', '*'), c.coreDns = { annotations: ON_EC2 }]);
+  expect([(await failing({})).warns, (await failing(BATCH)).warns]).toEqual([['role-not-admitted'], ['coredns-unschedulable', 'role-not-admitted']]);
+});
 
-  test('CoreDNS that is meant for nodes which fail is their finding, unless they could not take it anyway', async () => {
-    const failing = (options) => after((a) => [a.addGroup('main', { state: 'absent', entry: null, ...options }), a.addProfile('all', '*'), a.coreDns = { annotations: ON_EC2 }]);
-    expect([(await failing({})).warns, (await failing(BATCH)).warns]).toEqual([['role-not-admitted'], ['coredns-unschedulable', 'role-not-admitted']]);
-  });
+test.each<[string, RegExp, (c) => unknown]>([
+  ['a pod that Fargate does not start', /Fargate[^]*provisioning timed out[^]*Ruled out: Routes/, (c) =>
+    [c.addProfile('system', 'kube-system'), c.coreDns = { profile: 'system', event: 'Pod provisioning timed out' }]],
+  ['a pod that crashes', /CrashLoopBackOff/, (c) => [c.addGroup('main'), c.coreDns = { waiting: { reason: 'CrashLoopBackOff' } }]],
+])('shows %s as a symptom', async (_, words, edit) => expect(await after(edit)).toMatchObject(warning('unhealthy', words)));
 
-  test.each<[string, RegExp, (a) => unknown]>([
-    ['role-not-admitted', /Misconfigured[^]*--type FARGATE_LINUX/, (a) => [a.addProfile('system', 'kube-system', { entry: null }), a.coreDns = { profile: 'system', event: MISCONFIGURED }]],
-    ['role-not-admitted', /Fargate says that the role/, (a) =>
-      [a.addProfile('system', 'kube-system', { entry: null }), a.coreDns = { profile: 'system', event: MISCONFIGURED }, a.kubernetes.refusals = { configmaps: 403 }]],
-    ['role-not-admitted', /cannot assume the role.*\n.*trust policy/, (a) =>
-      [a.addProfile('system', 'kube-system'), a.coreDns = { profile: 'system', event: 'Misconfigured Fargate Profile: Failed to assume PodExecutionRole' }]],
-    ['unhealthy', /has not started it[^]*provisioning timed out[^]*Ruled out: Routes/, (a) =>
-      [a.addProfile('system', 'kube-system'), a.coreDns = { profile: 'system', event: 'Pod provisioning timed out' }]],
-    ['unhealthy', /did not become ready[^]*CrashLoopBackOff/, (a) => [a.addGroup('main'), a.coreDns = { waiting: { reason: 'CrashLoopBackOff' } }]],
-    ['role-not-admitted', /the nodes of Auto Mode[^]*--type EC2 .* && .*arn:aws:eks::aws:cluster-access-policy\/AmazonEKSAutoNodePolicy/, (a) => autoMode(a, null)],
-  ])('%s says %s', async (rule, words, build) => expect(await after(build)).toMatchObject(warning(rule, words)));
+test.each<[string, (c) => unknown, RegExp]>([
+  ['a pod that Fargate is starting', (c) => [c.addProfile('system', 'kube-system'), c.coreDns = { profile: 'system', event: 'Waiting', age: 1 }], /not ready yet/],
+  ['a new pod that waits for room on a node', (c) => [c.addGroup('main', TOLERATED), c.coreDns = { age: 1 }], /not ready yet/],
+  ['a new pod that is Pending beside one that serves', (c) => [c.addGroup('main', BATCH), c.coreDns = { age: 1, servingPods: 1 }], /not ready yet/],
+  ['a profile that is being created', (c) => [c.addProfile('system', 'kube-system'), c.profiles[0].status = 'CREATING'], /still being created/],
+  ['an add-on whose status is stale', (c) => [c.addGroup('main'), c.addons.coredns = DEGRADED], /left over/],
+  ['a cluster with another DNS', (c) => [c.addGroup('main'), c.coreDns = null], /no CoreDNS Deployment/],
+  ['Auto Mode with no pods and so no nodes', (c) => c.useAutoMode(), /Auto Mode can launch a node/],
+])('does not warn of %s, and says so', async (_, edit, words) => {
+  const { warns, remarks, gaps } = await after(edit);
+  expect([warns, remarks + gaps]).toEqual([[], expect.stringMatching(words)]);
+});
 
-  test.each<[string, (a) => unknown, RegExp]>([
-    ['a pod that Fargate is starting', (a) => [a.addProfile('system', 'kube-system'), a.coreDns = { profile: 'system', event: 'Waiting', age: 1 }], /not ready yet/],
-    ['a new pod that waits for room on a node', (a) => [a.addGroup('main', { taints: [{ key: 'CriticalAddonsOnly' }] }), a.coreDns = { age: 1 }], /not ready yet/],
-    ['a new pod that is Pending beside one that serves', (a) => {
-      a.addGroup('main');
-      const { metadata, spec, status } = a.objects().pods[0];
-      a.otherPods = [{ metadata, spec, status }];
-      a.nodes.forEach((node) => node.spec.taints = [{ key: 'batch', effect: 'NoSchedule' }]);
-      a.coreDns = { age: 1 };
-    }, /not ready yet/],
-    ['events that cannot be listed', (a) =>
-      [a.addProfile('system', 'kube-system'), a.coreDns = { profile: 'system', event: 'Waiting', age: 1 }, a.kubernetes.refusals = { events: 403 }], /Could not list .*events/],
-    ['a profile that is being created', (a) => [a.addProfile('system', 'kube-system'), a.profiles.system.status = 'CREATING'], /still being created/],
-    ['an add-on whose status is stale', (a) => [a.addGroup('main'), a.addons.coredns = DEGRADED], /left over/],
-    ['a cluster with another DNS', (a) => [a.addGroup('main'), a.coreDns = null], /no CoreDNS Deployment/],
-    ['Auto Mode with no pods and so no nodes', autoMode, /Auto Mode can launch a node/],
-  ])('does not warn of %s, and says so', async (_, build, words) => {
-    const { warns, remarks, gaps } = await after(build);
-    expect([warns, remarks + gaps]).toEqual([[], expect.stringMatching(words)]);
-  });
+describe('without Kubernetes', () => {
+  const degraded = (edit) => after((c) => [c.addons.coredns = DEGRADED, c.withoutKubernetes(), edit(c)]);
 
-  describe('without Kubernetes', () => {
-    const degraded = (build) => after((a) => [a.addons.coredns = DEGRADED, build(a)], WITHOUT_KUBERNETES);
+  test.each<[string, string, RegExp, (c) => unknown]>([
+    ['no nodes', 'coredns-unschedulable', /the cluster has no nodes/, () => {}],
+    ['a taint', 'coredns-unschedulable', /has the taint batch=true:NoSchedule/, (c) => c.addGroup('main', BATCH)],
+    ['a profile', 'unhealthy', /Lead: Fargate profile "system" selects CoreDNS[^]*rollout restart/, (c) => c.addProfile('system', 'kube-system')],
+    ['tolerations', 'unhealthy', /lacks ready pods/, (c) => [c.addGroup('main', BATCH), c.addons.coredns = { ...DEGRADED, setsTolerations: true }]],
+  ])('a DEGRADED add-on beside %s is %s', async (_, rule, words, edit) => expect(await degraded(edit)).toMatchObject(warning(rule, words)));
 
-    test.each<[string, RegExp, (a) => unknown]>([
-      ['coredns-unschedulable', /the cluster has no nodes/, () => {}],
-      ['coredns-unschedulable', /has the taint batch=true:NoSchedule/, (a) => a.addGroup('main', BATCH)],
-      ['unhealthy', /Lead: Fargate profile "system" selects CoreDNS.*rollout restart/, (a) => a.addProfile('system', 'kube-system')],
-      ['unhealthy', /lacks ready pods/, (a) => [a.addGroup('main', BATCH), a.addons.coredns = { ...DEGRADED, configurationValues: '{"tolerations":[]}' }]],
-    ])('%s says %s', async (rule, words, build) => expect(await degraded(build)).toMatchObject(warning(rule, words)));
-
-    test('nodes without the cluster\'s tag are found by the tag that EKS gives them', async () => {
-      const untagged = (a) => [a.addGroup('own', { managed: false }), a.scalingGroups.pop(), a.instances.forEach(({ tags }) => delete tags['kubernetes.io/cluster/lab'])];
-      expect((await after((a) => [delete a.addons.coredns, untagged(a)], WITHOUT_KUBERNETES)).warns).toEqual([]);
-    });
-
-    test('an add-on that is ACTIVE shows nodes that we did not find', async () => {
-      expect((await after(() => {}, WITHOUT_KUBERNETES)).warns).toEqual([]);
-    });
+  test('an add-on that is ACTIVE shows nodes that we did not find', async () => {
+    expect((await after((c) => c.withoutKubernetes())).warns).toEqual([]);
   });
 });

@@ -25,7 +25,9 @@ export function fixes(fault: string, first: RegExp, build: (t: TestApp, says: Sa
   }
 
   test(`every fix works for ${fault}`, () => {
-    const offered = synth('').warnings.flatMap(optionsIn);
+    const { warnings } = synth('');
+    expect(warnings.join('\n\n')).toMatchSnapshot();
+    const offered = warnings.flatMap(optionsIn);
     expect(offered[0]).toMatch(first);
     const results = offered.map((option) => ({ option, ...synth(option) }));
     expect(results).toEqual(offered.map((option) => ({ option, unmade: [], warnings: [], cycles: [] })));

@@ -1,6 +1,7 @@
 // Runs the diagnosis in this process, through the real SDK, against a made-up account.
+import { summaryOf } from './diagnosis';
 import { diagnoseCluster } from '../../lib/cli/diagnose';
-import { LiveAccount, REGION, SECRET } from '../lab/live/account';
+import { LiveAccount, REGION } from '../lab/live/account';
 import { StandInKubernetes } from '../lab/live/kubernetes-api';
 import { LabEc2 } from '../lab/moto-ec2';
 
@@ -37,20 +38,9 @@ export function diagnosisScene() {
   };
 }
 
-/** No diagnosis may hold a secret, or speak to a user of CDK. */
 export async function diagnosis({ kubernetes = true, profile = undefined } = {}) {
   const { clusters: [cluster] } = await diagnoseCluster({ cluster: 'lab', region: REGION, kubernetes, profile }, () => {});
-  expect(JSON.stringify(cluster)).not.toMatch(new RegExp(`${SECRET}|k8s-aws-v1|addVpcEndpoints|cdk synth|[Tt]he deployment|acknowledge |undefined|\\uE000`));
-  const textOf = (level: string) => cluster.findings.filter((finding) => finding.level === level).map(({ message }) => message).join('\n');
-  return {
-    ...cluster,
-    warns: cluster.findings.filter(({ level }) => level === 'warning').map(({ rule }) => rule).sort(),
-    says: textOf('warning'),
-    remarks: textOf('info'),
-    gaps: cluster.notChecked.join('\n'),
-  };
+  return summaryOf(cluster);
 }
 
 export const WITHOUT_KUBERNETES = { kubernetes: false };
-
-export const warning = (rule: string, words: RegExp) => ({ warns: [rule], says: expect.stringMatching(words) });

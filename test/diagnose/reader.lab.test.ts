@@ -1,7 +1,7 @@
 // What the reader makes of replies that are paged, empty, throttled or denied.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { diagnosis, diagnosisScene, WITHOUT_KUBERNETES } from './scene';
+import { diagnosis, diagnosisScene, WITHOUT_KUBERNETES } from './lab-scene';
 import { describeWith } from '../lab/availability';
 import { makeCertificates } from '../lab/certificates';
 import { motoLab } from '../lab/moto';

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { diagnosisScene } from './scene';
+import { diagnosisScene } from './lab-scene';
 import { BUNDLE, Environment, runNode } from '../cli/command';
 import { scratchFolder } from '../cli/fixtures';
 import { describeWith } from '../lab/availability';

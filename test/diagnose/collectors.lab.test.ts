@@ -1,0 +1,105 @@
+// What the collectors make of the answers of AWS and Kubernetes, through the real SDK.
+import { ABSENT, warning } from './diagnosis';
+import { diagnosis, diagnosisScene, WITHOUT_KUBERNETES } from './lab-scene';
+import { describeWith } from '../lab/availability';
+import { daemonSet, minutesAgo, SECRET } from '../lab/live/account';
+import { motoLab } from '../lab/moto';
+
+const script = (line: string) => `#!/bin/bash\nexport KEY=${SECRET}\n${line}\n`;
+const launch = (StatusCode: string, age: number, StatusMessage?: string) =>
+  ({ Description: 'Launching a new EC2 instance', StatusCode, StartTime: minutesAgo(age), StatusMessage });
+const CNI_VOLUMES = [{ hostPath: { path: '/etc/cni/net.d' } }];
+
+describeWith([motoLab], 'the collectors', () => {
+  const scene = diagnosisScene();
+  const after = async (build: (a) => unknown, options?) => {
+    build(scene.account());
+    return diagnosis(options);
+  };
+
+  test('read a sound cluster whole, and the verdict says when they could not', async () => {
+    const found = await after((a) => [a.addGroup('main'), a.addGroup('own', { managed: false })]);
+    expect(found).toMatchObject({ findings: [], notChecked: [], verdict: 'The cluster is ACTIVE. No fault was found.' });
+    expect((await diagnosis(WITHOUT_KUBERNETES)).verdict).toContain('not known whether its nodes are Ready and CoreDNS runs');
+    expect((await after((a) => a.addGroup('main', { ...ABSENT, age: 3 }))).verdict).toContain('read the note');
+  });
+
+  test.each<[string, (a) => unknown]>([
+    ['an instance that has ended', (a) => [a.addGroup('old', ABSENT), a.instances.slice(2).forEach((one) => one.state = 'terminated'), delete a.nodegroups.old, a.scalingGroups.pop()]],
+    ['an instance in a warm pool', (a) => [a.addGroup('warm', { ...ABSENT, managed: false, size: 1 }), Object.assign(a.scalingGroups[1], { DesiredCapacity: 0, Instances: [] })]],
+    ['a bastion host with the cluster\'s tag', (a) => a.addGroup('bastion', { ...ABSENT, managed: false, entry: null, image: 'custom', userData: script('yum install tmux') })],
+    ['a bastion host that fetches kubectl, and has a user\'s access entry', (a) =>
+      a.addGroup('bastion', { ...ABSENT, managed: false, entry: 'STANDARD', image: 'custom', userData: script('curl https://example.com/kubernetes-release/kubectl') })],
+    ['the node of an instance that is shutting down', (a) => [a.instances[1].state = 'shutting-down', a.nodes[1].status.conditions[0].status = 'Unknown']],
+    ['a node that is being deleted', (a) => [a.nodes[1].metadata.deletionTimestamp = minutesAgo(1), a.nodes[1].status.conditions[0].status = 'Unknown']],
+    ['a node that has only just stopped being Ready', (a) => Object.assign(a.nodes[1].status.conditions[0], { status: 'False', lastTransitionTime: minutesAgo(1) })],
+    ['a launch that failed before one that succeeded', (a) => [a.scalingGroups[0].DesiredCapacity++, a.activities.push(launch('Successful', 5), launch('Failed', 9, 'No capacity'))]],
+    ['a capacity that is not counted in instances', (a) => [Object.assign(a.scalingGroups[0], { DesiredCapacity: 64, DesiredCapacityType: 'vcpu' }), a.activities.push(launch('Failed', 1))]],
+  ])('give no ground for a warning of %s', async (_, build) => {
+    expect((await after((a) => [a.addGroup('main'), build(a)])).warns).toEqual([]);
+  });
+
+  test.each<[string, RegExp, (a) => unknown]>([
+    ['launch-failed', /resume-processes/, (a) => [a.addGroup('main', { state: 'unlaunched' }), a.scalingGroups[0].SuspendedProcesses = [{ ProcessName: 'Launch' }]]],
+    ['role-not-admitted', /has the type STANDARD/, (a) => a.addGroup('main', { ...ABSENT, entry: 'STANDARD', path: '/eks/' })],
+    ['role-not-admitted', /made anew/, (a) => [a.addGroup('main', ABSENT), a.roles['main-role'].CreateDate = minutesAgo(120)]],
+    ['role-not-admitted', /no longer exists/, (a) => [a.addGroup('main', ABSENT), delete a.roles['main-role']]],
+    ['role-not-admitted', /have no IAM role/, (a) => [a.addGroup('own', { ...ABSENT, managed: false }), a.instances.forEach((one) => delete one.profileArn)]],
+    ['role-not-admitted', /lacks the group system:nodes/, (a) => a.mapRoles = `- rolearn: ${a.addGroup('main', { ...ABSENT, entry: null })}`],
+    ['bad-bootstrap', /which Amazon Linux 2023 does not have/, (a) => a.addGroup('main', { ...ABSENT, userData: script('/etc/eks/bootstrap.sh lab') })],
+    ['bad-bootstrap', /only a NodeConfig/, (a) => a.addGroup('main', { ...ABSENT, image: 'al2' })],
+    ['bad-bootstrap', /TOML/, (a) => a.addGroup('main', { ...ABSENT, image: 'bottlerocket' })],
+    ['bad-bootstrap', /the console shows/, (a) =>
+      a.addGroup('main', { ...ABSENT, image: 'custom', userData: script('/etc/eks/bootstrap.sh lab'), console: 'bootstrap.sh: No such file or directory' })],
+    ['no-cni', /DaemonSet agent has no pod/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.daemonSets = [daemonSet('agent', CNI_VOLUMES)]]],
+    ['no-cni', /no DaemonSet/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.daemonSets = [daemonSet('istio-cni-node', CNI_VOLUMES)]]],
+    ['coredns-unschedulable', /runs Windows/, (a) => a.addGroup('main', { labels: { 'kubernetes.io/os': 'windows' }, taints: [{ key: 'CriticalAddonsOnly' }] })],
+    ['role-not-admitted', /Auto Mode/, (a) => a.cluster.computeConfig = { enabled: true, nodePools: ['system'], nodeRoleArn: a.addRole('auto', null) }],
+    ['unhealthy', /KmsKeyDisabled/, (a) => [a.addGroup('main'), a.cluster.health = { issues: [{ code: 'KmsKeyDisabled' }] }]],
+  ])('give the ground for %s: %s', async (rule, words, build) => expect(await after(build)).toMatchObject(warning(rule, words)));
+
+  test('read pages of activities until one holds a launch that has ended, and no further', async () => {
+    const a = scene.account();
+    a.addGroup('main', { state: 'unlaunched' });
+    a.activities.push(launch('InProgress', 1), launch('Cancelled', 3, 'No capacity'), ...Array(20).fill(launch('Successful', 9)));
+    a.hasSmallPages = true;
+    const countPages = () => a.aws.calls.filter((call) => call === 'DescribeScalingActivities').length;
+    const before = countPages();
+    expect(await diagnosis()).toMatchObject(warning('launch-failed', /No capacity/));
+    expect(countPages() - before).toBe(3);
+  });
+
+  test.each([[[], true], [[{ name: 'AWS_ROLE_ARN' }], false]])('see by the variables %j that a CNI uses the nodes\' role: %s', async (env, usesIt) => {
+    const { says } = await after((a) => {
+      a.addGroup('main', { state: 'no-cni' });
+      const status = { containerStatuses: [{ state: { waiting: { reason: 'CrashLoopBackOff' } } }] };
+      a.otherPods = [{ metadata: { name: 'aws-node-1', labels: { app: 'aws-node' } }, spec: { containers: [{ env }] }, status }];
+      a.simulated['ec2:DescribeNetworkInterfaces'] = { EvalDecision: 'implicitDeny' };
+    });
+    expect([says.includes('CrashLoopBackOff'), says.includes('Attach AmazonEKS_CNI_Policy')]).toEqual([true, usesIt]);
+  });
+
+  test.each([
+    { MissingContextValues: ['aws:RequestedRegion'] }, { OrganizationsDecisionDetail: { AllowedByOrganizations: false } },
+  ])('take a refusal with %j as undecided', async (detail) => {
+    const { says, gaps } = await after((a) => [a.addGroup('main', ABSENT), a.simulated['ec2:DescribeInstances'] = { EvalDecision: 'implicitDeny', ...detail }]);
+    expect([says.includes('simulator'), gaps]).toEqual([false, expect.stringContaining('may call ec2:DescribeInstances')]);
+  });
+
+  test('go on when the events of a pod cannot be listed', async () => {
+    const found = await after((a) =>
+      [a.addProfile('system', 'kube-system'), a.coreDns = { profile: 'system', event: 'Waiting', age: 1 }, a.kubernetes.refusals = { events: 403 }]);
+    expect(found).toMatchObject({ warns: [], gaps: expect.stringMatching(/Could not list .*events/) });
+  });
+
+  test('see that the add-on sets tolerations', async () => {
+    const coredns = { status: 'DEGRADED', configurationValues: '{"tolerations":[]}' };
+    const found = await after((a) => [a.addGroup('main', { taints: [{ key: 'batch' }] }), a.addons.coredns = coredns], WITHOUT_KUBERNETES);
+    expect(found.warns).toEqual(['unhealthy']);
+  });
+
+  test('find nodes without the cluster\'s tag by the tag that EKS gives them', async () => {
+    const untagged = (a) => [a.addGroup('own', { managed: false }), a.scalingGroups.pop(), a.instances.forEach(({ tags }) => delete tags['kubernetes.io/cluster/lab'])];
+    expect((await after((a) => [delete a.addons.coredns, untagged(a)], WITHOUT_KUBERNETES)).warns).toEqual([]);
+  });
+});

@@ -1,0 +1,178 @@
+// What the collectors return for a sound cluster, `lab`, that has no compute yet. A test edits these plain values, and needs no server.
+import { plainNetwork } from './plain-network';
+import { troubleOf } from '../../lib/kubernetes/coredns-trouble';
+import { assembleGroups } from '../../lib/live/cluster/groups';
+import { LiveCluster } from '../../lib/live/cluster/model';
+import { factsOfUserData, signsInConsole } from '../../lib/live/cluster/user-data';
+import { coreDnsDeployment } from '../lab/kubernetes/coredns';
+
+/** It is in all user data and console output, and must never be printed. */
+export const SECRET = 'hunter2-licence-key';
+
+const NOW = Date.parse('2026-12-01T12:00:00Z');
+export const minutesAgo = (minutes: number) => NOW - minutes * 60_000;
+
+export const API = { endpoint: 'https://lab.eks.example.com', certificateAuthority: Buffer.from('the certificate of the lab').toString('base64') };
+
+const base64 = (content: string | Buffer) => Buffer.from(content).toString('base64');
+
+export function nodeConfig(settings = {}) {
+  const cluster = { name: 'lab', apiServerEndpoint: API.endpoint, certificateAuthority: API.certificateAuthority, cidr: '172.20.0.0/16', ...settings };
+  const fields = Object.entries(cluster).filter(([, value]) => value).map(([key, value]) => `    ${key}: ${value}`).join('\n');
+  return 'MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary="//"\n\n--//\nContent-Type: application/node.eks.aws\n\n'
+    + `---\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster:\n${fields}\n\n`
+    + `--//\nContent-Type: text/x-shellscript\n\n#!/bin/bash\nexport KEY=${SECRET}\n--//--\n`;
+}
+
+export const addon = (name: string, status = 'ACTIVE', ...codes: string[]) =>
+  ({ name, status, issues: codes.map((code) => ({ code, message: '' })), hasOwnRole: false, setsTolerations: false });
+
+const CONDITIONS = {
+  'ready': { ready: 'True' },
+  'no-cni': { ready: 'False', message: 'container runtime network not ready: cni plugin not initialized' },
+  'silent': { ready: 'Unknown' },
+};
+const CREATION_FAILURES = { 'absent': 'Instances failed to join the kubernetes cluster', 'no-cni': 'Unhealthy nodes in the kubernetes cluster' };
+
+export class PlainCluster {
+  public readonly facts: any = {
+    name: 'lab',
+    region: 'eu-west-1',
+    account: '111122223333',
+    status: 'ACTIVE',
+    createdAt: minutesAgo(200),
+    issues: [],
+    api: API,
+    authenticationMode: 'API_AND_CONFIG_MAP',
+    vpcId: 'vpc-1',
+    controlPlane: {
+      subnetIds: ['subnet-a', 'subnet-b'], clusterGroupId: 'sg-cluster', otherGroupIds: [], privateAccess: true, publicAccess: true, publicCidrs: ['0.0.0.0/0'],
+    },
+  };
+
+  public readonly network = plainNetwork();
+  public readonly managedGroups: any[] = [];
+  public readonly scalingGroups: any[] = [];
+  public readonly instances: any[] = [];
+  public readonly profiles: any[] = [];
+  public readonly addons: Record<string, any> = { 'coredns': addon('coredns'), 'vpc-cni': addon('vpc-cni') };
+  /** The roles, by their ARNs. */
+  public readonly roles: Record<string, any> = {};
+  /** What a closer look at each group finds, by the group's name. */
+  public readonly inspections: Record<string, any> = {};
+
+  public readonly nodes: any[] = [];
+  public cnis: any[] = [{ name: 'aws-node', namespace: 'kube-system' }];
+  public awsAuth: any = 'missing';
+  /** By default CoreDNS runs on the first ready node with no taint, or else is Pending. With null there is no Deployment. */
+  public coreDns: { annotations?: object; profile?: string; waiting?: object; event?: string; age?: number; servingPods?: number } | null = {};
+  /** The parts of Kubernetes that could not be read. */
+  public unread: string[] = [];
+
+  /** @param entry The type of its access entry, or null for none. */
+  public addRole(name: string, entry: string | null, path = '/') {
+    const principalArn = `arn:aws:iam::${this.facts.account}:role${path}${name}`;
+    this.roles[principalArn] = {
+      createdAt: minutesAgo(210), entry: entry && { principalArn, type: entry, createdAt: minutesAgo(150) }, actions: { refused: [], undecided: [] },
+    };
+    return principalArn;
+  }
+
+  /** `states` has `ready`, `no-cni`, `silent`, `absent` or `unlaunched` for each instance. Returns the ARN of the role. */
+  public addGroup(name: string, options: any = {}) {
+    const { state = 'ready', size = 2, states = Array(size).fill(state), managed = true, entry = 'EC2_LINUX', path, age = 100, taints = [] } = options;
+    const { image = 'al2023', userData = nodeConfig(), console = '', groupIds = ['sg-cluster'], subnetIds = ['subnet-a', 'subnet-b'] } = options;
+    const roleArn = this.addRole(`${name}-role`, entry, path);
+    const fullTaints = taints.map((taint) => ({ value: '', effect: 'NoSchedule', ...taint }));
+    const instanceIds = states.filter((one) => one !== 'unlaunched').map((one, index) => {
+      const id = `i-${this.instances.length + 1}`;
+      const tags = { 'aws:autoscaling:groupName': name, 'aws:eks:cluster-name': one === 'absent' ? undefined : 'lab' };
+      this.instances.push({ id, launchedAt: minutesAgo(age), vpcId: 'vpc-1', subnetId: subnetIds[index % subnetIds.length], groupIds, tags });
+      if (one !== 'absent') this.addNode(id, one, { taints: fullTaints, createdAt: minutesAgo(age), ...options.node });
+      return id;
+    });
+    const common = { createdAt: minutesAgo(age), desired: states.length, subnetIds };
+    this.scalingGroups.push({ ...common, name, instanceIds, isLaunchSuspended: false });
+    this.inspections[name] = { roleArn, image, userData, console, launch: { groupIds, publicIp: 'no' } };
+    if (managed) {
+      const issues = CREATION_FAILURES[state] && age > 15 ? [{ code: 'NodeCreationFailure', message: CREATION_FAILURES[state] }] : [];
+      const status = issues.length > 0 ? 'CREATE_FAILED' : 'ACTIVE';
+      this.managedGroups.push({ ...common, kind: 'managed', id: name, name: `node group "${name}"`, status, issues, taints: fullTaints, scalingGroupNames: [name] });
+    }
+    return roleArn;
+  }
+
+  public addNode(instanceId: string, state = 'ready', { taints = [] as object[], ...more }: any = {}) {
+    const ofCondition = state === 'ready' ? [] : [{ key: 'node.kubernetes.io/not-ready', value: '', effect: 'NoSchedule' }];
+    const times = { createdAt: minutesAgo(100), changedAt: minutesAgo(100) };
+    this.nodes.push({ name: `node-${instanceId}`, instanceId, message: '', ...times, ...CONDITIONS[state], taints: [...taints, ...ofCondition], ...more });
+  }
+
+  public addProfile(id: string, namespace: string, { entry = 'FARGATE_LINUX' as string | null, age = 100 } = {}) {
+    const settings = { roleArn: this.addRole(`${id}-role`, entry), subnetIds: ['subnet-a', 'subnet-b'], selectors: [{ namespace, labels: {} }] };
+    this.profiles.push({ id, name: `Fargate profile "${id}"`, status: 'ACTIVE', issues: [], createdAt: minutesAgo(age), ...settings });
+  }
+
+  public useAutoMode(entry: string | null = 'EC2') {
+    this.facts.autoMode = { pools: ['general-purpose'], roleArn: this.addRole('auto', entry) };
+    Object.assign(this, { coreDns: null, cnis: [] });
+  }
+
+  public withoutKubernetes() {
+    this.unread = ['nodes', 'coreDns', 'cnis', 'awsAuth'];
+  }
+
+  public async collected(): Promise<LiveCluster> {
+    const { facts, managedGroups, scalingGroups, nodes, cnis, awsAuth } = this;
+    const kubernetes = { nodes, cnis, awsAuth, coreDns: this.coreDns && await this.coreDnsAsRead() };
+    this.unread.forEach((part) => delete kubernetes[part]);
+    const instances = this.instances.filter(({ hasEnded }) => !hasEnded);
+    const endedIds = this.instances.filter(({ hasEnded }) => hasEnded).map(({ id }) => id);
+    const groups = assembleGroups(facts, { managedGroups, scalingGroups, instances, endedIds, nodes: kubernetes.nodes }, NOW);
+    return {
+      ...facts,
+      now: NOW,
+      groups: groups.map((group) => ({ ...group, ...this.inspectionOf(group) })),
+      hasAllGroups: true,
+      profiles: this.profiles,
+      addons: Object.values(this.addons),
+      network: structuredClone(this.network),
+      kubernetes,
+      roles: new Map(Object.entries(this.roles)),
+      gaps: [],
+    };
+  }
+
+  private inspectionOf({ id, members }) {
+    if (!this.inspections[id]) return {};
+    const { userData, console, ...rest } = this.inspections[id];
+    const consoleSigns = signsInConsole(base64(`cloud-init: + KEY=${SECRET}\n${console}`));
+    return { ...rest, sampleId: members[0]?.id, userData: factsOfUserData(base64(userData), this.facts), consoleSigns };
+  }
+
+  private async coreDnsAsRead() {
+    const { annotations, profile, waiting, event, age = 90, servingPods = 0 } = this.coreDns!;
+    const deployment: any = { ...coreDnsDeployment(annotations as any), status: {} };
+    const { metadata: { labels }, spec } = deployment.spec.template;
+    const podOn = (nodeName: string | undefined, index: number): any => ({
+      metadata: {
+        name: `coredns-${index}`, annotations, creationTimestamp: new Date(minutesAgo(age)).toISOString(), labels: { ...labels, 'eks.amazonaws.com/fargate-profile': profile },
+      },
+      spec: { ...spec, nodeName, schedulerName: profile ? 'fargate-scheduler' : 'default-scheduler' },
+      status: {
+        phase: nodeName && !waiting ? 'Running' : 'Pending',
+        conditions: [
+          ...nodeName || profile ? [] : [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: 'no nodes available' }],
+          { type: 'Ready', status: nodeName && !waiting ? 'True' : 'False' },
+        ],
+        containerStatuses: waiting && [{ image: 'coredns:1', state: { waiting } }],
+      },
+    });
+    const onFargate = event ? undefined : 'fargate-1';
+    const nodeName = profile ? onFargate : this.nodes.find(({ taints }) => taints.length === 0)?.name;
+    const pods = [1, 2].map((index) => podOn(index > servingPods ? nodeName : this.nodes[0].name, index));
+    const state = { deployment, pods, allPods: pods };
+    const events: any = event ? [{ metadata: { creationTimestamp: '' }, reason: 'FailedScheduling', message: event }] : [];
+    return { state, trouble: nodeName && !waiting ? undefined : await troubleOf(state, 'maybe', { listWarnings: async () => events }) };
+  }
+}
