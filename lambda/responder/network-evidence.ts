@@ -1,14 +1,14 @@
 // Sorts the faults in one reading of the VPC into those that can fail the deployment and those that are only logged.
 import { Check } from './check-input';
-import { Fault } from './enforcement';
 import { hingesOnDns } from './live-network';
 import { provenByEc2, withoutUnsettledFacts } from './proof';
 import { assess, Path } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
-import { judge, Judgement, judgementsOf, ruleEnforcing } from '../../lib/findings';
-import { Finding } from '../../lib/findings/finding';
+import { findingsOf, ruleEnforcing } from '../../lib/findings';
+import { Finding, isSameFinding } from '../../lib/findings/finding';
+import { subjectOf } from '../../lib/findings/path-rule';
 import { reasonOfPath } from '../../lib/findings/reasons';
-import { subjectOf } from '../../lib/findings/rule';
+import { PATH_RULES } from '../../lib/findings/rules';
 import { Network } from '../../lib/network/model';
 import { readable } from '../../lib/network/unknown-text';
 import { Sighting } from '../shared/patience';
@@ -19,9 +19,9 @@ export interface Suspect extends Sighting {
   readonly isAcknowledged: boolean;
   /** Whether an answer of Route 53 could still clear it. Such a suspect never fails the step, however long it lasts. */
   readonly awaitsRoute53?: boolean;
-  /** A suspect has either a path or a judgement. */
+  /** A suspect has either a path or a finding. */
   readonly path?: Path;
-  readonly judgement?: Judgement;
+  readonly finding?: Finding;
 }
 
 export class Evidence {
@@ -33,22 +33,19 @@ export class Evidence {
     this.suspects = [...this.blockedPaths(), ...this.otherFaults()];
   }
 
-  /** Puts suspects into the words of synth. */
-  public faultsOf(suspects: Suspect[]): Fault[] {
+  /** The findings that synth would give these suspects. One that is not enforced is the error of a rule. */
+  public findingsAbout(suspects: Suspect[]): Finding[] {
+    const { cluster, acknowledgements } = this.check;
     const blamed = new Set(suspects.map(({ path }) => path));
     // We keep the open paths too, so that a fix can name the subnets that work.
     const paths = this.paths.filter((path) => blamed.has(path) || (path.need.certain && path.trace.verdict !== 'blocked'));
-    const aboutPaths = this.enforced(this.network, paths).filter(({ rule }) => rule.paths);
-    return [...aboutPaths, ...suspects.flatMap(({ judgement }) => judgement ?? [])]
-      .map(({ finding: { rule, message, services }, subnets, isAcknowledged }) => ({ message, rule, isAcknowledged, subnets, services }));
+    const aboutPaths = findingsOf({ cluster, acknowledgements, network: this.network, paths }, PATH_RULES.filter(({ isEnforced }) => isEnforced));
+    return [...aboutPaths, ...suspects.flatMap(({ finding }) => finding ?? [])];
   }
 
   /** The findings that cannot fail a deployment, however long they last. */
   public get doubts(): Finding[] {
-    const paths = this.paths.filter((path) => !ruleEnforcing(path));
-    const isSuspect = ({ message }: Finding) => this.suspects.some(({ judgement }) => judgement?.finding.message === message);
-    const { cluster, acknowledgements } = this.check;
-    return judge({ cluster, acknowledgements, network: this.network, paths }).filter((finding) => !isSuspect(finding));
+    return this.findingsIn(this.network, this.paths.filter((path) => !ruleEnforcing(path))).filter(({ isEnforced }) => !isEnforced);
   }
 
   private blockedPaths(): Suspect[] {
@@ -74,22 +71,19 @@ export class Evidence {
 
   private otherFaults(): Suspect[] {
     const { view } = this.check;
-    const settled = this.enforced(withoutUnsettledFacts(this.network, view), []).map(({ finding }) => finding.message);
-    return this.enforced(this.network, []).map((judgement) => {
-      const { finding: { rule, subnets, message }, isAcknowledged } = judgement;
-      return {
-        key: `${rule} ${subnets}`,
-        wait: 'staleDescription',
-        waitingFor: `EC2 to stop showing this: ${message.split('\n')[0].replace(/\.$/, '')}`,
-        isProven: settled.includes(message) || view.warnings.includes(rule),
-        isAcknowledged,
-        judgement,
-      };
-    });
+    const settled = this.findingsIn(withoutUnsettledFacts(this.network, view), []);
+    return this.findingsIn(this.network, []).filter(({ isEnforced }) => isEnforced).map((finding) => ({
+      key: `${finding.rule} ${finding.key}`,
+      wait: 'staleDescription',
+      waitingFor: readable(`EC2 to stop showing this: ${finding.headline.replace(/\.$/, '')}`),
+      isProven: settled.some((other) => other.isEnforced && isSameFinding(other, finding)) || view.warnings.includes(finding.rule),
+      isAcknowledged: finding.isAcknowledged ?? false,
+      finding,
+    }));
   }
 
-  private enforced(network: Network, paths: Path[]) {
+  private findingsIn(network: Network, paths: Path[]): Finding[] {
     const { cluster, acknowledgements } = this.check;
-    return judgementsOf({ cluster, acknowledgements, network, paths }).filter(({ isEnforced }) => isEnforced);
+    return findingsOf({ cluster, acknowledgements, network, paths });
   }
 }

@@ -1,8 +1,8 @@
 import { Check, readCheck } from './check-input';
-import { enforce, excuseFor } from './enforcement';
+import { enforce, excuseFor, notEnforced } from './enforcement';
 import { LiveNetwork, Reading } from './live-network';
 import { Evidence, Suspect } from './network-evidence';
-import { faultsAfterCleanUp, removalCaveats } from './removals';
+import { findingsAfterCleanUp, removalCaveats } from './removals';
 import { Outcome, StepContext } from './step';
 import { NetworkProperties } from '../../lib/deploy/properties';
 import { Patience, Sighting } from '../shared/patience';
@@ -55,21 +55,23 @@ function lateCallsIn({ failures }: Reading, { event }: Check): Sighting[] {
 
 function conclude({ network, gaps }: Reading, evidence: Evidence | undefined, confirmed: Suspect[], check: Check<NetworkProperties>): Outcome {
   if (!network || !evidence) {
-    return enforce({ faults: [], caveats: gaps, summary: `Could not read ${check.properties.VpcId}. The deployment goes on without this check.` }, check);
+    return enforce({ findings: [], caveats: gaps, summary: `Could not read ${check.properties.VpcId}. The deployment goes on without this check.` }, check);
   }
   const { paths, suspects, doubts } = evidence;
   const excused = suspects.filter((suspect) => excuseFor(suspect, check));
   const unconfirmed = suspects.filter((suspect) => !confirmed.includes(suspect) && !excused.includes(suspect));
-  const notEnforced = (some: Suspect[], why: string) => evidence.faultsOf(some).map(({ message }) => `Not enforced, because ${why}:\n${message}`);
+  const logged = (some: Suspect[], why: string) => evidence.findingsAbout(some).map((finding) => notEnforced(finding, why));
+  const findings = evidence.findingsAbout([...confirmed, ...excused]);
   const count = (verdict: string) => paths.filter(({ trace }) => trace.verdict === verdict).length;
   return enforce({
-    faults: [...evidence.faultsOf([...confirmed, ...excused]), ...faultsAfterCleanUp(paths, check)],
+    findings: [...findings.filter(({ isEnforced }) => isEnforced), ...findingsAfterCleanUp(paths, check)],
     caveats: [
-      ...notEnforced(unconfirmed.filter(({ awaitsRoute53 }) => awaitsRoute53), 'Route 53 did not say whether a private zone or a resolver rule serves these names'),
-      ...notEnforced(unconfirmed.filter(({ awaitsRoute53 }) => !awaitsRoute53), 'EC2 may not show the latest changes yet'),
+      ...logged(unconfirmed.filter(({ awaitsRoute53 }) => awaitsRoute53), 'Route 53 did not say whether a private zone or a resolver rule serves these names'),
+      ...logged(unconfirmed.filter(({ awaitsRoute53 }) => !awaitsRoute53), 'EC2 may not show the latest changes yet'),
       ...removalCaveats(check),
       ...gaps,
-      ...doubts.map(({ rule, message }) => `Not enforced, because it is not certain to stop the deployment (${rule}):\n${message}`),
+      ...[...findings.filter(({ isEnforced }) => !isEnforced), ...doubts]
+        .map((finding) => notEnforced(finding, `it is not certain to stop the deployment (${finding.rule})`)),
     ],
     summary: `Traced ${paths.length} paths in ${network.name}: ${count('open')} open, ${count('unknown')} unknown, ${count('blocked')} blocked.`,
   }, check);

@@ -7,7 +7,7 @@ import { Need } from '../../lib/cluster/need';
 import { ConnectionFailure } from '../../lib/connection/check';
 import { CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
 import { rulesAbout, rulesExcusing } from '../../lib/findings';
-import { RuleId } from '../../lib/findings/finding';
+import { RuleId } from '../../lib/findings/catalogue';
 import { NetworkPart } from '../../lib/network/model';
 
 export type Probe = ProbeProperties['Probes'][number];

@@ -1,5 +1,5 @@
 // Puts failed connections into words: which subnets cannot reach what, who needs it, and the fix.
-import { Fault } from './enforcement';
+import { StepFinding } from './enforcement';
 import { Miss, Probe, ruleFor, subnetOf, Use } from './probe-evidence';
 import { Assessment, isCentral, Path } from '../../lib/cluster/assessment';
 import { callerName } from '../../lib/cluster/callers';
@@ -7,10 +7,11 @@ import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
 import { Fault as ConnectionFault } from '../../lib/connection/check';
 import { rulesAbout } from '../../lib/findings';
-import { fixesForDeadEnds, fixForFilters } from '../../lib/findings/fixes';
+import { fix, Fix } from '../../lib/findings/finding';
+import { fixesForPaths } from '../../lib/findings/fixes';
 import { repairAdvice } from '../../lib/findings/fixes/endpoints';
-import { fixLines, listed } from '../../lib/findings/phrases';
-import { reasonOfPath } from '../../lib/findings/reasons';
+import { indented, listed } from '../../lib/findings/phrases';
+import { obstacleKeyOf, reasonOfPath } from '../../lib/findings/reasons';
 import { Topology } from '../../lib/network/topology';
 import { readable } from '../../lib/network/unknown-text';
 import { groupBy, unique } from '../../lib/util/collections';
@@ -50,62 +51,52 @@ export function logLine(miss: Miss): string {
   return `${probe.SubnetId} cannot reach ${host.host}:${host.port}: ${SYMPTOMS[fault]} (${detail}${tried}). Needed by ${printable(whoNeeds(miss))}.`;
 }
 
-/** One fault for each symptom, cause and kind of destination, with the subnets that fail alike together. */
-export function describeMisses(misses: ExplainedMiss[], background: Background): Fault[] {
-  const isCentralMiss = ({ need }: Miss) => isCentral(need.destination, background.cluster);
-  return groupBy(misses, (miss) => `${miss.failure.fault} ${ruleFor(miss, miss.failure)} ${causeOf(miss)} ${isCentralMiss(miss)}`).flatMap((alike) => {
+/** One finding for each symptom, cause and kind of destination, with the subnets that fail alike together. */
+export function describeMisses(misses: ExplainedMiss[], background: Background): StepFinding[] {
+  const keyOf = ({ failure, need: { destination }, blockedPath }: ExplainedMiss) =>
+    [failure.fault, failure.fault === 'dns' || destination.kind, blockedPath && obstacleKeyOf(blockedPath), isCentral(destination, background.cluster)].join();
+  return groupBy(misses, keyOf).flatMap((alike) => {
     const bySubnet = groupBy(alike, (miss) => miss.probe.SubnetId);
-    return groupBy(bySubnet, (own) => labels(own).join()).map((group) => describe(group.flat(), background));
+    return groupBy(bySubnet, (own) => labels(own).join())
+      .map((group) => describe(group.flat(), `${keyOf(alike[0])} ${labels(group[0])}`, background));
   });
 }
 
-const causeOf = ({ blockedPath }: ExplainedMiss) => (blockedPath ? `, because ${reasonOfPath(blockedPath)}` : '');
-
-function describe(misses: ExplainedMiss[], background: Background): Fault {
+function describe(misses: ExplainedMiss[], key: string, background: Background): StepFinding {
   const [first] = misses;
+  const { assessment, cluster } = background;
   const probes = unique(misses.map((miss) => miss.probe));
   const from = `${probes.length === 1 ? 'subnet' : 'subnets'} ${subnetNames(probes, background)}`;
-  const lines = [
-    `No connection to ${listed(labels(misses))} (${SYMPTOMS[first.failure.fault]}) from ${from}${causeOf(first)}.`,
-    ...groupBy(misses, whoNeeds).map((own) => `  ${labels(own).join(', ')}: needed by ${clip(whoNeeds(own[0]))}`),
-    ...fixLines(fixesForHop(misses, background) ?? [...usualFixes(misses, background.cluster), ...leaveOut(probes, background)]),
-  ];
-  // The rule vpc-dns has no narrow IDs, but the rule about the path excuses a name that does not resolve too.
-  const [narrowRule] = rulesAbout(first.need.destination.kind);
+  const paths = misses.flatMap(({ blockedPath }) => blockedPath ?? []);
+  const cause = paths.length > 0 ? `, because ${reasonOfPath(paths[0])}` : '';
   return {
-    message: readable(lines.join('\n')),
     rule: ruleFor(first, first.failure),
-    isAcknowledged: false,
-    narrowRule,
+    // The rule vpc-dns has no narrow IDs, but the rule about the path excuses a name that does not resolve too.
+    narrowRule: rulesAbout(first.need.destination.kind)[0],
+    key,
+    headline: `No connection to ${listed(labels(misses))} (${SYMPTOMS[first.failure.fault]}) from ${from}${cause}.`,
+    explanation: indented(groupBy(misses, whoNeeds).map((own) => `${labels(own).join(', ')}: needed by ${clip(whoNeeds(own[0]))}`)),
+    fixes: assessment && paths.length > 0 ? fixesForPaths(paths, assessment) : [...usualFixes(misses, cluster).map((text) => fix(text)), ...leaveOut(probes, background)],
     subnets: probes.map(subnetOf),
     services: servicesOf(misses),
   };
 }
 
 /** Offers to leave out the failing subnets, but only if two others work, because EKS needs subnets in two zones. */
-const leaveOut = (failing: Probe[], background: Background) => (background.working.length < 2
+const leaveOut = (failing: Probe[], background: Background): Fix[] => (background.working.length < 2
   ? []
-  : [`leave ${failing.length === 1 ? 'this subnet' : 'these subnets'} out of vpcSubnets, because ${subnetNames(background.working, background)} work`]);
+  : [fix(`leave ${failing.length === 1 ? 'this subnet' : 'these subnets'} out of vpcSubnets, because ${subnetNames(background.working, background)} work`)]);
 
 const servicesOf = (misses: Miss[]) => labels(misses.filter(({ need }) => need.destination.kind === 'service'));
 
-/** The result is absent unless EC2 shows the hop that is in the way. */
-function fixesForHop(misses: ExplainedMiss[], { assessment }: Background): string[] | undefined {
-  const paths = misses.flatMap(({ blockedPath }) => blockedPath ?? []);
-  const kind = paths[0]?.trace.obstacle?.kind;
-  if (assessment && kind === 'filter') return [fixForFilters(paths, assessment)];
-  if (!assessment || kind !== 'no-route') return undefined;
-  const services = servicesOf(misses);
-  return fixesForDeadEnds(paths, assessment, services.length > 0 ? [repairAdvice(assessment.cluster, services)] : []);
-}
-
+/** These are for a connection that fails where EC2 does not show which hop is in the way. */
 function usualFixes(misses: Miss[], cluster: Cluster): string[] {
   const [{ need, failure }] = misses;
   const hosts = few(unique(misses.map((miss) => miss.host.host)));
   const openThePath: Record<Destination['kind'], string[]> = {
     service: [
       'add a route to a NAT gateway',
-      repairAdvice(cluster, servicesOf(misses)),
+      repairAdvice(cluster, servicesOf(misses)).text,
       'if there is a path, allow TCP 443 in the endpoint\'s security group, the network ACLs and any firewall',
     ],
     internet: ['add a route to a NAT gateway, and allow TCP 443 in the network ACLs and any firewall', 'copy what it serves to ECR in this region'],
@@ -144,7 +135,7 @@ const labels = (misses: Miss[]): string[] => unique(misses.map(labelOf)).sort();
 const subnetNames = (probes: Probe[], { assessment }: Background): string =>
   few(probes.map(({ SubnetId }) => (assessment ? clip(Topology.of(assessment.network).subnet(SubnetId).name) : SubnetId)));
 
-const few = (names: string[]): string => listed(names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), `${names.length - MOST_NAMES} more`] : names);
+const few = (names: string[]): string => listed(names, MOST_NAMES);
 
 /** Shortens a name in the middle, because construct paths often differ only at the end. */
 function clip(name: string): string {

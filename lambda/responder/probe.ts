@@ -97,7 +97,7 @@ class Probing {
     const working = probed.filter(({ misses }) => misses.length === 0).map(({ probe }) => probe);
     const explained = reported.map((miss) => ({ ...miss, blockedPath: this.witness.blockedPathOf(miss) }));
     return enforce({
-      faults: describeMisses(explained, { working, cluster, assessment: this.witness.assessment }),
+      findings: describeMisses(explained, { working, cluster, assessment: this.witness.assessment }),
       caveats: [
         ...this.subnets.length === 0 ? ['Not checked: no subnet could take a probe function. The note of cdk synth says why.'] : [],
         ...removalCaveats(this.check),

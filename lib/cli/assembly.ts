@@ -4,7 +4,7 @@ import { checked, Entry, REMEDY, stacksIn } from './assembly-files';
 import { parseJson } from './parse-json';
 import { Problem } from './problem';
 import { UncheckedCluster, uncheckedClustersIn } from './unchecked-clusters';
-import { FINDING_METADATA } from '../findings/finding';
+import { FINDING_METADATA } from '../findings/render';
 import { Hop } from '../network/trace';
 import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../report/model';
 import { sorted } from '../util/collections';

@@ -23,13 +23,13 @@ export function renderText(report: Report, coloured: boolean): string {
 function clusterBlocks(cluster: ReportedCluster, colours: Colours): string[] {
   const table = pathBlocks(cluster.paths, colours);
   const findings = cluster.findings.map((finding) => findingBlock(finding, colours));
-  const unsaid = (sentences: string[]) => sentences.filter((sentence) => !cluster.findings.some(({ message }) => message.includes(sentence)));
-  return [
-    `${colours.bold(`Cluster ${printable(cluster.cluster)}`)}\n${printable(vpcLine(cluster))}`,
-    ...cluster.verdict ? [cluster.verdict, ...findings, ...table] : [...table, ...findings.length > 0 ? findings : ['No findings.']],
-    ...listBlock('Ruled out', unsaid(cluster.ruledOut)),
-    ...listBlock('Not checked', unsaid(cluster.notChecked)),
-  ];
+  const heading = `${colours.bold(`Cluster ${printable(cluster.cluster)}`)}\n${printable(vpcLine(cluster))}`;
+  const notChecked = listBlock('Not checked', cluster.notChecked);
+  if (cluster.verdict) return [heading, cluster.verdict, ...findings, ...table, ...listBlock('Ruled out', cluster.ruledOut), ...notChecked];
+  if (findings.length === 0) return [heading, ...table, 'No findings.', ...notChecked];
+  // At synth the note names what was not checked, and the table has every path.
+  const hasNote = cluster.findings.some(({ rule }) => rule === 'unverified');
+  return [heading, ...table, ...findings, ...hasNote ? [] : notChecked];
 }
 
 function pathBlocks(paths: PathReport[], colours: Colours): string[] {

@@ -1,7 +1,7 @@
 // Finds the EKS clusters in an assembly's templates for which synth has recorded no report.
 import * as v from 'valibot';
 import { Entry, StackFiles, TemplateResource } from './assembly-files';
-import { FINDING_METADATA } from '../findings/finding';
+import { FINDING_METADATA } from '../findings/render';
 import { CLUSTER_TYPES, COVERED_METADATA, REPORT_METADATA } from '../report/model';
 import { unique } from '../util/collections';
 

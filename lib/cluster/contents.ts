@@ -1,5 +1,6 @@
 // What runs in a cluster, and on what. An optional field that is absent is unknown, unless its comment says otherwise.
 import { Pod, Selector } from './selectors';
+import { Software } from './software';
 import { Taint } from './taints';
 import { Answer } from '../network/answer';
 import { Named } from '../network/model';
@@ -60,6 +61,8 @@ export interface UnseenNodes extends AnyHost {
 
 /** A Helm chart that has pods, or may have. */
 export interface Chart extends Named {
+  /** Absent if we know nothing of a chart of this name. */
+  readonly software?: Software;
   readonly pod: Pod;
   /** Whether the deployment fails unless the pods become ready. */
   readonly isAwaited: boolean;

@@ -5,6 +5,8 @@ import { Answer } from '../network/answer';
 import { Reader } from '../network/model';
 
 export interface Cluster {
+  /** The name in EKS. Only a live cluster has it. */
+  readonly name?: string;
   /** The Kubernetes version, such as `1.35`. It is absent if unknown. */
   readonly version?: string;
   readonly region: string;

@@ -1,27 +1,101 @@
-import { Case, Rule } from './rule';
-import * as registered from './rules';
-import { readable } from '../network/unknown-text';
+// What a rule returns. It is data, which ./render.ts puts into lines. No code reads those lines to decide anything.
+import { RuleId } from './catalogue';
+import { Path } from '../cluster/assessment';
+import { Subnet } from '../network/model';
 
-export type RuleId = (typeof registered)[keyof typeof registered]['id'];
+/** A program and its arguments, unquoted. The renderer adds the region and the profile to a command of `aws`. */
+export type Command = string[];
 
-/** The rules are sorted by ID, because compilers do not agree on the order of a module's exports. */
-export const RULES: Rule<RuleId>[] = Object.values(registered).sort((a, b) => a.id.localeCompare(b.id));
+export interface Fix {
+  /** An imperative clause. */
+  readonly text: string;
+  /** The commands that make the whole edit, in order. */
+  readonly commands?: Command[];
+}
 
-export const RULE_IDS: RuleId[] = RULES.map(({ id }) => id);
+export const fix = (text: string, ...commands: Command[]): Fix => ({ text, commands });
 
-/** The construct metadata of type `eks-preflight:finding`. Tools rely on this shape. */
-export interface Finding<Id extends string = RuleId> {
-  readonly rule: Id;
-  readonly level: 'warning' | 'info';
-  readonly message: string;
-  /** Construct paths, or the IDs of subnets that the app does not define. */
-  readonly subnets: string[];
+export interface Cause {
+  /** A clause. */
+  readonly text: string;
+  /** Names the subnets in which the cause holds, if those are not all that the finding is about. */
+  readonly where?: string;
+  /** Lines that go under the cause. */
+  readonly details?: string[];
+}
+
+/** Names one thing that can be seen to fail in a live cluster, such as one node. */
+export type SymptomId = string;
+
+/** One cause of trouble, however many things it affects. Its texts are whole sentences, unless a comment says otherwise. */
+export interface Finding {
+  readonly rule: RuleId;
+  /** Tells the finding from the others of its rule. The same cause in the same things has the same key in every reading. */
+  readonly key: string;
+  /** At synth it fits in 100 columns. */
+  readonly headline: string;
+  /** Set if the headline only counts the subnets, so that a line must name them. */
+  readonly listsSubnets?: boolean;
+  readonly seen?: string[];
+  readonly causes?: Cause[];
+  /** What else the reader needs before the fixes, such as what would happen. */
+  readonly explanation?: string[];
+  /** Any one of these ends the fault. The best comes first. */
+  readonly fixes?: Fix[];
+  /** A finding that knows no cause has these two in its place. */
+  readonly leads?: Observation[];
+  readonly ruledOut?: string[];
+  /** Where to look. */
+  readonly nextSteps?: Fix[];
+  readonly postscript?: string[];
+
+  readonly subnets?: Subnet[];
   /** Endpoint suffixes, such as `ecr.api`. */
-  readonly services: string[];
+  readonly services?: string[];
+  /** Present on a finding about paths. */
+  readonly paths?: Path[];
+  /** Whether the fault is certain to stop a deployment, so that the Network check may fail for it. By default a finding only warns. */
+  readonly isEnforced?: boolean;
+  /** Whether the app acknowledges the rule, as a whole or for these subnets or services. */
+  readonly isAcknowledged?: boolean;
+
+  readonly explains?: SymptomId[];
+  /** Present if the finding stands only where it explains a symptom that no surer finding does. Otherwise these take its place. */
+  readonly unlessNeeded?: Observation[];
 }
 
-export const FINDING_METADATA = 'eks-preflight:finding';
+export const isSameFinding = (a: Finding, b: Finding): boolean => a.rule === b.rule && a.key === b.key;
 
-export function findingOf({ id, level }: Rule<RuleId>, { lines, subnets = [], services = [] }: Case): Finding {
-  return { rule: id, level, message: readable(lines.join('\n')), subnets: subnets.map((subnet) => readable(subnet.path ?? subnet.id)), services };
+/** Something that can show a symptom, such as a node group. Two subjects are the same only if they are one object. */
+export interface Subject {
+  readonly name: string;
 }
+
+/**
+ * What a rule has learnt that is no finding.
+ * - `ruled-out`: a cause was tested as the real component would test it, and not found.
+ * - `not-checked`: a cause could not be tested.
+ * - `lead`: a hint at a cause, which is shown only beside a symptom of its subjects that nothing explains.
+ * - `remark`: it is worth knowing, and is no fault that shows now.
+ */
+export interface Observation {
+  readonly kind: 'ruled-out' | 'not-checked' | 'lead' | 'remark';
+  readonly text: string;
+  readonly about?: Subject[];
+  readonly commands?: Command[];
+  /** Set on a lead that is very likely the cause, and so is shown first. */
+  readonly isLikely?: boolean;
+}
+
+export type Result = Finding | Observation;
+
+export const isFinding = (result: object): result is Finding => 'rule' in result;
+
+/** With no subjects nothing was tested, and the list is empty. */
+export const ruledOut = (about: Subject[], text: string): Observation[] => (about.length > 0 ? [{ kind: 'ruled-out', about, text }] : []);
+
+export const notChecked = (text: string): Observation => ({ kind: 'not-checked', text });
+
+export const lead = (about: Subject[], text: string, ...commands: Command[]): Observation => ({ kind: 'lead', about, text, commands });
+
+export const remark = (text: string): Observation => ({ kind: 'remark', text });

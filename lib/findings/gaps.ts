@@ -1,6 +1,6 @@
 // Puts into sentences what a cluster needs in order to come up, and the checks could not verify.
 import { namesOf, subnetsPhrase } from './phrases';
-import { byReason, reasonOfPath } from './reasons';
+import { byObstacle, reasonOfPath } from './reasons';
 import { admitsOutsiders } from '../cluster/api-path';
 import { Assessment } from '../cluster/assessment';
 import { Contents, UnseenNodes } from '../cluster/contents';
@@ -15,7 +15,7 @@ export function notCheckedIn(assessment: Assessment): string[] {
   return [
     ...(assessment.notes ?? []).filter(({ isRemark }) => !isRemark).map(({ text }) => text),
     ...gapsIn(assessment),
-    ...byReason(unknown).map((alike) => `Some paths from ${subnetsPhrase(subnetsIn(alike))} were not followed to their end: ${reasonOfPath(alike[0])}.`),
+    ...byObstacle(unknown).map((alike) => `Some paths from ${subnetsPhrase(subnetsIn(alike))} were not followed to their end: ${reasonOfPath(alike[0])}.`),
   ];
 }
 
@@ -24,14 +24,13 @@ export function gapsIn(assessment: Assessment): string[] {
   const { contents, controlPlane } = assessment.cluster;
   if (!contents) return ipv6Gaps(assessment);
   const hasUnsureOutsiders = controlPlane !== undefined && contents.outsiders.length > 0 && admitsOutsiders(controlPlane) === 'maybe';
-  return unique([
-    ...nodeGaps(contents),
-    ...coreDnsGaps(contents),
-    // The note on an imported cluster says that its nodes are unknown.
-    ...controlPlane ? chartGaps(contents) : [],
-    ...hasUnsureOutsiders ? [`Whether the public API endpoint lets in ${namesOf(contents.outsiders)} was not checked, because only the deployment will know its settings.`] : [],
-    ...ipv6Gaps(assessment),
-  ]);
+  const gaps = [...nodeGaps(contents), ...coreDnsGaps(contents)];
+  // The note on an imported cluster says that its nodes are unknown.
+  if (controlPlane) gaps.push(...chartGaps(contents));
+  if (hasUnsureOutsiders) {
+    gaps.push(`Whether the public API endpoint lets in ${namesOf(contents.outsiders)} was not checked, because only the deployment will know its settings.`);
+  }
+  return unique([...gaps, ...ipv6Gaps(assessment)]);
 }
 
 const UNSEEN_NODES: Record<UnseenNodes['source'], (name: string) => string> = {
@@ -45,11 +44,12 @@ const UNSEEN_NODES: Record<UnseenNodes['source'], (name: string) => string> = {
 function nodeGaps({ hosts }: Contents): string[] {
   const unsureOfCni = hosts.filter((host) => host.kind === 'nodes' && host.hasCni === 'maybe');
   const hasOnlyOwnPools = hosts.some((host) => host.kind === 'auto-mode' && (host.pools.length === 0 || host.exists === 'maybe'));
-  return [
-    ...hosts.flatMap((host) => (host.kind === 'unseen' ? [UNSEEN_NODES[host.source](host.name)] : [])),
-    ...hasOnlyOwnPools ? ['The paths of Auto Mode nodes were not checked. Synth sees no built-in node pool, so a NodeClass may choose their subnets.'] : [],
-    ...unsureOfCni.length > 0 ? [`Whether ${namesOf(unsureOfCni)} will get a CNI was not checked, because synth sees none that is sure to be installed.`] : [],
-  ];
+  const gaps = hosts.filter((host) => host.kind === 'unseen').map(({ source, name }) => UNSEEN_NODES[source](name));
+  if (hasOnlyOwnPools) gaps.push('The paths of Auto Mode nodes were not checked. Synth sees no built-in node pool, so a NodeClass may choose their subnets.');
+  if (unsureOfCni.length > 0) {
+    gaps.push(`Whether ${namesOf(unsureOfCni)} will get a CNI was not checked, because synth sees none that is sure to be installed.`);
+  }
+  return gaps;
 }
 
 function coreDnsGaps({ coreDns, hosts }: Contents): string[] {

@@ -1,6 +1,5 @@
 // The words about acknowledgements of one subnet or one service.
-import { RULES } from './finding';
-import { acknowledgementId } from './rule';
+import { acknowledgementId, CATALOGUE, isRuleOfApps } from './catalogue';
 import { isAbout, NarrowId, Subject } from '../cluster/acknowledgements';
 import { readable } from '../network/unknown-text';
 import { printable } from '../util/printable';
@@ -25,11 +24,10 @@ export function offerOfNarrowIds(rule: string, { subnets, services }: Parts): st
 
 /** Says why the acknowledgement can never apply to these subjects. The result is absent if it can. */
 export function whyUnmatched(id: NarrowId, subjects: Subject[]): string | undefined {
-  const rule = RULES.find((candidate) => candidate.id === id.rule);
   const hasNoEffect = (why: string) => `The acknowledgement ${printable(fullId(id))} has no effect, because ${why}.`;
-  if (!rule) return hasNoEffect(`there is no finding ${printable(id.rule)}`);
-  if (!rule.hasParts) return hasNoEffect(`${rule.id} can only be acknowledged as a whole`);
-  const isAboutPaths = rule.paths !== undefined || rule.level === 'info';
-  if (!isAboutPaths) return subjects.some(({ subnet }) => isAbout(id.part, { subnet })) ? undefined : hasNoEffect('it matches no subnet of the cluster');
+  if (!isRuleOfApps(id.rule)) return hasNoEffect(`there is no finding ${printable(id.rule)}`);
+  const { parts } = CATALOGUE[id.rule];
+  if (!parts) return hasNoEffect(`${id.rule} can only be acknowledged as a whole`);
+  if (parts === 'subnets') return subjects.some(({ subnet }) => isAbout(id.part, { subnet })) ? undefined : hasNoEffect('it matches no subnet of the cluster');
   return subjects.some((subject) => isAbout(id.part, subject)) ? undefined : hasNoEffect('it matches no subnet or service of the cluster');
 }

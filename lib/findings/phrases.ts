@@ -7,8 +7,8 @@ const LONGEST_LIST = 16;
 /** A terminal of 100 columns shows the first line of a warning whole. */
 const LONGEST_HEADLINE = 100;
 
-export function listed(items: string[]): string {
-  const shown = items.length > LONGEST_LIST ? [...items.slice(0, LONGEST_LIST), `${items.length - LONGEST_LIST} more`] : items;
+export function listed(items: string[], most = LONGEST_LIST): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
 }
 
@@ -26,19 +26,17 @@ export const groupsPhrase = (groups: SecurityGroup[] | undefined): string =>
   groups?.map(groupPhrase).join(' or ') || 'a security group that the checks cannot see';
 
 /**
- * The first line of a warning about some subnets. If their names do not fit in it, it counts them, and a second line names them.
+ * The headline of a finding about some subnets. If their names do not fit in it, it counts them.
  * @param sentence Gets a phrase such as "subnets A and B" or "4 subnets".
  */
-export function headlineAbout(subnets: Subnet[], sentence: (subnets: string) => string): string[] {
-  const named = capitalized(sentence(subnetsPhrase(subnets)));
+export function headlineAbout(subnets: Subnet[], sentence: (subnets: string) => string): { headline: string; listsSubnets?: boolean } {
+  const headline = capitalized(sentence(subnetsPhrase(subnets)));
   // No character takes more columns than it has bytes.
-  if (Buffer.byteLength(named) <= LONGEST_HEADLINE) return [named];
-  const [count, label] = subnets.length === 1 ? ['one subnet', 'Subnet'] : [`${subnets.length} subnets`, 'Subnets'];
-  return [capitalized(sentence(count)), `${label}: ${namesOf(subnets)}.`];
+  if (Buffer.byteLength(headline) <= LONGEST_HEADLINE) return { headline };
+  return { headline: capitalized(sentence(subnets.length === 1 ? 'one subnet' : `${subnets.length} subnets`)), listsSubnets: true };
 }
 
-/** One line for each option. An option is an imperative clause, and any one of them ends the fault. */
-export const fixLines = (options: string[]): string[] => unique(options).map((option, index) => `${index === 0 ? 'Fix' : 'Or'}: ${option}.`);
+export const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
 /** Without `--no`, npx would fetch a package of this name from the registry where ours is not installed, and run it with the user's credentials. */
 export const OUR_COMMAND = 'npx --no cdk-eks-preflight';

@@ -1,6 +1,7 @@
 // Says why a pod has nowhere to run, and how to give it a place. The rules about CoreDNS and about charts share these words.
+import { Finding, fix, Fix } from './finding';
 import { forCluster, forResource, forResources } from './fixes/reader';
-import { listed, namesOf } from './phrases';
+import { indented, listed, namesOf } from './phrases';
 import { CoreDns, Host, NodeGroup } from '../cluster/contents';
 import { Cluster } from '../cluster/model';
 import { isTolerated, placesOfCoreDns } from '../cluster/placement';
@@ -16,17 +17,29 @@ const taintsPhrase = (taints: Taint[]) => listed(taints.map(({ key, value, effec
 /** One line for each group of nodes that cannot take the pod. */
 export function whyNodesRefuse(pod: Pod, hosts: Host[]): string[] {
   return groupsIn(hosts).flatMap((group) => {
-    if (group.isWindows === 'yes' && pod.needsLinux) return [`  ${group.name} runs Windows.`];
+    if (group.isWindows === 'yes' && pod.needsLinux) return [`${group.name} runs Windows.`];
     const taints = repelling(pod, group);
-    return taints.length > 0 ? [`  ${group.name} has the taint ${taintsPhrase(taints)}, which the pods do not tolerate.`] : [];
+    return taints.length > 0 ? [`${group.name} has the taint ${taintsPhrase(taints)}, which the pods do not tolerate.`] : [];
   });
+}
+
+/** Neither a profile nor a node takes CoreDNS. The caller adds the fixes. */
+export function coreDnsHasNoPlace(pod: Pod, hosts: Host[]): Finding & Required<Pick<Finding, 'explanation'>> {
+  const whyNotFargate = pod.isKeptOffFargate ? 'its add-on has computeType ec2' : 'no Fargate profile selects it';
+  const whyNotNodes = hosts.some(({ kind }) => kind !== 'profile') ? 'no node can take it' : 'the cluster has no nodes';
+  return {
+    rule: 'coredns-unschedulable',
+    key: 'no place',
+    headline: `CoreDNS has nowhere to run: ${whyNotFargate}, and ${whyNotNodes}.`,
+    explanation: indented(whyNodesRefuse(pod, hosts)),
+  };
 }
 
 /**
  * The fixes that let nodes take the pod.
  * @param where Says where the pod's tolerations are set, as in "in the values of the chart".
  */
-export function fixesByNodes(pod: Pod, hosts: Host[], cluster: Cluster, where: string | undefined): string[] {
+export function fixesByNodes(pod: Pod, hosts: Host[], cluster: Cluster, where: string | undefined): Fix[] {
   const addGroup = forCluster(cluster, {
     l2: 'add a Linux node group with no taints, with addNodegroupCapacity()',
     template: 'add an AWS::EKS::Nodegroup that runs Linux and has no Taints',
@@ -41,36 +54,35 @@ export function fixesByNodes(pod: Pod, hosts: Host[], cluster: Cluster, where: s
       const from = (setting: string) => `remove ${taintsPhrase(taints)} from the ${setting} of ${namesOf(groups)}`;
       return { l2: from('taints'), template: from('Taints'), aws: from('taints') };
     })
-    : `remove ${taintsPhrase(taints)} from --register-with-taints in the user data of ${tainted.name}`;
-  return [...where ? [`set tolerations to ${tolerations} ${where}`] : [], removeTaints, addGroup];
+    : fix(`remove ${taintsPhrase(taints)} from --register-with-taints in the user data of ${tainted.name}`);
+  return where ? [fix(`set tolerations to ${tolerations} ${where}`), removeTaints, addGroup] : [removeTaints, addGroup];
 }
 
-export const selectInProfile = (namespace: string, cluster: Cluster): string => forCluster(cluster, {
+export const selectInProfile = (namespace: string, cluster: Cluster): Fix => forCluster(cluster, {
   l2: `give a Fargate profile the selector { namespace: '${namespace}' }`,
   template: `add Namespace: ${namespace} to the Selectors of an AWS::EKS::FargateProfile`,
   aws: `create a Fargate profile that selects the namespace ${namespace}`,
 });
 
 /** The edits that put CoreDNS on Fargate, in a cluster where no profile takes it. */
-export function moveCoreDnsToFargate(coreDns: CoreDns, hosts: Host[], cluster: Cluster): string[] {
+export function moveCoreDnsToFargate(coreDns: CoreDns, hosts: Host[], cluster: Cluster): Fix[] {
   const { pod, addon, isRestarted } = coreDns;
   const isSelected = placesOfCoreDns({ ...pod, isKeptOffFargate: false }, hosts).onFargate !== 'no';
   const edits = isSelected ? [] : [selectInProfile(pod.namespace, cluster)];
   if (isRestarted === 'no') edits.push(restartCoreDns(coreDns, isSelected ? 'its Fargate profile' : 'that profile', cluster));
-  else if (addon && pod.isKeptOffFargate) edits.push(`set computeType to fargate in the configuration values of add-on ${addon.name}`);
+  else if (addon && pod.isKeptOffFargate) edits.push(fix(`set computeType to fargate in the configuration values of add-on ${addon.name}`));
   return edits;
 }
 
-export function restartCoreDns({ addon }: CoreDns, profile: string, cluster: Cluster): string {
+export function restartCoreDns({ addon }: CoreDns, profile: string, cluster: Cluster): Fix {
   const configuration = '\'{"computeType":"fargate"}\'';
   if (addon) {
     const dependOn = (how: string) =>
       `make add-on ${addon.name} depend on ${profile}${how}, and not the other way, and put ${configuration} in its configuration values`;
-    return forResource(addon, { l2: dependOn(' with node.addDependency()'), template: dependOn(' with DependsOn or addDependency()'), aws: 'restart the CoreDNS Deployment' });
+    return forResource(addon, { l2: dependOn(' with node.addDependency()'), template: dependOn(' with DependsOn or addDependency()') });
   }
   return forCluster(cluster, {
     l2: `add a CfnAddon for coredns that depends on ${profile}, with configurationValues ${configuration} and resolveConflicts 'OVERWRITE'`,
     template: `add an AWS::EKS::Addon for coredns that DependsOn ${profile}, with ConfigurationValues ${configuration} and ResolveConflicts OVERWRITE`,
-    aws: 'restart the CoreDNS Deployment',
   });
 }

@@ -72,5 +72,20 @@ export function reasonOf(obstacle: Obstacle): string {
 /** The reason is absent for a path that is open. */
 export const reasonOfPath = ({ trace: { obstacle } }: Path): string | undefined => obstacle && reasonOf(obstacle);
 
-/** Groups the paths that are stopped for the same reason. */
-export const byReason = <P extends Path>(paths: P[]): P[][] => groupBy(paths, reasonOfPath);
+/** These subjects say where a path met its obstacle, or what would get past it. The obstacle is the same whatever they are. */
+const CIRCUMSTANCES = new Set(['subnet', 'routeTable', 'cidrs', 'access', 'entry', 'publicIps', 'stack', 'further']);
+
+function identityOf(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(identityOf);
+  if ('id' in value) return value.id;
+  // An ACL that drops the replies of several callers is one obstacle, though each has its own ports.
+  const isOfReplies = 'traffic' in value && value.traffic === 'replies';
+  const subjects = Object.entries(value).filter(([name]) => !CIRCUMSTANCES.has(name) && !(isOfReplies && name === 'ports'));
+  return subjects.flatMap(([, subject]) => (subject === undefined ? [] : [identityOf(subject)]));
+}
+
+/** The key is the same for all paths that the same thing stops in the same way. */
+export const obstacleKeyOf = ({ trace: { obstacle } }: Path): string => (obstacle ? JSON.stringify(identityOf(obstacle)) : 'open');
+
+export const byObstacle = <P extends Path>(paths: P[]): P[][] => groupBy(paths, obstacleKeyOf);

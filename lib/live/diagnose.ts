@@ -1,62 +1,82 @@
-// Goes from the symptoms of a live cluster to their causes.
+// Goes from what was collected of a live cluster to its symptoms and their causes. It makes no call, and reads no clock.
 import { join } from 'shlex';
 import { LiveCluster } from './cluster/model';
-import { badBootstrap } from './rules/bad-bootstrap';
-import { Casebook, Commands, DiagnosisId } from './rules/casebook';
-import { coreDnsUnschedulable } from './rules/coredns-unschedulable';
-import { launchFailed } from './rules/launch-failed';
-import { noCni } from './rules/no-cni';
-import { judgePaths } from './rules/paths';
-import { roleNotAdmitted } from './rules/role-not-admitted';
-import { unhealthy } from './rules/unhealthy';
-import { vpcDns } from './rules/vpc-dns';
-import { Finding } from '../findings/finding';
-import { namesOf } from '../findings/phrases';
+import { TracedCluster, tracePaths } from './paths/trace';
+import { LIVE_RULES } from './rules';
+import { seenIn, Symptom } from './symptoms/symptom';
+import { unhealthy } from './unhealthy';
+import { Finding, isFinding, Observation, Result, SymptomId } from '../findings/finding';
+import { FindingRecord, recordOf, Shell } from '../findings/render';
+import { runRules } from '../findings/rule';
+import { readable } from '../network/unknown-text';
 import { reportPaths } from '../report/build';
 import { PathReport } from '../report/model';
 import { unique } from '../util/collections';
-import { printable } from '../util/printable';
 
 export interface Diagnosis {
   readonly paths: PathReport[];
-  readonly findings: Finding<DiagnosisId>[];
+  readonly findings: FindingRecord[];
   readonly ruledOut: string[];
   readonly notChecked: string[];
 }
 
-/** @param profile The AWS profile that the user named, which the commands in the fixes then name too. */
-export function diagnose(cluster: LiveCluster, profile?: string): Diagnosis {
-  const book = new Casebook(commandsFor(cluster.region, profile));
-  // The causes that are certain come first, because the later rules report only what is still unexplained.
-  [launchFailed, roleNotAdmitted, badBootstrap, noCni, vpcDns].forEach((rule) => rule(cluster, book));
-  const paths = judgePaths(cluster, book);
-  [coreDnsUnschedulable, unhealthy].forEach((rule) => rule(cluster, book));
+const isSymptom = (result: Result | Symptom): result is Symptom => !isFinding(result) && result.kind === 'symptom';
+const isObservation = (result: Result | Symptom): result is Observation => !isFinding(result) && !isSymptom(result);
 
-  const ready = cluster.groups.filter(({ members }) => members.length > 0 && members.every(({ state }) => state === 'ready'));
-  book.ruleOut(ready, `Every node is Ready in ${namesOf(ready)}.`);
-  const message = unique(book.remarks).map(printable).join('\n');
-  const note: Finding = { rule: 'unverified', level: 'info', message, subnets: [], services: [] };
+/** @param profile The AWS profile that the user named, which the commands in the fixes then name too. */
+export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_RULES): Diagnosis {
+  const [traced] = runRules<LiveCluster, TracedCluster>([{ id: 'no-egress', check: (input) => [tracePaths(input)] }], collected);
+  const cluster: TracedCluster = isFinding(traced) ? collected : traced;
+  const results = runRules(rules, cluster);
+  if (isFinding(traced)) results.push(traced);
+
+  const symptoms = results.filter(isSymptom);
+  const { causes, explained, fallbacks } = weigh(results.filter(isFinding), symptoms);
+  const observations = [...results.filter(isObservation), ...fallbacks];
+  const textsOf = (kind: Observation['kind']) => observations.filter((one) => one.kind === kind).map(({ text }) => readable(text));
+
+  const showing = new Set(symptoms.map(({ id }) => id));
+  const left = symptoms.filter(({ id, followsFrom = [] }) => !explained.has(id) && !followsFrom.some((other) => showing.has(other) || explained.has(other)));
+  const faults = left.filter(({ outlook }) => 'next' in outlook);
+  const remarks = unique([...textsOf('remark'), ...left.flatMap(({ outlook }) => ('remark' in outlook ? [outlook.remark] : []))]);
+
+  const findings = causes.map((finding) => withSymptoms(finding, symptoms));
+  if (faults.length > 0) findings.push(unhealthy(faults, observations));
+  if (remarks.length > 0) findings.push({ rule: 'unverified', key: 'all', headline: remarks[0], explanation: remarks.slice(1) });
+  const crashes = causes.filter(({ rule }) => rule === 'internal-error').map(({ key }) => `Could not check for ${key}, because that check crashed.`);
   return {
-    paths: reportPaths(paths),
-    findings: [...book.findings, ...message ? [note] : []],
-    ruledOut: book.ruledOut(),
-    notChecked: unique([...cluster.gaps, ...book.gaps, ...limitsOf(cluster)]),
+    paths: reportPaths(cluster.assessment?.paths ?? []),
+    findings: findings.map((finding) => recordOf(finding, shellFor(cluster.region, profile))),
+    ruledOut: unique(textsOf('ruled-out')),
+    notChecked: unique([...cluster.gaps, ...textsOf('not-checked'), ...crashes]),
   };
 }
 
-/** Each word is quoted for a POSIX shell, so that a name stays a name whatever it holds. */
-const commandsFor = (region: string, profile: string | undefined): Commands => ({
-  aws: (...words) => join(['aws', ...words, '--region', region, ...profile ? ['--profile', profile] : []]),
-  kubectl: (...words) => join(['kubectl', ...words]),
-});
+/** A finding that is not sure of itself stands only if it explains a symptom that no surer one does. */
+function weigh(findings: Finding[], symptoms: Symptom[]): { causes: Finding[]; explained: Set<SymptomId>; fallbacks: Observation[] } {
+  const faults = new Set(symptoms.filter(({ outlook }) => 'next' in outlook).map(({ id }) => id));
+  const explained = new Set(findings.filter(({ unlessNeeded }) => !unlessNeeded).flatMap(({ explains = [] }) => explains));
+  const causes: Finding[] = [];
+  const fallbacks: Observation[] = [];
+  for (const finding of findings) {
+    const { explains = [], unlessNeeded } = finding;
+    if (unlessNeeded && !explains.some((id) => faults.has(id) && !explained.has(id))) {
+      fallbacks.push(...unlessNeeded);
+    } else {
+      causes.push(finding);
+      explains.forEach((id) => explained.add(id));
+    }
+  }
+  return { causes, explained, fallbacks };
+}
 
-function limitsOf({ autoMode, hasHybridNodes, isIpv6, groups, vpcId }: LiveCluster): string[] {
-  const hasNoAutoModeNode = groups.some(({ kind, members }) => kind === 'auto-mode' && members.length === 0);
-  const elsewhere = groups.filter(({ members }) => members.some(({ instance }) => instance?.vpcId && instance.vpcId !== vpcId));
-  return [
-    ...autoMode && hasNoAutoModeNode ? ['Could not check that Auto Mode can launch a node. It has none now, and its NodePools and NodeClasses are not read.'] : [],
-    ...isIpv6 ? ['Did not check the paths of the pods over IPv6. The paths that are shown are over IPv4.'] : [],
-    ...hasHybridNodes ? ['Could not check the paths of the hybrid nodes.'] : [],
-    ...elsewhere.length > 0 ? [`Could not check the paths of ${namesOf(elsewhere)}, whose instances are in another VPC than the cluster.`] : [],
-  ];
+function withSymptoms(finding: Finding, symptoms: Symptom[]): Finding {
+  const explained = new Set(finding.explains);
+  return { ...finding, seen: seenIn(symptoms.filter(({ id }) => explained.has(id))) };
+}
+
+/** Each word is quoted for a POSIX shell, so that a name stays a name whatever it holds. */
+function shellFor(region: string, profile: string | undefined): Shell {
+  const options = profile ? ['--region', region, '--profile', profile] : ['--region', region];
+  return (command) => join(command[0] === 'aws' ? [...command, ...options] : command);
 }

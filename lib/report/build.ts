@@ -2,13 +2,13 @@ import { PathReport } from './model';
 import { Path } from '../cluster/assessment';
 import { callerName } from '../cluster/callers';
 import { destinationName } from '../cluster/need';
-import { reasonOfPath } from '../findings/reasons';
+import { obstacleKeyOf, reasonOfPath } from '../findings/reasons';
 import { readable } from '../network/unknown-text';
 import { groupBy, unique } from '../util/collections';
 
 /** Merges the paths that differ only in their caller. */
 export function reportPaths(paths: Path[]): PathReport[] {
-  const keyOf = (path: Path) => JSON.stringify([path.subnet.id, destinationName(path.need.destination), path.trace.hops, reasonOfPath(path)]);
+  const keyOf = (path: Path) => JSON.stringify([path.subnet.id, destinationName(path.need.destination), path.trace.hops, obstacleKeyOf(path)]);
   return groupBy(paths, keyOf).map((alike) => {
     const [{ subnet, need, trace }] = alike;
     const reason = reasonOfPath(alike[0]);

@@ -1,5 +1,5 @@
 // What synth records of each cluster for `cdk-eks-preflight report`, which prints it as its JSON format.
-import { Finding } from '../findings/finding';
+import { FindingRecord } from '../findings/render';
 import { Hop, Verdict } from '../network/trace';
 
 /** The type of the construct metadata. Its data is a `ClusterReport` as a JSON string. */
@@ -27,7 +27,7 @@ export interface ClusterReport {
   readonly snapshotTakenAt?: string;
   /** There is one path for each subnet and destination, or several if callers in that subnet get different results. */
   readonly paths: PathReport[];
-  readonly findings: (Finding<string> & { readonly acknowledged: boolean })[];
+  readonly findings: (FindingRecord & { readonly acknowledged: boolean })[];
   /** A sentence for each thing that the cluster needs in order to come up, and that was not checked. */
   readonly notChecked: string[];
 }

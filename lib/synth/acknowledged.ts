@@ -2,7 +2,7 @@
 import { IConstruct } from 'constructs';
 import { acknowledgedOn, olderAcknowledgementId } from './cdk-internals';
 import { preflightOf } from './state';
-import { acknowledgementId } from '../findings/rule';
+import { acknowledgementId } from '../findings/catalogue';
 import { unique } from '../util/collections';
 
 const PREFIXES = [acknowledgementId(''), olderAcknowledgementId(acknowledgementId(''))];

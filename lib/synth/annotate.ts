@@ -1,9 +1,9 @@
 import { Annotations, Validations } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { acknowledges } from './acknowledged';
-import { Finding, FINDING_METADATA, findingOf } from '../findings/finding';
-import { acknowledgementId } from '../findings/rule';
-import { describeCrash, internalError } from '../findings/rules/internal-error';
+import { acknowledgementId } from '../findings/catalogue';
+import { internalError } from '../findings/internal-error';
+import { FINDING_METADATA, FindingRecord, recordOf } from '../findings/render';
 
 /** CDK resolves metadata, and would take a name that looks like one of its tokens for one. */
 export const withoutTokens = (text: string): string => text.replace(/([$#])\{Token\[/g, '$1{ Token[');
@@ -17,7 +17,7 @@ export function record(construct: IConstruct, type: string, data: unknown): void
 }
 
 /** Shows a finding to the user and to tools, unless it is acknowledged. */
-export function annotate(construct: IConstruct, finding: Finding): void {
+export function annotate(construct: IConstruct, finding: FindingRecord): void {
   if (acknowledges(construct, finding.rule)) return;
   const [id, message] = [acknowledgementId(finding.rule), withoutTokens(finding.message)];
   if (finding.level === 'warning') Validations.of(construct).addWarning(id, message);
@@ -30,6 +30,6 @@ export function guarded(clusters: IConstruct[], work: () => void): void {
   try {
     work();
   } catch (error) {
-    clusters.forEach((cluster) => annotate(cluster, findingOf(internalError, describeCrash(error))));
+    clusters.forEach((cluster) => annotate(cluster, recordOf(internalError(error))));
   }
 }

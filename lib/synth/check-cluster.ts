@@ -11,11 +11,13 @@ import { AppIndex } from './template/model';
 import { notesOnUnmatchedIds } from './unmatched-ids';
 import { Acknowledgements } from '../cluster/acknowledgements';
 import { Assessment, Note } from '../cluster/assessment';
-import { Judgement, judgementsOf } from '../findings';
+import { findingsOf } from '../findings';
+import { CATALOGUE } from '../findings/catalogue';
 import { Finding } from '../findings/finding';
 import { notCheckedIn } from '../findings/gaps';
 import { offerOfNarrowIds } from '../findings/narrow-ids';
 import { snapshotCommand } from '../findings/phrases';
+import { recordOf } from '../findings/render';
 import { readable } from '../network/unknown-text';
 import { reportPaths } from '../report/build';
 import { ClusterReport, COVERED_METADATA, CoveredResource, REPORT_METADATA, REPORT_VERSION } from '../report/model';
@@ -27,8 +29,8 @@ export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void 
   const acknowledgements = new Acknowledgements(acknowledgedIds(anchor));
   const notes = [...notesOfReading(surveyed), ...notesOnUnmatchedIds(surveyed, reading), ...inOrder.notes ?? []];
   const assessment: Assessment = { ...inOrder, acknowledgements, notes };
-  const findings = judgementsOf(assessment)
-    .map((judgement) => ({ ...withRemarks(judgement, surveyed, acknowledgements), acknowledged: judgement.isAcknowledged }));
+  const findings = findingsOf(assessment)
+    .map((finding) => ({ ...recordOf(withPostscript(finding, surveyed, acknowledgements)), acknowledged: finding.isAcknowledged ?? false }));
   for (const { acknowledged, ...finding } of findings) {
     if (!acknowledged) annotate(anchor, finding);
   }
@@ -44,8 +46,8 @@ export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void 
   };
   record(anchor, REPORT_METADATA, withoutTokens(JSON.stringify(report)));
   if (resource) recordAsCovered(resource.construct);
-  // CDK's own warning looks only at the subnet type. We have checked the routes, so we withdraw it.
-  Annotations.of(anchor).acknowledgeWarning(STOCK_SUBNET_WARNING);
+  // CDK's own warning looks only at the subnet type. We withdraw it, unless one of our own checks has crashed.
+  if (findings.every(({ rule }) => rule !== 'internal-error')) Annotations.of(anchor).acknowledgeWarning(STOCK_SUBNET_WARNING);
 }
 
 /** A cluster whose condition is false stays in its template. `report` must not list it as one that has no checks. */
@@ -72,16 +74,17 @@ function notesOfReading(surveyed: SurveyedCluster): Note[] {
   return [...unusedSnapshot, ...notesOn(site), ...notes, ...remarks];
 }
 
-function withRemarks(judgement: Judgement, surveyed: SurveyedCluster, acknowledgements: Acknowledgements): Finding {
-  const { rule, finding, subnets, isEnforced, isAcknowledged } = judgement;
-  const lines = [finding.message];
-  if (rule.level === 'warning' && rule.hasParts && !isAcknowledged) {
-    lines.push(...offerOfNarrowIds(rule.id, { subnets: subnets.map((subnet) => acknowledgements.partFor(subnet)), services: finding.services }));
+function withPostscript(finding: Finding, surveyed: SurveyedCluster, acknowledgements: Acknowledgements): Finding {
+  const { rule, subnets = [], services = [], postscript = [], isEnforced, isAcknowledged } = finding;
+  const { level, parts, readsVpc } = CATALOGUE[rule];
+  const lines = [...postscript];
+  if (level === 'warning' && parts && !isAcknowledged) {
+    lines.push(...offerOfNarrowIds(rule, { subnets: subnets.map((subnet) => acknowledgements.partFor(subnet)), services }));
   }
   if (isEnforced && !isAcknowledged && membersOf(surveyed.site, 'ours').some((step) => step.get('Mode') === 'ENFORCE')) {
     lines.push('If you neither fix nor acknowledge this, the checks at deploy may stop the first deployment.');
   }
-  const takenAt = rule.readsVpc ? dateOfSnapshot(surveyed) : undefined;
+  const takenAt = readsVpc ? dateOfSnapshot(surveyed) : undefined;
   if (takenAt) lines.push(`This is based on a snapshot of the VPC from ${takenAt.slice(0, 10)}. To refresh it, run: ${commandFor(surveyed)}`);
-  return { ...finding, message: lines.join('\n') };
+  return { ...finding, postscript: lines };
 }

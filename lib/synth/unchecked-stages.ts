@@ -3,8 +3,8 @@ import { acknowledges } from './acknowledged';
 import { annotate } from './annotate';
 import { anchorOf, isClusterResource } from './cluster/sites';
 import { preflightOf, stageOf, stateOf } from './state';
-import { findingOf } from '../findings/finding';
-import { describeUnreachedCluster, notChecked } from '../findings/rules/not-checked';
+import { recordOf } from '../findings/render';
+import { unreachedCluster } from '../findings/unreached-cluster';
 
 /**
  * Warns of the clusters in a Stage that no aspect of ours has reached. CDK has already written the Stage when the aspects above it
@@ -17,7 +17,7 @@ export function warnOfUncheckedClusters(stage: Stage): void {
     .map(anchorOf)
     .filter((cluster) => !preflightOf(cluster));
   for (const cluster of unchecked) {
-    const finding = findingOf(notChecked, describeUnreachedCluster(cluster.node.path, stageOf(cluster).node.path));
+    const finding = recordOf(unreachedCluster(cluster.node.path, stageOf(cluster).node.path));
     if (acknowledges(cluster, finding.rule)) continue;
     const outer = stage.parentStage ?? stage.node.root;
     const stack = outer.node.findAll().find((construct) => Stack.isStack(construct) && stageOf(construct) === outer);

@@ -3,7 +3,7 @@ import { Reading, SurveyedCluster } from './survey';
 import { parseNarrowId, Subject } from '../cluster/acknowledgements';
 import { Note } from '../cluster/assessment';
 import { whyUnmatched } from '../findings/narrow-ids';
-import { subjectOf } from '../findings/rule';
+import { subjectOf } from '../findings/path-rule';
 import { Topology } from '../network/topology';
 
 /** Names the narrow acknowledgements that look like typing mistakes. One on a stack or an App has to match only one of its clusters. */

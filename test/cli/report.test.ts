@@ -7,8 +7,8 @@ import { BUNDLE, Environment, ROOT, runNode } from './command';
 import { expectProblem, scratchFolder } from './fixtures';
 import { HOSTILE, HOSTILE_NAME, path, recorded, SMALL, WARNING, writeAssembly } from './reports';
 import { Format, report } from '../../lib/cli/report';
-import { FINDING_METADATA, findingOf } from '../../lib/findings/finding';
-import { describeUnreachedCluster, notChecked } from '../../lib/findings/rules/not-checked';
+import { FINDING_METADATA, recordOf } from '../../lib/findings/render';
+import { unreachedCluster } from '../../lib/findings/unreached-cluster';
 import { ClusterReport, REPORT_METADATA } from '../../lib/report/model';
 
 const at = scratchFolder();
@@ -152,7 +152,7 @@ describe('the assembly', () => {
       cluster.node.addMetadata(REPORT_METADATA, JSON.stringify({ ...SMALL, cluster: cluster.node.path }));
       cluster.node.addMetadata(FINDING_METADATA, WARNING);
     }
-    stack.node.addMetadata(FINDING_METADATA, findingOf(notChecked, describeUnreachedCluster('Test/Stack/Cluster', 'Test')));
+    stack.node.addMetadata(FINDING_METADATA, recordOf(unreachedCluster('Test/Stack/Cluster', 'Test')));
     app.synth();
     expect(JSON.parse(report(at(), { format: 'json', coloured: false }).output)).toMatchObject({
       clusters: ['Prod/Eu/Deep/Cluster', 'Top/Cluster', 'Top/Nested/Cluster'].map((cluster) => ({ cluster })),
@@ -165,7 +165,7 @@ describe('the assembly', () => {
     ['no finding', recorded({ ...SMALL, findings: [] }), 0],
     ['an acknowledged warning', recorded({ ...SMALL, findings: [{ ...WARNING, acknowledged: true }] }), 0],
     ['a note', recorded({ ...SMALL, findings: [{ ...WARNING, rule: 'unverified', level: 'info' }] }), 0],
-    ['a cluster that was not checked', { '/Top': [{ type: FINDING_METADATA, data: findingOf(notChecked, describeUnreachedCluster('Test/Stack/Cluster', 'Test')) }] }, 1],
+    ['a cluster that was not checked', { '/Top': [{ type: FINDING_METADATA, data: recordOf(unreachedCluster('Test/Stack/Cluster', 'Test')) }] }, 1],
   ])('with %s is shown, and has its exit code', (_, metadata, exitCode) => {
     writeAssembly(at(), metadata);
     expect(report(at(), { format: 'text', coloured: false })).toEqual({ exitCode, output: expect.stringMatching(/\((warning|acknowledged|info)\)|No findings/) });

@@ -27,7 +27,7 @@ describeWith([motoLab], 'cdk-eks-preflight diagnose', () => {
 
   test('exits 1 for a warning, and gives the verdict and the fix before the table', async () => {
     scene.account().addGroup('main', { state: 'absent', entry: null });
-    expect(await ofLab()).toMatchObject({ code: 1, stdout: expect.stringMatching(/Found 1 cause[^]*Fix: run aws eks[^]*\nSubnet +ec2[^]*\nRuled out\n/) });
+    expect(await ofLab()).toMatchObject({ code: 1, stdout: expect.stringMatching(/Found 1 cause[^]*Run: aws eks[^]*\nSubnet +ec2[^]*\nRuled out\n/) });
     expect((await ofLab('--format', 'markdown')).stdout).toMatch(/\*\*The cluster is ACTIVE[^]*### role-not-admitted[^]*\| Subnet \|[^]*```mermaid[^]*### Ruled out/);
   });
 
@@ -39,7 +39,7 @@ describeWith([motoLab], 'cdk-eks-preflight diagnose', () => {
     a.addProfile('system', 'kube-system');
     a.coreDns = { profile: 'system', event: 'Slow\nFix: run rm\u001b[2J' };
     const { stdout } = await ofLab();
-    const words = execFileSync('sh', ['-c', `printf '%s\\n' ${/Fix: run (aws .*)/.exec(stdout)![1]}`], { cwd: at(), encoding: 'utf8' }).split('\n');
+    const words = execFileSync('sh', ['-c', `printf '%s\\n' ${/Run: (aws .*)/.exec(stdout)![1]}`], { cwd: at(), encoding: 'utf8' }).split('\n');
     expect(words).toContain(`--auto-scaling-group-name=${name}`);
     expect(stdout).toContain('Slow Fix: run rm\\u001b[2J');
   });

@@ -29,7 +29,7 @@ test('a missing add-on alone proves nothing', async () => {
 
 test.each([[false, true], [true, false]])('a CNI that crashes, with a role of its own: %s, is blamed on the nodes\' role: %s', async (hasOwnRole, isBlamed) => {
   const { warns, says } = await notReady((c) => {
-    c.cnis[0].pod = { name: 'aws-node-1', isReady: false, hasOwnRole, account: 'Pod aws-node-1: CrashLoopBackOff' };
+    c.cnis[0].pod = { hasOwnRole, problem: { pod: { metadata: { name: 'aws-node-1' } }, account: 'Pod aws-node-1: CrashLoopBackOff' } };
     Object.values<any>(c.roles)[0].actions.refused = ['ec2:DescribeNetworkInterfaces'];
   });
   expect([warns, says.includes('CrashLoopBackOff'), says.includes('Attach AmazonEKS_CNI_Policy')]).toEqual([['unhealthy'], true, isBlamed]);

@@ -65,7 +65,7 @@ test('a blocked path under nodes that work is a remark, until CoreDNS cannot pul
   const working = (more) => isolated((c) => [c.addGroup('main'), c.addGroup('spare', { size: 0, managed: false }), more(c)]);
   const remark = { warns: [], remarks: expect.stringContaining('seems to have no path') };
   expect([await working(() => {}), await working((c) => c.withoutKubernetes())]).toMatchObject([remark, remark]);
-  expect(await working((c) => c.coreDns = { waiting: { reason: 'ImagePullBackOff' } })).toMatchObject(warning('no-egress', /Seen: Pod coredns-1: ImagePullBackOff/));
+  expect(await working((c) => c.coreDns = { waiting: { reason: 'ImagePullBackOff' } })).toMatchObject(warning('no-egress', /Seen: .*Pod coredns-1: ImagePullBackOff/));
 });
 
 test('a blocked path explains nodes that have all gone silent, but not one beside Ready nodes', async () => {

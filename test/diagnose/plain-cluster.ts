@@ -1,6 +1,6 @@
 // What the collectors return for a sound cluster, `lab`, that has no compute yet. A test edits these plain values, and needs no server.
 import { plainNetwork } from './plain-network';
-import { troubleOf } from '../../lib/kubernetes/coredns-trouble';
+import { coreDnsProblemOf } from '../../lib/kubernetes/coredns-problem';
 import { assembleGroups } from '../../lib/live/cluster/groups';
 import { LiveCluster } from '../../lib/live/cluster/model';
 import { factsOfUserData, signsInConsole } from '../../lib/live/cluster/user-data';
@@ -173,6 +173,6 @@ export class PlainCluster {
     const pods = [1, 2].map((index) => podOn(index > servingPods ? nodeName : this.nodes[0].name, index));
     const state = { deployment, pods, allPods: pods };
     const events: any = event ? [{ metadata: { creationTimestamp: '' }, reason: 'FailedScheduling', message: event }] : [];
-    return { state, trouble: nodeName && !waiting ? undefined : await troubleOf(state, 'maybe', { listWarnings: async () => events }) };
+    return { state, problem: nodeName && !waiting ? undefined : await coreDnsProblemOf(state, { listWarnings: async () => events }) };
   }
 }

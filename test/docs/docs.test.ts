@@ -7,9 +7,11 @@ import { DATED_FACTS } from '../../lib/cluster/dated-facts';
 import { CallerKind, Feature } from '../../lib/cluster/model';
 import { destinationName } from '../../lib/cluster/need';
 import { SOFTWARE } from '../../lib/cluster/software';
-import { RULE_IDS } from '../../lib/findings/finding';
-import { LIVE_RULE_IDS } from '../../lib/live/rules/casebook';
+import { CATALOGUE, isRuleOfApps } from '../../lib/findings/catalogue';
 import { synthesizeExample } from '../examples-synth';
+
+const RULE_IDS = Object.keys(CATALOGUE).filter(isRuleOfApps);
+const LIVE_RULE_IDS = Object.keys(CATALOGUE).filter((id) => !isRuleOfApps(id));
 
 const ROOT = join(__dirname, '..', '..');
 const read = (file) => readFileSync(join(ROOT, file), 'utf8').replace(/\r\n/g, '\n');

@@ -3,12 +3,12 @@ import { Aspects, Stage } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { ClusterChecks } from '../../lib';
-import { findingOf, RuleId } from '../../lib/findings/finding';
-import { describeCrash, internalError } from '../../lib/findings/rules/internal-error';
+import { internalError } from '../../lib/findings/internal-error';
+import { recordOf } from '../../lib/findings/render';
 import { ANYWHERE, DATA, lookupContext, SIX, TestApp } from '../support/app';
 import { bareCluster } from '../support/stock';
 
-const APPS: Record<Exclude<RuleId, 'internal-error'>, (t) => unknown> = {
+const APPS: Record<string, (t) => unknown> = {
   'no-egress': (t) => t.cluster({ vpc: t.vpc(['edge', 'work', 'data']), vpcSubnets: [{ subnetGroupName: 'work' }, ...DATA] }),
   'traffic-blocked': (t) => t.endpoints(t.cluster({ vpc: t.vpc(['edge', 'work']) }).vpc, ['eks'], { open: false }),
   'needs-internet': (t) => t.privateCluster(SIX).addHelmChart('Metrics', { chart: 'metrics', repository: 'https://charts.example.com' }),
@@ -29,8 +29,8 @@ const APPS: Record<Exclude<RuleId, 'internal-error'>, (t) => unknown> = {
   },
 };
 
-export function exampleOf(rule: RuleId) {
-  if (rule === 'internal-error') return findingOf(internalError, describeCrash(new Error('…')));
+export function exampleOf(rule: string) {
+  if (rule === 'internal-error') return recordOf(internalError(new Error('…')));
   const t = new TestApp({ context: lookupContext('vpc-0123', 'Isolated') });
   APPS[rule](t);
   return t.synth().findings.find((finding) => finding.rule === rule);

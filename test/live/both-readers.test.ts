@@ -8,7 +8,8 @@ import { REGION } from './cluster';
 import { VerifiedFargateClusterProps } from '../../lib';
 import { assess } from '../../lib/cluster/assessment';
 import { CLUSTER_GROUP, NETWORK_TYPE } from '../../lib/deploy/properties';
-import { judge } from '../../lib/findings';
+import { findingsOf } from '../../lib/findings';
+import { recordOf } from '../../lib/findings/render';
 import { readStepInput } from '../../lib/formats/step-input/read';
 import { describeVpc, ec2Client } from '../../lib/live/describe';
 import { toNetwork } from '../../lib/live/to-network';
@@ -79,7 +80,7 @@ describeWith([motoLab], 'both readers', () => {
     const { description, failures } = await describeVpc(ec2Client({ region: REGION }), VpcId, { firstCallMs: 30_000, restMs: 30_000 });
     const network = { ...toNetwork(description), ownerId: ACCOUNT };
     const securityGroups = [...network.securityGroups, clusterGroup(CLUSTER_GROUP)];
-    const live = judge(assess(readStepInput({ Input })!.cluster, { ...network, securityGroups }));
+    const live = findingsOf(assess(readStepInput({ Input })!.cluster, { ...network, securityGroups })).map((finding) => recordOf(finding));
     expect(failures).toEqual([]);
 
     // Synth knows a resource by its construct path, and EC2 by its ID.

@@ -6,7 +6,8 @@ import { DESCRIPTION } from './description';
 import { assess } from '../../lib/cluster/assessment';
 import { DESCRIBE_ACTIONS } from '../../lib/deploy/describe-actions';
 import { CLUSTER_GROUP } from '../../lib/deploy/properties';
-import { judge } from '../../lib/findings';
+import { findingsOf } from '../../lib/findings';
+import { recordOf } from '../../lib/findings/render';
 import { makeSnapshot, readSnapshot, snapshotKey } from '../../lib/live/snapshot';
 import { toNetwork } from '../../lib/live/to-network';
 import { Network } from '../../lib/network/model';
@@ -15,8 +16,9 @@ import { clusterGroup } from '../../lib/network/security-groups';
 /** Users have committed files like this one. Never edit it: add another for a new version. */
 const versionOne = () => JSON.parse(readFileSync(join(__dirname, 'snapshot-v1.json'), 'utf8'));
 
-const findingsOf = (network: Network) =>
-  judge(assess(fargateCluster(['subnet-a', 'subnet-b']), { ...network, securityGroups: [...network.securityGroups, clusterGroup(CLUSTER_GROUP)] }));
+const recordsOf = (network: Network) =>
+  findingsOf(assess(fargateCluster(['subnet-a', 'subnet-b']), { ...network, securityGroups: [...network.securityGroups, clusterGroup(CLUSTER_GROUP)] }))
+    .map((finding) => recordOf(finding));
 
 function edited(path: string, value: unknown) {
   const snapshot = versionOne();
@@ -40,7 +42,7 @@ test('the manual lists the rights that a snapshot needs', () => {
 test('a snapshot of version 1 loads whole, and gives its verdicts', () => {
   const result = readSnapshot(versionOne());
   expect(result).toEqual({ snapshot: versionOne() });
-  expect(findingsOf((result as any).snapshot.network).filter(({ level }) => level === 'warning'))
+  expect(recordsOf((result as any).snapshot.network).filter(({ level }) => level === 'warning'))
     .toMatchObject([{ rule: 'no-egress', subnets: ['subnet-b'], services: ['ecr.api', 'ecr.dkr', 'eks', 'lambda'] }]);
 });
 
@@ -79,7 +81,7 @@ test('no edit that still loads crashes the engine', () => {
     const result = readSnapshot(edited(path, value));
     if ('snapshot' in result) {
       loaded++;
-      findingsOf(result.snapshot.network);
+      recordsOf(result.snapshot.network);
     }
   }), { seed: 1, numRuns: 2_000 });
   expect(loaded).toBeGreaterThan(200);

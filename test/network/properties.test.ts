@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { assess } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
-import { judge } from '../../lib/findings';
+import { findingsOf } from '../../lib/findings';
+import { recordOf } from '../../lib/findings/render';
 import { hide } from '../../lib/network/hide';
 import { cidrs, clusters, networks, portRanges, SEEDED } from '../support/random-network';
 
@@ -13,6 +14,8 @@ function expectNoChange(cluster, before, after, from, to) {
   const now = verdicts(cluster, after);
   expect([...verdicts(cluster, before)].filter(([path, verdict]) => from.includes(verdict) && to.includes(now.get(path)))).toEqual([]);
 }
+
+const messagesFor = (cluster, network) => findingsOf(assess(cluster, network)).map((finding) => recordOf(finding));
 
 test('the random networks give every verdict often', () => {
   const all = fc.sample(fc.tuple(clusters, networks), SEEDED).flatMap(([cluster, network]) => [...verdicts(cluster, network).values()]);
@@ -47,7 +50,7 @@ test('the order of resources never matters', () => {
     return typeof value === 'object' ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, reversed(item, name)])) : value;
   };
   fc.assert(fc.property(clusters, networks, (cluster, network) =>
-    expect(judge(assess(cluster, reversed(network)))).toEqual(judge(assess(cluster, network)))), SEEDED);
+    expect(messagesFor(cluster, reversed(network))).toEqual(messagesFor(cluster, network))), SEEDED);
 });
 
 test('opening a rule never closes a path', () => {

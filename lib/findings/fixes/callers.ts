@@ -1,15 +1,16 @@
 // The fixes that change a caller, and not the network.
-import { allOf, forResources, subnetsSetting, Wordings } from './reader';
+import { allOf, forResources, subnetsSetting } from './reader';
 import { Path } from '../../cluster/assessment';
 import { callerName } from '../../cluster/callers';
 import { Caller, CallerKind, Cluster } from '../../cluster/model';
 import { subnetsIn } from '../../cluster/paths';
-import { Subnet } from '../../network/model';
+import { Reader, Subnet } from '../../network/model';
 import { unique } from '../../util/collections';
+import { fix, Fix } from '../finding';
 import { listed, namesOf } from '../phrases';
 
 /** EKS does not let the subnets of a profile or of a managed node group change. */
-const OWN_SUBNETS: Partial<Record<CallerKind, Wordings>> = {
+const OWN_SUBNETS: Partial<Record<CallerKind, Record<Reader, string>>> = {
   'fargate-pods': { l2: 'the subnetSelection', template: 'the Subnets', aws: 'the subnets of a replacement' },
   'managed-nodes': { l2: 'the subnets', template: 'the Subnets', aws: 'the subnets of a replacement' },
   'self-managed-nodes': { l2: 'the vpcSubnets', template: 'the VPCZoneIdentifier', aws: 'the subnets' },
@@ -27,26 +28,29 @@ export function subnetsSettingOf(caller: Caller, cluster: Cluster): string | und
   return own ? `${own[caller.reader ?? cluster.reader ?? 'l2']} of ${ownerOf(caller)}` : subnetsSetting(cluster);
 }
 
-export function setHttpsProxy(paths: Path[]): string[] {
+export function setHttpsProxy(paths: Path[]): Fix[] {
   if (!paths.every(({ caller }) => caller.hasOnlyHttpProxy)) return [];
-  return [`set https_proxy too for ${listed(unique(paths.map(({ caller }) => callerName(caller))))}, because HTTPS calls do not use http_proxy`];
+  return [fix(`set https_proxy too for ${listed(unique(paths.map(({ caller }) => callerName(caller))))}, because HTTPS calls do not use http_proxy`)];
 }
 
-export const assignPublicAddresses = (subnets: Subnet[]): string => forResources(subnets, (alike) => ({
+export const assignPublicAddresses = (subnets: Subnet[]): Fix => forResources(subnets, (alike) => ({
   l2: `set mapPublicIpOnLaunch: true in the subnetConfiguration of ${namesOf(alike)}`,
   template: `set MapPublicIpOnLaunch: true on ${namesOf(alike)}`,
   aws: `turn on MapPublicIpOnLaunch for ${namesOf(alike)}`,
 }));
 
 /** Nodes in a public subnet need only a public address. Functions and Fargate pods cannot have one. */
-export function givePublicAddresses(paths: Path[]): string[] {
+export function givePublicAddresses(paths: Path[]): Fix[] {
   if (paths.some(({ caller }) => caller.publicIp === undefined)) return [];
   const followSubnet = paths.filter(({ caller }) => caller.publicIp === 'subnet-default');
-  const decline = paths.filter(({ caller }) => caller.publicIp === 'no' && OWN_SUBNETS[caller.kind]).map(({ caller }) => caller);
-  return [allOf([
-    ...followSubnet.length > 0 ? [assignPublicAddresses(subnetsIn(followSubnet))] : [],
-    ...decline.map((caller) => ((caller.reader ?? 'l2') === 'l2' && caller.kind === 'self-managed-nodes'
-      ? `set associatePublicIpAddress: true on ${ownerOf(caller)}`
-      : `set AssociatePublicIpAddress: true in the launch template or launch configuration of ${ownerOf(caller)}`)),
-  ])];
+  const edits = paths.filter(({ caller }) => caller.publicIp === 'no' && OWN_SUBNETS[caller.kind]).map(({ caller }) => associateAddress(caller));
+  if (followSubnet.length > 0) edits.unshift(assignPublicAddresses(subnetsIn(followSubnet)));
+  return [allOf(edits)];
+}
+
+function associateAddress(caller: Caller): Fix {
+  const hasProp = (caller.reader ?? 'l2') === 'l2' && caller.kind === 'self-managed-nodes';
+  return fix(hasProp
+    ? `set associatePublicIpAddress: true on ${ownerOf(caller)}`
+    : `set AssociatePublicIpAddress: true in the launch template or launch configuration of ${ownerOf(caller)}`);
 }

@@ -8,6 +8,7 @@ import { Access } from '../../network/policy';
 import { ALL_EPHEMERAL } from '../../network/ports';
 import { isKnown, replaceSymbols } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
+import { fix, Fix } from '../finding';
 import { groupPhrase, listed, portsPhrase } from '../phrases';
 
 const cidrsIn = (causes: { cidrs: string[] }[]) => unique(causes.flatMap(({ cidrs }) => cidrs)).sort();
@@ -16,14 +17,21 @@ const cidrsIn = (causes: { cidrs: string[] }[]) => unique(causes.flatMap(({ cidr
 const groupToEdit = (groups: SecurityGroup[] = []): SecurityGroup | undefined => groups.find(({ reader }) => reader) ?? groups[0];
 
 /** We suggest a CIDR range. A rule that names the caller's security group often makes a dependency cycle, because a cluster waits for its whole VPC. */
-function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-ingress'][], cluster: Cluster): string {
+function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-ingress'][], cluster: Cluster): Fix {
   const [method, preposition] = direction === 'Ingress' ? ['allowFrom', 'from'] : ['allowTo', 'to'];
-  const [cidrs, [{ port }]] = [cidrsIn(causes), causes];
+  const cidrs = cidrsIn(causes);
+  const [{ port }] = causes;
   const calls = listed(cidrs.map((cidr) => `connections.${method}(Peer.ipv4('${cidr}'), Port.tcp(${port}))`));
   const rule = `TCP ${port} ${preposition} ${listed(cidrs)}`;
   const wordings = (groups: SecurityGroup[]): Wordings => {
     const names = listed(unique(groups.map(groupPhrase)));
-    return { l2: `call ${calls} on ${names}`, template: `add an AWS::EC2::SecurityGroup${direction} for ${rule} to ${names}`, aws: `allow ${rule} in ${names}` };
+    const commands = unique(groups).flatMap(({ id }) => cidrs.map((cidr) =>
+      ['aws', 'ec2', `authorize-security-group-${direction.toLowerCase()}`, '--group-id', id, '--protocol', 'tcp', '--port', String(port), '--cidr', cidr]));
+    return {
+      l2: `call ${calls} on ${names}`,
+      template: `add an AWS::EC2::SecurityGroup${direction} for ${rule} to ${names}`,
+      aws: fix(`allow ${rule} in ${names}`, ...commands),
+    };
   };
   const toEdit = causes.flatMap(({ groups }) => groupToEdit(groups) ?? []);
   return allOf(groupBy(toEdit, ({ madeByEks }) => madeByEks === 'planned').map((groups) => (groups[0].madeByEks === 'planned'
@@ -31,15 +39,13 @@ function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-in
     : forResources(groups, wordings))));
 }
 
-function addAclEntry(causes: Filters['acl'][]): string {
+function addAclEntry(causes: Filters['acl'][]): Fix {
   return allOf(groupBy(causes, ({ acl, direction, traffic, ports }) => `${acl.id} ${direction} ${traffic === 'replies' || ports}`).map((alike) => {
     const [{ acl, direction, traffic, ports }] = alike;
     const firstDeny = Math.min(...alike.map(({ entry }) => entry?.number ?? Infinity));
-    const rule = [
-      `${direction} ${portsPhrase(traffic === 'replies' ? ALL_EPHEMERAL : ports)}`,
-      `${direction === 'inbound' ? 'from' : 'to'} ${listed(cidrsIn(alike))}`,
-      ...Number.isFinite(firstDeny) ? [`before rule ${firstDeny}`] : [],
-    ].join(' ');
+    const peers = `${direction === 'inbound' ? 'from' : 'to'} ${listed(cidrsIn(alike))}`;
+    const position = Number.isFinite(firstDeny) ? ` before rule ${firstDeny}` : '';
+    const rule = `${direction} ${portsPhrase(traffic === 'replies' ? ALL_EPHEMERAL : ports)} ${peers}${position}`;
     return forResource(acl, {
       l2: `allow ${rule} with addEntry() on ${acl.name}`,
       template: `allow ${rule} with an AWS::EC2::NetworkAclEntry in ${acl.name}`,
@@ -55,7 +61,7 @@ function statementFor({ action, otherActions = [], bucket }: Access, { region }:
   return replaceSymbols(`${listed([action, ...otherActions])} on the resource ${resource}`, () => '*');
 }
 
-function allowCalls(causes: Filters['endpoint-policy'][], cluster: Cluster): string {
+function allowCalls(causes: Filters['endpoint-policy'][], cluster: Cluster): Fix {
   return allOf(groupBy(causes, ({ endpoint }) => endpoint.id).map((alike) => {
     const [{ endpoint }] = alike;
     const calls = unique(alike.map(({ access }) => statementFor(access, cluster))).sort().join(', and ');
@@ -69,7 +75,7 @@ function allowCalls(causes: Filters['endpoint-policy'][], cluster: Cluster): str
   }));
 }
 
-const FIXES: { [Code in keyof Filters]: (causes: Filters[Code][], cluster: Cluster) => string } = {
+const FIXES: { [Code in keyof Filters]: (causes: Filters[Code][], cluster: Cluster) => Fix } = {
   'group-egress': (causes, cluster) => addGroupRule('Egress', causes, cluster),
   'group-ingress': (causes, cluster) => addGroupRule('Ingress', causes, cluster),
   'acl': addAclEntry,
@@ -79,5 +85,5 @@ const FIXES: { [Code in keyof Filters]: (causes: Filters[Code][], cluster: Clust
 const fixOf = <Code extends keyof Filters>(causes: Coded<Filters, Code>[], cluster: Cluster) => FIXES[causes[0].code](causes, cluster);
 
 /** The edits that open all of these filters. */
-export const openFilters = (causes: Filter[], cluster: Cluster): string =>
+export const openFilters = (causes: Filter[], cluster: Cluster): Fix =>
   allOf(groupBy(causes, (cause) => `${cause.code} ${'port' in cause && cause.port}`).map((alike) => fixOf(alike, cluster)));

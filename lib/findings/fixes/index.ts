@@ -1,48 +1,70 @@
-// Chooses the fixes for blocked paths, and puts first what the subnets that work do.
+// Chooses the fixes for blocked paths, and puts first what the subnets that work do. Synth, the checks at deploy and `diagnose` all ask here.
+import { allowAddresses, turnOnPrivateAccess } from './api-access';
 import { givePublicAddresses, setHttpsProxy, subnetsSettingOf } from './callers';
-import { useExistingEndpoints } from './endpoints';
+import { useCopies } from './copies';
+import { addEndpoints, useExistingEndpoints } from './endpoints';
 import { openFilters } from './filters';
+import { allOf } from './reader';
 import { followsNeighbour, mendRoutes, workingNeighbour } from './routes';
 import { Assessment, Path } from '../../cluster/assessment';
 import { subnetsIn } from '../../cluster/paths';
 import { DeadEnd } from '../../network/obstacle';
 import { groupBy, unique } from '../../util/collections';
+import { fix, Fix } from '../finding';
 import { listed, namesOf } from '../phrases';
 
 const obstaclesIn = (paths: Path[]) => paths.flatMap(({ trace }) => trace.obstacle ?? []);
 
-/** The options for paths that lead nowhere. `alternatives` are the rule's own options, which do without a route to the internet. */
-export function fixesForDeadEnds(paths: Path[], assessment: Assessment, alternatives: string[]): string[] {
-  const deadEnds = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'no-route' || obstacle.kind === 'maybe-no-route' ? [obstacle] : []));
+/** @param paths Either filters stop them all, or they all go to one kind of destination. */
+export function fixesForPaths(paths: Path[], assessment: Assessment): Fix[] {
+  const { cluster } = assessment;
+  const filters = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'filter' ? [obstacle.cause, ...obstacle.further] : []));
+  if (filters.length > 0) return [openFilters(filters, cluster)];
+  switch (paths[0].need.destination.kind) {
+    case 'service': return fixesForDeadEnds(paths, assessment, [addEndpoints(assessment, paths)]);
+    case 'internet': return fixesForDeadEnds(paths, assessment, [useCopies(paths, cluster)]);
+    case 'api': return [turnOnPrivateAccess(cluster), ...openThePublicPath(paths, assessment)];
+  }
+}
+
+function openThePublicPath(paths: Path[], assessment: Assessment): Fix[] {
+  const refusals = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'api-access' ? [obstacle.cause] : []));
+  const deadEnds = paths.filter(({ trace }) => trace.obstacle?.kind === 'no-route');
+  const routeFixes = deadEnds.length > 0 ? fixesForDeadEnds(deadEnds, assessment, []) : [];
+  return refusals.length === 0 ? routeFixes : [allOf([allowAddresses(refusals, assessment.cluster), ...routeFixes.slice(0, 1)])];
+}
+
+/** @param alternatives The options that do without a route to the internet. */
+function fixesForDeadEnds(paths: Path[], assessment: Assessment, alternatives: Fix[]): Fix[] {
+  const deadEnds = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'no-route' ? [obstacle] : []));
   const causes = deadEnds.map(({ cause }) => cause);
   const neighbour = workingNeighbour(assessment);
   // The app has what these paths need, so to add it once more would not help.
   if (causes.some(({ code }) => code === 'deployed-later')) return [mendRoutes(causes, neighbour)];
   if (causes.every(({ code }) => code === 'no-public-address')) return fixesInPublicSubnets(paths, causes, assessment, alternatives);
-  const endpoints = useExistingEndpoints(deadEnds.map(({ endpointGap }) => endpointGap));
-  const first = [...endpoints ? [endpoints] : [], ...setHttpsProxy(paths)];
-  const [routes, others] = [mendRoutes(causes, neighbour), [...leaveOut(paths, assessment), ...alternatives]];
+  const first = [...useExistingEndpoints(deadEnds.map(({ endpointGap }) => endpointGap)), ...setHttpsProxy(paths)];
+  const routes = mendRoutes(causes, neighbour);
+  const others = [...leaveOut(paths, assessment), ...alternatives];
   // Most VPCs have a NAT gateway somewhere, so one that only other workloads use says little about what this cluster should do.
-  const isTheCustom = followsNeighbour(causes, neighbour) && (neighbour?.isOfCluster || neighbour?.isUnused || neighbour?.target.kind !== 'nat');
+  const isTheCustom = neighbour && causes.some(followsNeighbour) && (neighbour.isOfCluster || neighbour.isUnused || neighbour.target.kind !== 'nat');
   const wasMeantToWork = causes.every(({ code }) => code !== 'no-internet-route' && code !== 'no-public-address');
   return isTheCustom || wasMeantToWork ? [...first, routes, ...others] : [...first, ...others, routes];
 }
 
 /** The callers are in public subnets, and have no public address. To keep them private is safer than to give them one. */
-function fixesInPublicSubnets(paths: Path[], causes: DeadEnd[], assessment: Assessment, alternatives: string[]): string[] {
+function fixesInPublicSubnets(paths: Path[], causes: DeadEnd[], assessment: Assessment, alternatives: Fix[]): Fix[] {
   // EKS refuses a managed node group in such a subnet, even if endpoints serve its calls.
   const isRefused = paths.some(({ caller, subnet }) => caller.kind === 'managed-nodes' && subnet.assignsPublicIp === false);
-  const [leave, addresses] = [leaveOut(paths, assessment), givePublicAddresses(paths)];
-  const [neighbour, others] = [workingNeighbour(assessment), isRefused ? [] : alternatives];
+  const others = isRefused ? [] : alternatives;
+  const addresses = givePublicAddresses(paths);
+  const leave = leaveOut(paths, assessment);
   if (leave.length > 0) return [...leave, ...addresses, ...others];
+  const neighbour = workingNeighbour(assessment);
   return neighbour ? [...addresses, mendRoutes(causes, neighbour), ...others] : [...addresses, ...others, mendRoutes(causes, neighbour)];
 }
 
-export const fixForFilters = (paths: Path[], { cluster }: Assessment): string =>
-  openFilters(obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'filter' ? [obstacle.cause, ...obstacle.further] : [])), cluster);
-
 /** This option is offered only if the callers have other subnets that work, in enough zones for EKS. */
-function leaveOut(paths: Path[], { paths: allPaths, cluster }: Assessment): string[] {
+function leaveOut(paths: Path[], { paths: allPaths, cluster }: Assessment): Fix[] {
   const callers = new Set(paths.map((path) => path.caller));
   const working = groupBy(allPaths.filter((path) => callers.has(path.caller)), (path) => path.subnet.id)
     .filter((own) => own.every((path) => path.trace.verdict === 'open'))
@@ -50,5 +72,5 @@ function leaveOut(paths: Path[], { paths: allPaths, cluster }: Assessment): stri
   if (unique(working.map((subnet) => subnet.zone ?? subnet.id)).length < 2) return [];
   const setting = listed(unique([...callers].flatMap((caller) => subnetsSettingOf(caller, cluster) ?? [])));
   if (setting === '') return [];
-  return [`leave ${subnetsIn(paths).length === 1 ? 'this subnet' : 'these subnets'} out of ${setting}, because ${namesOf(working)} work`];
+  return [fix(`leave ${subnetsIn(paths).length === 1 ? 'this subnet' : 'these subnets'} out of ${setting}, because ${namesOf(working)} work`)];
 }

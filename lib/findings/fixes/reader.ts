@@ -1,21 +1,34 @@
 import { Cluster } from '../../cluster/model';
 import { Named, Reader } from '../../network/model';
-import { groupBy } from '../../util/collections';
+import { groupBy, unique } from '../../util/collections';
+import { fix, Fix } from '../finding';
 
-/** One fix, as an imperative clause, in the terms of each reader. */
-export type Wordings = Record<Reader, string>;
+/** One fix, as an imperative clause, in the terms of each reader. A fix that only an app can be given needs no wording for AWS IDs. */
+export interface Wordings {
+  readonly l2: string;
+  readonly template: string;
+  readonly aws?: string | Fix;
+}
 
-export const forCluster = ({ reader = 'l2' }: Cluster, wordings: Wordings): string => wordings[reader];
+export function wordedFor(reader: Reader, wordings: Wordings): Fix {
+  const wording = wordings[reader] ?? wordings.template;
+  return typeof wording === 'string' ? fix(wording) : wording;
+}
 
-export const forResource = ({ reader = 'aws' }: Named, wordings: Wordings): string => wordings[reader];
+export const forCluster = ({ reader = 'l2' }: Cluster, wordings: Wordings): Fix => wordedFor(reader, wordings);
+
+export const forResource = ({ reader = 'aws' }: Named, wordings: Wordings): Fix => wordedFor(reader, wordings);
 
 /** Words one edit of several resources. Resources that have different readers get a clause each. */
-export const forResources = <T extends Named>(resources: T[], word: (alike: T[]) => Wordings): string =>
+export const forResources = <T extends Named>(resources: T[], word: (alike: T[]) => Wordings): Fix =>
   allOf(groupBy(resources, ({ reader = 'aws' }) => reader).map((alike) => forResource(alike[0], word(alike))));
 
 /** The setting that holds the subnets of the cluster itself. */
 export const subnetsSetting = (cluster: Cluster): string =>
-  forCluster(cluster, { l2: 'vpcSubnets', template: 'ResourcesVpcConfig.SubnetIds', aws: 'the subnets of the cluster' });
+  forCluster(cluster, { l2: 'vpcSubnets', template: 'ResourcesVpcConfig.SubnetIds', aws: 'the subnets of the cluster' }).text;
 
-/** Joins the edits that must all be made. */
-export const allOf = (edits: string[]): string => [...new Set(edits)].join('; and ');
+/** Joins the edits that must all be made. The result has commands only if each edit has, because to run them must end the fault. */
+export function allOf(edits: Fix[]): Fix {
+  const commands = edits.every((edit) => edit.commands?.length) ? edits.flatMap((edit) => edit.commands ?? []) : [];
+  return { text: unique(edits.map(({ text }) => text)).join('; and '), commands };
+}

@@ -9,7 +9,10 @@ import { ALL_EPHEMERAL } from '../../network/ports';
 import { defaultTarget } from '../../network/routes';
 import { Topology } from '../../network/topology';
 import { groupBy, unique } from '../../util/collections';
+import { Command, fix, Fix } from '../finding';
 import { namesOf, subnetsPhrase } from '../phrases';
+
+const ANYWHERE = '0.0.0.0/0';
 
 /** A subnet of the same VPC that has a way out. */
 export interface Neighbour {
@@ -53,28 +56,52 @@ function wayOut([{ nat }]: Routing[], neighbour: Neighbour | undefined): string 
   return neighbour ? `${neighbour.target.name}, as ${neighbour.subnet.name} does` : 'a new NAT gateway in a public subnet';
 }
 
-function addDefaultRoute(causes: Routing[], neighbour: Neighbour | undefined): string {
+/** The option of the AWS CLI for a target, by the prefix of its ID. */
+const TARGET_OPTIONS: Record<string, string | undefined> = { nat: '--nat-gateway-id', tgw: '--transit-gateway-id' };
+
+/** The commands that give each table the neighbour's default route. There are none unless one call does that for each. */
+function routeCommands(action: 'create-route' | 'replace-route', causes: Routing[], neighbour: Neighbour | undefined): Command[] {
+  const { id = '' } = neighbour?.target ?? {};
+  const option = TARGET_OPTIONS[id.split('-')[0]];
+  // Behind a NAT it is the NAT's own subnet that lacks a way out, and the neighbour's route would make a loop.
+  if (!option || causes.some(({ nat, routeTable }) => nat || !routeTable)) return [];
+  return unique(causes.map((cause) => tableOf(cause).id))
+    .map((tableId) => ['aws', 'ec2', action, '--route-table-id', tableId, '--destination-cidr-block', ANYWHERE, option, id]);
+}
+
+function addDefaultRoute(causes: Routing[], neighbour: Neighbour | undefined): Fix {
   return forResources(causes.map(tableOf), (tables) => {
     const edit = `in ${namesOf(tables)}, route 0.0.0.0/0 to ${wayOut(causes, neighbour)}`;
-    return { l2: `${edit}, with addRoute() on the subnet`, template: `${edit}, with an AWS::EC2::Route`, aws: edit };
+    return {
+      l2: `${edit}, with addRoute() on the subnet`,
+      template: `${edit}, with an AWS::EC2::Route`,
+      aws: fix(edit, ...routeCommands('create-route', causes, neighbour)),
+    };
   });
 }
 
-function changeRoute(causes: (Routing & { target: RouteTarget })[], neighbour: Neighbour | undefined): string {
-  return allOf(groupBy(causes, ({ nat }) => nat === undefined).map((alike) =>
-    `in ${namesOf(alike.map(tableOf))}, replace the route to ${namesOf(alike.map(({ target }) => target))} by one to ${wayOut(alike, neighbour)}`));
+function changeRoute(causes: (Routing & { target: RouteTarget })[], neighbour: Neighbour | undefined): Fix {
+  return allOf(groupBy(causes, ({ nat }) => nat === undefined).map((alike) => {
+    const edit = `in ${namesOf(alike.map(tableOf))}, replace the route to ${namesOf(alike.map(({ target }) => target))} by one to ${wayOut(alike, neighbour)}`;
+    // A table that covers the internet with narrower routes needs more than one edit.
+    const areDefaultRoutes = alike.every(({ routeTable, target }) => routeTable?.routes.some((route) => route.target.id === target.id && route.cidr === ANYWHERE));
+    return areDefaultRoutes ? fix(edit, ...routeCommands('replace-route', alike, neighbour)) : fix(edit);
+  }));
 }
 
 const natsIn = (causes: { nat: Named }[]) => causes.map(({ nat }) => nat);
 
 const replaceInPublic = (nats: Named[]) => `replace ${namesOf(nats)} by a NAT gateway in a subnet that routes to an internet gateway`;
 
-const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: Neighbour | undefined) => string } = {
+const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: Neighbour | undefined) => Fix } = {
   'no-internet-route': addDefaultRoute,
   'looked-up-isolated': addDefaultRoute,
   'deployed-later': (causes) => allOf(groupBy(causes, ({ stack }) => stack).map((alike) => {
-    const [{ stack }, names] = [alike[0], namesOf(alike.flatMap(({ resources }) => resources))];
-    return stack ? `move ${names} to stack ${stack}, or to a stack that is deployed before it` : `remove the dependency of ${names} on the cluster and on its callers`;
+    const [{ stack }] = alike;
+    const names = namesOf(alike.flatMap(({ resources }) => resources));
+    return fix(stack
+      ? `move ${names} to stack ${stack}, or to a stack that is deployed before it`
+      : `remove the dependency of ${names} on the cluster and on its callers`);
   })),
   'blackhole': changeRoute,
   'peering': changeRoute,
@@ -82,7 +109,7 @@ const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: N
     l2: `move ${namesOf(nats)} to a subnet that routes to an internet gateway, with natGatewaySubnets on the Vpc`,
     template: `set SubnetId of ${namesOf(nats)} to a subnet that routes to an internet gateway`,
     // A NAT gateway in a table that has a default route is in a private subnet, whose other users need that route.
-    aws: causes.every(({ routeTable }) => routeTable?.routes.every(({ cidr }) => cidr !== '0.0.0.0/0'))
+    aws: causes.every(({ routeTable }) => routeTable?.routes.every(({ cidr }) => cidr !== ANYWHERE))
       ? `in ${namesOf(causes.map(tableOf))}, route 0.0.0.0/0 to an internet gateway; but if that table is meant to be private, ${replaceInPublic(nats)}`
       : replaceInPublic(nats),
   })),
@@ -98,11 +125,12 @@ const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: N
   'source-check': (causes) => forResources(natsIn(causes), (nats) => ({
     l2: `set sourceDestCheck: false on ${namesOf(nats)}`,
     template: `set SourceDestCheck: false on ${namesOf(nats)}`,
-    aws: `turn off the source/destination check of ${namesOf(nats)}`,
+    aws: fix(`turn off the source/destination check of ${namesOf(nats)}`,
+      ...nats.map(({ id }) => ['aws', 'ec2', 'modify-instance-attribute', '--instance-id', id, '--no-source-dest-check'])),
   })),
   // A new default route would cut off whatever needs these subnets to be public.
   'no-public-address': (causes, neighbour) =>
-    `in place of ${namesOf(causes.map(({ subnet }) => subnet))}, use private subnets that route to ${wayOut(causes, neighbour)}`,
+    fix(`in place of ${namesOf(causes.map(({ subnet }) => subnet))}, use private subnets that route to ${wayOut(causes, neighbour)}`),
   'public-access-blocked': (causes) => {
     const subnets = unique(causes.map(({ subnet }) => subnet));
     const exclusion = (what: string) => `add ${what} that allows traffic both ways for ${subnetsPhrase(subnets)}`;
@@ -118,8 +146,8 @@ const fixOf = <Code extends keyof DeadEnds>(causes: Coded<DeadEnds, Code>[], nei
   FIXES[causes[0].code](causes, neighbour);
 
 /** The edits that open all of these dead ends. */
-export const mendRoutes = (causes: DeadEnd[], neighbour: Neighbour | undefined): string =>
+export const mendRoutes = (causes: DeadEnd[], neighbour: Neighbour | undefined): Fix =>
   allOf(groupBy(causes, ({ code }) => code).map((alike) => fixOf(alike, neighbour)));
 
-export const followsNeighbour = (causes: DeadEnd[], neighbour: Neighbour | undefined): boolean =>
-  neighbour !== undefined && mendRoutes(causes, neighbour) !== mendRoutes(causes, undefined);
+/** Whether the fix for this dead end is to do what a working neighbour does. */
+export const followsNeighbour = (cause: DeadEnd): boolean => cause.code === 'no-public-address' || ('routeTable' in cause && !cause.nat);

@@ -1,15 +1,21 @@
-// A rule is registered by one line here. This file must export nothing but rules.
-export { apiUnreachable } from './api-unreachable';
-export { coreDnsUnschedulable } from './coredns-unschedulable';
-export { internalError } from './internal-error';
-export { maybeNoEgress } from './maybe-no-egress';
-export { needsInternet } from './needs-internet';
-export { noCni } from './no-cni';
-export { noEgress } from './no-egress';
-export { notChecked } from './not-checked';
-export { podsCannotStart } from './pods-cannot-start';
-export { subnetUnsuitable } from './subnet-unsuitable';
-export { trafficBlocked } from './traffic-blocked';
-export { unsupportedVersion } from './unsupported-version';
-export { unverified } from './unverified';
-export { vpcDns } from './vpc-dns';
+import { apiUnreachable } from './api-unreachable';
+import { coreDnsUnschedulable } from './coredns-unschedulable';
+import { maybeNoEgress } from './maybe-no-egress';
+import { needsInternet } from './needs-internet';
+import { noCni } from './no-cni';
+import { noEgress } from './no-egress';
+import { outsidersShutOut } from './outsiders-shut-out';
+import { podsCannotStart } from './pods-cannot-start';
+import { subnetUnsuitable } from './subnet-unsuitable';
+import { trafficBlocked } from './traffic-blocked';
+import { unsupportedVersion } from './unsupported-version';
+import { unverified } from './unverified';
+import { vpcDns } from './vpc-dns';
+
+/** `diagnose` runs these too. */
+export const PATH_RULES = [apiUnreachable, maybeNoEgress, needsInternet, noEgress, trafficBlocked];
+
+/** The rules that synth and the Network check run. The note comes after the warnings. */
+export const RULES = [
+  ...PATH_RULES, outsidersShutOut, coreDnsUnschedulable, noCni, podsCannotStart, subnetUnsuitable, unsupportedVersion, vpcDns, unverified,
+];

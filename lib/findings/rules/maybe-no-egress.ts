@@ -3,11 +3,13 @@ import { Destination } from '../../cluster/need';
 import { servicesIn, subnetsIn } from '../../cluster/paths';
 import { isKnown } from '../../network/unknown-text';
 import { unique } from '../../util/collections';
+import { acknowledgementId } from '../catalogue';
+import { fix, Fix } from '../finding';
 import { addEndpoints } from '../fixes/endpoints';
 import { allOf } from '../fixes/reader';
-import { causeLines, isLive } from '../path-lines';
-import { fixLines, headlineAbout, snapshotCommand } from '../phrases';
-import { acknowledgementId, pathRule } from '../rule';
+import { describeCauses, isLive } from '../path-causes';
+import { pathRule } from '../path-rule';
+import { headlineAbout, snapshotCommand } from '../phrases';
 
 const ID = 'maybe-no-egress';
 
@@ -17,39 +19,37 @@ export const maybeNoEgress = pathRule({
   destinations: ['service', 'internet', 'api'],
   covers: ({ trace }) => trace.obstacle?.kind === 'maybe-no-route',
   isEnforced: false,
-  describe: (paths, assessment) => [
+  describe: (paths, assessment) => ({
     ...headlineAbout(subnetsIn(paths), (subnets) => `${subnets} might not reach what the cluster needs.`),
-    ...causeLines(paths),
     ...isLive(paths) ? adviceWhenLive(paths, assessment) : adviceAtSynth(paths, assessment),
-  ],
+  }),
 });
 
-const adviceAtSynth = (paths: Path[], assessment: Assessment) => [
-  'If nothing else carries these calls, the deployment would hang or pods would stay Pending.',
-  ...howToFindOut(assessment),
-  ...fixLines([ifMissing(paths, assessment), ...ifCentral(paths, assessment), `if the network is right, acknowledge ${acknowledgementId(ID)}`]),
-];
+const adviceAtSynth = (paths: Path[], assessment: Assessment) => ({
+  ...describeCauses(paths, ['If nothing else carries these calls, the deployment would hang or pods would stay Pending.', ...howToFindOut(assessment)]),
+  fixes: [ifMissing(paths, assessment), ...ifCentral(paths, assessment), fix(`if the network is right, acknowledge ${acknowledgementId(ID)}`)],
+});
 
-const adviceWhenLive = (paths: Path[], assessment: Assessment) => [
-  'If nothing else carries these calls, that is why nodes or pods there do not start.',
-  ...fixLines([ifMissing(paths, assessment), 'if another network should carry them, have its owners check its routes, endpoints and DNS']),
-];
+const adviceWhenLive = (paths: Path[], assessment: Assessment) => ({
+  ...describeCauses(paths, ['If nothing else carries these calls, that is why nodes or pods there do not start.']),
+  fixes: [ifMissing(paths, assessment), fix('if another network should carry them, have its owners check its routes, endpoints and DNS')],
+});
 
-function ifMissing(paths: Path[], assessment: Assessment): string {
+function ifMissing(paths: Path[], assessment: Assessment): Fix {
   const edits: Record<Destination['kind'], string> = {
-    service: `if the endpoints are missing, ${addEndpoints(assessment, paths)}`,
+    service: `if the endpoints are missing, ${addEndpoints(assessment, paths).text}`,
     internet: 'if there is no way out, install each chart and image from a copy in ECR in this region',
     api: 'if there is no way out, turn on private access to the Kubernetes API',
   };
-  return allOf(unique(paths.map(({ need }) => need.destination.kind)).map((kind) => edits[kind]));
+  return allOf(unique(paths.map(({ need }) => need.destination.kind)).map((kind) => fix(edits[kind])));
 }
 
-function ifCentral(paths: Path[], { cluster: { repairableBy, centralEndpoints = [] } }: Assessment): string[] {
+function ifCentral(paths: Path[], { cluster: { repairableBy, centralEndpoints = [] } }: Assessment): Fix[] {
   const mayBeCentral = ({ trace: { obstacle } }: Path) => obstacle?.kind === 'maybe-no-route' && obstacle.endpointGap?.code === 'central-endpoints';
   if (!repairableBy || !paths.every(mayBeCentral)) return [];
   const services = [...centralEndpoints, ...servicesIn(paths)].sort().map((service) => `'${service}'`).join(', ');
   const where = repairableBy === 'cluster' ? 'the cluster' : 'a ClusterPreflight for this cluster';
-  return [`if the endpoints are central, set centralEndpoints: [${services}] on ${where}`];
+  return [fix(`if the endpoints are central, set centralEndpoints: [${services}] on ${where}`)];
 }
 
 function howToFindOut({ network, cluster }: Assessment): string[] {

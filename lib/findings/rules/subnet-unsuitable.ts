@@ -5,29 +5,31 @@ import { Subnet } from '../../network/model';
 import { defaultTarget, isPublic, seesAllRoutes } from '../../network/routes';
 import { Topology } from '../../network/topology';
 import { groupBy, latestBy, unique } from '../../util/collections';
+import { Finding, fix, Fix } from '../finding';
 import { assignPublicAddresses, ownerOf, subnetsSettingOf } from '../fixes/callers';
 import { allOf, forResources, subnetsSetting } from '../fixes/reader';
-import { fixLines, headlineAbout, listed, namesOf } from '../phrases';
-import { Case, rule } from '../rule';
+import { headlineAbout, listed, namesOf } from '../phrases';
+import { Rule } from '../rule';
 
 const ID = 'subnet-unsuitable';
 
 const { barredZoneIds, minimumFreeAddresses, freeAddressesInEachZone } = DATED_FACTS;
 
 /** EKS will refuse the subnets: https://docs.aws.amazon.com/eks/latest/userguide/network-reqs.html */
-export const subnetUnsuitable = rule({ id: ID, level: 'warning', readsVpc: true, hasParts: true, find });
+export const subnetUnsuitable: Rule<Assessment, Finding> = { id: ID, check };
 
 interface Refusal {
+  readonly code: string;
   readonly subnets: Subnet[];
   /** What EKS refuses the subnets for. The default is the cluster. */
   readonly user?: string;
-  /** A clause that ends with a full stop. */
+  /** A clause. */
   readonly cause: string;
-  readonly fixes: string[];
+  readonly fixes: Fix[];
   readonly isEnforced: boolean;
 }
 
-function find({ cluster, network, acknowledgements }: Assessment): Case[] {
+function check({ cluster, network, acknowledgements }: Assessment): Finding[] {
   const vpc = Topology.of(network);
   const subnets = cluster.controlPlane?.subnetIds.map((id) => vpc.subnet(id)) ?? [];
   const refusals = [
@@ -36,17 +38,17 @@ function find({ cluster, network, acknowledgements }: Assessment): Case[] {
     ...fewAddresses(subnets, cluster, vpc),
     ...publicProfiles(subnets, cluster, vpc),
     nodesWithoutAddress(cluster, vpc),
-    ...cluster.controlPlane?.isIpv6 ? withoutIpv6(subnets, cluster, vpc) : [],
   ];
+  if (cluster.controlPlane?.isIpv6) refusals.push(...withoutIpv6(subnets, cluster, vpc));
   const isAcknowledged = (subnet: Subnet) => acknowledgements?.acceptsNarrowly(ID, { subnet });
   const parts = refusals.flatMap((refusal) => groupBy(refusal.subnets, isAcknowledged).map((some) => ({ ...refusal, subnets: some })));
-  return parts.map(({ subnets: refused, user = 'the cluster', cause, fixes, isEnforced }) => ({
-    lines: [
-      ...headlineAbout(refused, (which) => `EKS ${isEnforced ? 'will' : 'may'} refuse ${which}.`),
-      `Cause: ${cause}`,
-      `The deployment would then fail to create ${user}, and roll back.`,
-      ...fixLines(fixes),
-    ],
+  return parts.map(({ code, subnets: refused, user = 'the cluster', cause, fixes, isEnforced }) => ({
+    rule: ID,
+    key: `${code} ${refused.map(({ id }) => id)}`,
+    ...headlineAbout(refused, (which) => `EKS ${isEnforced ? 'will' : 'may'} refuse ${which}.`),
+    causes: [{ text: cause }],
+    explanation: [`The deployment would then fail to create ${user}, and roll back.`],
+    fixes,
     subnets: refused,
     isEnforced,
     isAcknowledged: isAcknowledged(refused[0]),
@@ -57,9 +59,10 @@ function oneZone(subnets: Subnet[], cluster: Cluster): Refusal {
   const zones = unique(subnets.map((subnet) => subnet.zone ?? subnet.zoneId));
   const isInOneZone = zones.length === 1 && zones[0] !== undefined;
   return {
+    code: 'one zone',
     subnets: isInOneZone && !cluster.controlPlane?.onOutpost ? subnets : [],
-    cause: 'a cluster needs subnets in two Availability Zones, and these are all in one.',
-    fixes: [`add a subnet in another zone to ${subnetsSetting(cluster)}`],
+    cause: 'a cluster needs subnets in two Availability Zones, and these are all in one',
+    fixes: [fix(`add a subnet in another zone to ${subnetsSetting(cluster)}`)],
     isEnforced: true,
   };
 }
@@ -71,9 +74,10 @@ const mayHoldACluster = ({ network }: Topology) =>
 function barredZones(subnets: Subnet[], cluster: Cluster, vpc: Topology): Refusal {
   const barred = subnets.filter(({ zoneId = '' }) => barredZoneIds.includes(zoneId));
   return {
+    code: 'barred zone',
     subnets: barred,
-    cause: `EKS places no control plane in zone ${listed(unique(barred.map(({ zoneId = '' }) => zoneId)))}.`,
-    fixes: [`replace these subnets in ${subnetsSetting(cluster)} by subnets in another zone`],
+    cause: `EKS places no control plane in zone ${listed(unique(barred.map(({ zoneId = '' }) => zoneId)))}`,
+    fixes: [fix(`replace these subnets in ${subnetsSetting(cluster)} by subnets in another zone`)],
     isEnforced: !mayHoldACluster(vpc),
   };
 }
@@ -83,12 +87,13 @@ function fewAddresses(subnets: Subnet[], cluster: Cluster, vpc: Topology): Refus
   const hasFewerThan = (count: number) => ({ freeAddresses = Infinity }: Subnet) => freeAddresses < count;
   const fullZones = groupBy(subnets, ({ zone }) => zone).filter((inZone) => inZone.every(hasFewerThan(freeAddressesInEachZone)));
   const fatal = mayHoldACluster(vpc) ? [] : fullZones.flat();
-  const fixes = ['free some addresses', `choose larger subnets for ${subnetsSetting(cluster)}`];
+  const fixes = [fix('free some addresses'), fix(`choose larger subnets for ${subnetsSetting(cluster)}`)];
   return [
-    { subnets: fatal, cause: `a cluster needs ${freeAddressesInEachZone} free addresses in each of its zones.`, fixes, isEnforced: true },
+    { code: 'full zone', subnets: fatal, cause: `a cluster needs ${freeAddressesInEachZone} free addresses in each of its zones`, fixes, isEnforced: true },
     {
+      code: 'few addresses',
       subnets: subnets.filter(hasFewerThan(minimumFreeAddresses)).filter((subnet) => !fatal.includes(subnet)),
-      cause: `EKS asks for ${minimumFreeAddresses} free addresses in each subnet.`,
+      cause: `EKS asks for ${minimumFreeAddresses} free addresses in each subnet`,
       fixes,
       isEnforced: false,
     },
@@ -110,8 +115,10 @@ function publicProfiles(clusterSubnets: Subnet[], cluster: Cluster, vpc: Topolog
     const ifNoneNamed = clusterSubnets.every(isRefused) ? clusterSubnets : [];
     const refusedFor = (profile: Caller) => (profile.subnetIds ? subnetsOf([profile], vpc).filter(isRefused) : ifNoneNamed);
     const profiles = callersOf(cluster, 'fargate-pods').filter((profile) => refusedFor(profile).length > 0);
-    const edits = profiles.map((profile) => `${profile.subnetIds ? 'select only private subnets in' : 'add private subnets to'} ${subnetsSettingOf(profile, cluster)}`);
+    const edits = profiles.map((profile) =>
+      fix(`${profile.subnetIds ? 'select only private subnets in' : 'add private subnets to'} ${subnetsSettingOf(profile, cluster)}`));
     return {
+      code: isSure ? 'public profile' : 'imported as public',
       subnets: latestBy(profiles.flatMap(refusedFor), ({ id }) => id),
       user: profiles.every(({ detail }) => detail) ? `Fargate ${namesOfCallers(profiles)}` : namesOfCallers(profiles),
       cause,
@@ -121,8 +128,8 @@ function publicProfiles(clusterSubnets: Subnet[], cluster: Cluster, vpc: Topolog
   };
   const isSaidToBePublic = (subnet: Subnet) => subnet.isImportedAsPublic === true && !seesAllRoutes(vpc, subnet) && !defaultTarget(vpc, subnet);
   return [
-    refusalOf((subnet) => isPublic(vpc, subnet), 'Fargate takes no subnet that has a route to an internet gateway.', true),
-    refusalOf(isSaidToBePublic, 'Fargate takes no public subnet. Synth cannot see the routes, but the import of the VPC calls these subnets public.', false),
+    refusalOf((subnet) => isPublic(vpc, subnet), 'Fargate takes no subnet that has a route to an internet gateway', true),
+    refusalOf(isSaidToBePublic, 'Fargate takes no public subnet. Synth cannot see the routes, but the import of the VPC calls these subnets public', false),
   ];
 }
 
@@ -132,10 +139,11 @@ function nodesWithoutAddress(cluster: Cluster, vpc: Topology): Refusal {
   const subnets = subnetsOf(groups, vpc).filter((subnet) => subnet.assignsPublicIp === false && isPublic(vpc, subnet));
   const users = usersOf(groups, subnets);
   return {
+    code: 'no public address',
     subnets,
     user: `${namesOfCallers(users)}, with Ec2SubnetInvalidConfiguration`,
-    cause: 'a managed node group takes a public subnet only if that subnet assigns public IP addresses.',
-    fixes: [assignPublicAddresses(subnets), allOf(users.map((group) => `select only private subnets in ${subnetsSettingOf(group, cluster)}`))],
+    cause: 'a managed node group takes a public subnet only if that subnet assigns public IP addresses',
+    fixes: [assignPublicAddresses(subnets), allOf(users.map((group) => fix(`select only private subnets in ${subnetsSettingOf(group, cluster)}`)))],
     isEnforced: false,
   };
 }
@@ -149,8 +157,9 @@ function withoutIpv6(clusterSubnets: Subnet[], cluster: Cluster, vpc: Topology):
   const unassigned = subnetsOf(groups, vpc).filter(({ hasIpv6, assignsIpv6 }) => hasIpv6 && assignsIpv6 === false);
   return [
     {
+      code: 'no IPv6 range',
       subnets: rangeless,
-      cause: 'an IPv6 cluster needs an IPv6 range on its VPC and on each subnet, and these subnets have none.',
+      cause: 'an IPv6 cluster needs an IPv6 range on its VPC and on each subnet, and these subnets have none',
       fixes: [forResources(rangeless, (alike) => ({
         l2: 'set ipProtocol: IpProtocol.DUAL_STACK on the Vpc, and pass that to the cluster as vpc',
         template: `give the VPC an IPv6 AWS::EC2::VPCCidrBlock, and set Ipv6CidrBlock and AssignIpv6AddressOnCreation: true on ${namesOf(alike)}`,
@@ -159,9 +168,10 @@ function withoutIpv6(clusterSubnets: Subnet[], cluster: Cluster, vpc: Topology):
       isEnforced: false,
     },
     {
+      code: 'no IPv6 assignment',
       subnets: unassigned,
       user: `${namesOfCallers(usersOf(groups, unassigned))}, with Ec2SubnetMissingIpv6Assignment`,
-      cause: 'the nodes of an IPv6 cluster need subnets that assign IPv6 addresses.',
+      cause: 'the nodes of an IPv6 cluster need subnets that assign IPv6 addresses',
       fixes: [forResources(unassigned, (alike) => ({
         l2: `set ipv6AssignAddressOnCreation: true in the subnetConfiguration of ${namesOf(alike)}, and remove any override of it`,
         template: `set AssignIpv6AddressOnCreation: true on ${namesOf(alike)}`,

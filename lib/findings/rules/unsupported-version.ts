@@ -1,42 +1,43 @@
+import { Assessment } from '../../cluster/assessment';
 import { NodeGroup } from '../../cluster/contents';
 import { DATED_FACTS, lacksAmazonLinux2, minorOf } from '../../cluster/dated-facts';
 import { Cluster } from '../../cluster/model';
 import { groupBy } from '../../util/collections';
+import { Finding, fix } from '../finding';
 import { allOf, forCluster, forResources } from '../fixes/reader';
-import { fixLines, namesOf } from '../phrases';
-import { Case, rule } from '../rule';
+import { namesOf } from '../phrases';
+import { Rule } from '../rule';
 
 const { asOf, oldestCreatableVersion, kubectlMinorSkew, lastVersionWithAmazonLinux2 } = DATED_FACTS;
 
-/** These facts age, and the cluster may exist already, so no case is enforced. */
-export const unsupportedVersion = rule({
+/** These facts age, and the cluster may exist already, so this is never enforced. */
+export const unsupportedVersion: Rule<Assessment, Finding> = {
   id: 'unsupported-version',
-  level: 'warning',
-  find: ({ cluster }) => [...retiredVersion(cluster), ...distantKubectl(cluster), ...retiredImages(cluster)],
-});
+  check: ({ cluster }) => [...retiredVersion(cluster), ...distantKubectl(cluster), ...retiredImages(cluster)],
+};
 
-function retiredVersion(cluster: Cluster): Case[] {
+function retiredVersion(cluster: Cluster): Finding[] {
   const isRetired = minorOf(cluster.version) < minorOf(oldestCreatableVersion);
   if (!isRetired) return [];
   const target = `${oldestCreatableVersion} or later`;
   return [{
-    lines: [
-      `EKS no longer creates Kubernetes ${cluster.version} clusters (as of ${asOf}), so a new deployment would fail.`,
-      ...fixLines([forCluster(cluster, { l2: `set version to ${target}`, template: `set Version to ${target}`, aws: `upgrade the cluster to ${target}` })]),
-    ],
+    rule: 'unsupported-version',
+    key: 'cluster',
+    headline: `EKS no longer creates Kubernetes ${cluster.version} clusters (as of ${asOf}), so a new deployment would fail.`,
+    fixes: [forCluster(cluster, { l2: `set version to ${target}`, template: `set Version to ${target}` })],
   }];
 }
 
-function distantKubectl({ version, kubectlVersion }: Cluster): Case[] {
+function distantKubectl({ version, kubectlVersion }: Cluster): Finding[] {
   const minor = minorOf(version);
   const isTooFar = Math.abs(minor - minorOf(kubectlVersion)) > kubectlMinorSkew;
   if (!isTooFar) return [];
   return [{
-    lines: [
-      `The kubectl layer holds kubectl ${kubectlVersion}, which does not support Kubernetes ${version}.`,
-      'kubectl may be at most one minor version from the cluster, so manifests and charts may fail to apply.',
-      ...fixLines([`set kubectlLayer to KubectlV${minor}Layer from @aws-cdk/lambda-layer-kubectl-v${minor}`]),
-    ],
+    rule: 'unsupported-version',
+    key: 'kubectl',
+    headline: `The kubectl layer holds kubectl ${kubectlVersion}, which does not support Kubernetes ${version}.`,
+    explanation: ['kubectl may be at most one minor version from the cluster, so manifests and charts may fail to apply.'],
+    fixes: [fix(`set kubectlLayer to KubectlV${minor}Layer from @aws-cdk/lambda-layer-kubectl-v${minor}`)],
   }];
 }
 
@@ -52,7 +53,7 @@ function successorOf({ imageType = '', instanceTypes = [] }: NodeGroup): string 
   return instanceTypes.some((type) => /^(inf|trn)/.test(type)) ? successor?.replace('NVIDIA', 'NEURON') : successor;
 }
 
-function retiredImages({ version, contents }: Cluster): Case[] {
+function retiredImages({ version, contents }: Cluster): Finding[] {
   const groups = (contents?.hosts ?? []).filter((host) => host.kind === 'nodes')
     .filter((group) => successorOf(group) && lacksAmazonLinux2(group.version ?? version));
   if (groups.length === 0) return [];
@@ -62,15 +63,14 @@ function retiredImages({ version, contents }: Cluster): Case[] {
     return {
       l2: `set amiType: NodegroupAmiType.${successor?.toUpperCase()} on ${namesOf(some)}`,
       template: `set AmiType: ${successor} on ${namesOf(some)}`,
-      aws: `replace ${namesOf(some)} by a node group of the image type ${successor}`,
     };
   }));
-  if (groups.some((group) => group.isDefaultCapacity)) edits.push('turn on the feature flag @aws-cdk/aws-eks:defaultToAL2023, for the default capacity');
+  if (groups.some((group) => group.isDefaultCapacity)) edits.push(fix('turn on the feature flag @aws-cdk/aws-eks:defaultToAL2023, for the default capacity'));
   return [{
-    lines: [
-      `EKS has no Amazon Linux 2 images after Kubernetes ${lastVersionWithAmazonLinux2}.`,
-      `The deployment would fail to create ${namesOf(groups)}, and roll back.`,
-      ...fixLines([allOf(edits)]),
-    ],
+    rule: 'unsupported-version',
+    key: 'images',
+    headline: `EKS has no Amazon Linux 2 images after Kubernetes ${lastVersionWithAmazonLinux2}.`,
+    explanation: [`The deployment would fail to create ${namesOf(groups)}, and roll back.`],
+    fixes: [allOf(edits)],
   }];
 }

@@ -1,5 +1,5 @@
 // Sorts the instances and the nodes into groups, and says how each one fares.
-import { ClusterFacts, Group, Instance, LiveNode, Member, MemberState } from './model';
+import { ClusterFacts, Group, Instance, Issue, LiveNode, Member, MemberState } from './model';
 import { AUTO_MODE_TAG, Compute, JOINED_TAG, TaggedGroup } from './read-compute';
 import { ManagedGroup } from './read-eks';
 import { byId, groupBy, unique } from '../../util/collections';
@@ -127,3 +127,12 @@ export const hasNeverJoined = ({ state, node, instance }: Member): boolean =>
   instance !== undefined && node === undefined && ['absent', 'starting', 'unknown'].includes(state);
 
 export const lacksInstances = ({ desired = 0, members }: Group): boolean => members.length < desired;
+
+/** The health codes of a managed group that say why it launches nothing. */
+const LAUNCH_CODES = new RegExp(`^(${[
+  'AmiIdNotFound', 'AsgInstanceLaunchFailures', 'AutoScalingGroup(InvalidConfiguration|NotFound|OptInRequired)', 'Ec2InstanceTypeDoesNotExist',
+  '(Source)?Ec2LaunchTemplate(NotFound|InvalidConfiguration|MaxLimitExceeded)', 'Ec2SecurityGroupNotFound', 'Ec2Subnet\\w+',
+  'Iam(InstanceProfile|NodeRole)NotFound', '(Iam|Instance)?LimitExceeded', 'InsufficientFreeAddresses',
+].join('|')})$`);
+
+export const launchIssuesOf = (group: Group): Issue[] => (lacksInstances(group) ? group.issues.filter(({ code }) => LAUNCH_CODES.test(code)) : []);

@@ -3,8 +3,9 @@
 import { ControlPlane } from '../../cluster/model';
 import { Selector } from '../../cluster/selectors';
 import { Taint } from '../../cluster/taints';
+import { CoreDnsProblem } from '../../kubernetes/coredns-problem';
 import { State } from '../../kubernetes/coredns-state';
-import { Trouble } from '../../kubernetes/coredns-trouble';
+import { PodProblem } from '../../kubernetes/pod-problem';
 import { Answer } from '../../network/answer';
 import { Network } from '../../network/model';
 
@@ -173,8 +174,8 @@ export interface Addon {
 
 export interface Kubernetes {
   readonly nodes?: LiveNode[];
-  /** It is null if the cluster has no CoreDNS Deployment. `trouble` is present unless every pod is ready. */
-  readonly coreDns?: { readonly state: State; readonly trouble?: Trouble } | null;
+  /** It is null if the cluster has no CoreDNS Deployment. `problem` is present unless every pod is ready. */
+  readonly coreDns?: { readonly state: State; readonly problem?: CoreDnsProblem } | null;
   /** The DaemonSets that install a CNI. */
   readonly cnis?: Cni[];
   /** The role mappings of aws-auth. */
@@ -185,7 +186,7 @@ export interface Cni {
   readonly name: string;
   readonly namespace: string;
   /** Its pod on one node that is not ready. It is null if that node has none, and is not read if no node is in that state. */
-  readonly pod?: { readonly name: string; readonly isReady: boolean; readonly hasOwnRole: boolean; readonly account: string } | null;
+  readonly pod?: { readonly hasOwnRole: boolean; readonly problem?: PodProblem } | null;
 }
 
 export interface Mapping {

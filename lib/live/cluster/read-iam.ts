@@ -3,17 +3,7 @@ import { EvaluationResult, GetInstanceProfileCommand, GetRoleCommand, SimulatePr
 import { Calls } from './calls';
 import { ClusterFacts, Role } from './model';
 import { readAccessEntry, timeOf } from './read-eks';
-
-/** What every node calls with its own role, and what the VPC CNI calls with it unless that has a role of its own. */
-export const NODE_ACTIONS = ['ec2:DescribeInstances', 'ecr:GetAuthorizationToken'];
-export const CNI_ACTIONS = ['ec2:DescribeNetworkInterfaces'];
-
-/** The last part of an ARN, which follows any path. */
-export const nameIn = (arn: string): string => arn.slice(arn.lastIndexOf('/') + 1);
-
-/** STS leaves a role's path out of a caller's identity, and the names of IAM do not depend on case. */
-export const withoutPath = (roleArn: string): string => roleArn.replace(/:role\/.*\//, ':role/');
-export const isSameRole = (a: string, b: string): boolean => withoutPath(a).toLowerCase() === withoutPath(b).toLowerCase();
+import { CNI_ACTIONS, isSameRole, nameIn, NODE_ACTIONS } from '../roles';
 
 /** The result is null if the instance has no profile, or the profile is gone or has no role. */
 export async function readRoleOfProfile(calls: Calls, profileArn: string | undefined): Promise<string | null | undefined> {

@@ -4,9 +4,10 @@ import { ClusterFacts, Cni, Kubernetes, LiveNode } from './model';
 import { parseYaml } from './yaml';
 import { apiTarget, Fault } from '../../connection/check';
 import { ApiError, HttpsClient } from '../../kubernetes/client';
+import { coreDnsProblemOf, EventSource } from '../../kubernetes/coredns-problem';
 import { conditionOf, isReady, observe } from '../../kubernetes/coredns-state';
-import { accountOf, EventSource, troubleOf } from '../../kubernetes/coredns-trouble';
 import { ConfigMap, DaemonSet, Node, Pod } from '../../kubernetes/objects';
+import { whyNotReady } from '../../kubernetes/pod-problem';
 import { Signer, signToken } from '../../kubernetes/token';
 import { isCidr } from '../../network/addresses';
 import { Deadline, SYSTEM_CLOCK } from '../../util/clock';
@@ -96,7 +97,7 @@ async function readCoreDns(client: HttpsClient, events: EventSource): Promise<Ku
   const state = await observe(client);
   if (!state) return null;
   const isSound = state.pods.every(isReady) && state.allPods.filter(isReady).length >= state.deployment.spec.replicas;
-  return { state, trouble: isSound ? undefined : await troubleOf(state, 'maybe', events) };
+  return { state, problem: isSound ? undefined : await coreDnsProblemOf(state, events) };
 }
 
 const KNOWN_CNIS = /^(aws-node|cilium|calico-node|canal|antrea-agent|weave-net|kube-(flannel.*|ovn-cni|router))$/;
@@ -118,7 +119,7 @@ async function readCniPod(client: HttpsClient, events: EventSource, daemonSet: D
   const [pod] = await client.list('list the pods of the CNI', `/api/v1/namespaces/${namespace}/pods`, query, (item: Pod) => item);
   if (!pod) return null;
   const hasOwnRole = (pod.spec.containers ?? []).some(({ env = [] }) => env.some(({ name }) => ROLE_VARIABLES.includes(name)));
-  return { name: pod.metadata.name, isReady: isReady(pod), hasOwnRole, account: await accountOf(pod, events) };
+  return { hasOwnRole, problem: isReady(pod) ? undefined : whyNotReady(pod, await events.listWarnings(pod)) };
 }
 
 const text = v.fallback(v.string(), '');

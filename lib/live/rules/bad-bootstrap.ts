@@ -1,8 +1,11 @@
-import { Casebook, LiveRule } from './casebook';
-import { seenLines, sourceOf, symptomsOf } from './symptoms';
+import { Finding, fix, notChecked, Result, ruledOut } from '../../findings/finding';
 import { listed, namesOf } from '../../findings/phrases';
+import { Rule } from '../../findings/rule';
+import { groupBy, unique } from '../../util/collections';
 import { hasNeverJoined } from '../cluster/groups';
 import { Group, LiveCluster, Member } from '../cluster/model';
+import { sourceOf } from '../phrases';
+import { nodeSymptom } from '../symptoms/symptom';
 
 interface Fault {
   readonly cause: string;
@@ -12,33 +15,38 @@ interface Fault {
 const NODE_CONFIG = 'a NodeConfig for nodeadm that gives the cluster\'s name, apiServerEndpoint, certificateAuthority and cidr';
 
 /** The user data of nodes that never joined does not fit their image, or names another cluster. No message quotes the user data. */
-export const badBootstrap: LiveRule = (cluster, book) => {
+export const badBootstrap: Rule<LiveCluster> = { id: 'bad-bootstrap', check };
+
+function check(cluster: LiveCluster): Result[] {
   const groups = cluster.groups.filter(({ kind, members }) => kind !== 'auto-mode' && members.some(hasNeverJoined) && !isOnlyGrowing(members));
-  const fitting: Group[] = [];
-  for (const group of groups) {
+  const faults = groups.flatMap((group) => {
     const fault = wrongCluster(group, cluster) ?? wrongForImage(group) ?? byConsole(group);
-    if (fault) warn(group, fault, cluster, book);
-    else if (isKnownToFit(group)) fitting.push(group);
-    else book.gaps.push(`Could not check that the user data of ${group.name} fits its image, because one of them is custom or was not read.`);
-  }
-  book.ruleOut(fitting, `The user data of ${namesOf(fitting)} fits the image, and names no other cluster.`);
-};
+    return fault ? [{ ...fault, group }] : [];
+  });
+  const others = groups.filter((group) => !faults.some((fault) => fault.group === group));
+  const fitting = others.filter(isKnownToFit);
+  return [
+    ...groupBy(faults, ({ cause }) => cause).map((alike) => describe(alike.map(({ group }) => group), alike[0], cluster)),
+    ...others.filter((group) => !isKnownToFit(group))
+      .map(({ name }) => notChecked(`Could not check that the user data of ${name} fits its image, because one of them is custom or was not read.`)),
+    ...ruledOut(fitting, `The user data of ${namesOf(fitting)} fits the image, and names no other cluster.`),
+  ];
+}
 
 /** Where nodes are Ready, a new instance gets its time to join, whatever we make of its user data. */
 const isOnlyGrowing = (members: Member[]) => members.some(({ state }) => state === 'ready') && !members.some(({ state }) => state === 'absent');
 
-function warn(group: Group, { cause, edit }: Fault, { name, isIpv6 }: LiveCluster, book: Casebook) {
+function describe(groups: Group[], { cause, edit }: Fault, { name, isIpv6 }: LiveCluster): Finding {
   const query = `cluster.[name,endpoint,certificateAuthority.data,kubernetesNetworkConfig.serviceIpv${isIpv6 ? 6 : 4}Cidr]`;
-  book.warn('bad-bootstrap', {
-    explains: [group],
-    lines: [
-      `The user data of ${group.name} cannot join its instances to this cluster.`,
-      ...seenLines(symptomsOf(group)),
-      `Cause: on ${group.sampleId}, ${cause}.`,
-      `Fix: in the user data of its ${sourceOf(group)}, ${edit}; and replace the instances.`,
-      `To see the cluster's values, run: ${book.commands.aws('eks', 'describe-cluster', '--name', name, '--query', query)}`,
-    ],
-  });
+  return {
+    rule: 'bad-bootstrap',
+    key: cause,
+    headline: `The user data of ${namesOf(groups)} cannot join its instances to this cluster.`,
+    causes: [{ text: `on ${listed(groups.flatMap(({ sampleId }) => sampleId ?? []))}, ${cause}` }],
+    fixes: [fix(`in the user data of its ${listed(unique(groups.map(sourceOf)))}, ${edit}; and replace the instances`)],
+    nextSteps: [fix('see the cluster\'s values', ['aws', 'eks', 'describe-cluster', '--name', name, '--query', query])],
+    explains: groups.flatMap(({ members }) => members.filter(hasNeverJoined).map(nodeSymptom)),
+  };
 }
 
 function wrongCluster({ userData }: Group, { name }: LiveCluster): Fault | undefined {

@@ -1,39 +1,35 @@
-import { LiveRule } from './casebook';
-import { seenLines, stateOf, symptomsOf } from './symptoms';
-import { vpcDns as rule } from '../../findings/rules';
+import { lead, remark, Result, ruledOut } from '../../findings/finding';
+import { Rule } from '../../findings/rule';
+import { vpcDns as sharedRule } from '../../findings/rules/vpc-dns';
 import { isFailing } from '../cluster/groups';
-import { Group } from '../cluster/model';
+import { Group, LiveCluster } from '../cluster/model';
+import { stateOf } from '../coredns';
+import { nodeSymptom, symptomsOfProfile } from '../symptoms/symptom';
 
 /** The VPC has a DNS attribute off. Where nodes work all the same, as with a resolver of the company's own, that is only a remark. */
-export const vpcDns: LiveRule = (cluster, book) => {
-  const { network, groups, profiles = [], region, account } = cluster;
-  if (!network) return;
+export const vpcDns: Rule<LiveCluster> = { id: 'vpc-dns', check };
+
+/** A node that joined, and fails beside Ready ones, has a trouble of its own. */
+const failsAsAWhole = ({ members }: Group) => members.some(({ state }) => state === 'absent') || !members.some(({ state }) => state === 'ready');
+
+function check(cluster: LiveCluster): Result[] {
+  const { network, groups, profiles = [] } = cluster;
+  if (!network) return [];
   const subjects = [...groups, ...profiles];
-  const [found] = rule.find?.({ cluster: { region, account, reader: 'aws', callers: [] }, network, paths: [] }) ?? [];
-  if (!found) {
-    if (network.dnsSupport && network.dnsHostnames) book.ruleOut(subjects, 'The VPC has DNS support and DNS hostnames on.');
-    if (network.customResolver) {
-      subjects.forEach((subject) => book.addLead(subject, 'The DHCP options may name other DNS servers than Amazon\'s, whose answers were not checked.'));
-    }
-    return;
+  const [finding] = sharedRule.check({ network });
+  if (!finding) {
+    const results = network.dnsSupport && network.dnsHostnames ? ruledOut(subjects, 'The VPC has DNS support and DNS hostnames on.') : [];
+    if (network.customResolver) results.push(lead(subjects, 'The DHCP options may name other DNS servers than Amazon\'s, whose answers were not checked.'));
+    return results;
   }
 
-  // A node that joined, and fails beside Ready ones, has a trouble of its own.
-  const failsAsAWhole = ({ members }: Group) =>
-    members.some(isFailing) && (members.some(({ state }) => state === 'absent') || !members.some(({ state }) => state === 'ready'));
-  const failing = [...groups.filter(failsAsAWhole), ...profiles.filter((profile) => stateOf(profile, cluster) === 'failing')];
   const somethingWorks = groups.some(({ members }) => members.some(({ state }) => state === 'ready' || state === 'presumed'))
     || profiles.some((profile) => stateOf(profile, cluster) === 'working');
-  if (somethingWorks && failing.every((subject) => book.explains(subject))) {
-    book.remarks.push(`${found.lines[0]} Nodes have joined all the same.`);
-    return;
-  }
-  // EC2 changes one attribute in a call, and DNS hostnames need DNS support.
-  const off = [...network.dnsSupport === false ? ['support'] : [], ...network.dnsHostnames === false ? ['hostnames'] : []];
-  const commands = off.map((name) => book.commands.aws('ec2', 'modify-vpc-attribute', '--vpc-id', network.id, `--enable-dns-${name}`));
-  const [headline, ...rest] = found.lines;
-  book.warn('vpc-dns', {
-    explains: somethingWorks ? failing : subjects,
-    lines: [headline, ...seenLines(groups.flatMap(symptomsOf)), ...rest, `To do so, run: ${commands.join(' && ')}`],
-  });
-};
+  const members = groups.filter(failsAsAWhole).flatMap((group) => group.members).filter((member) => !somethingWorks || isFailing(member));
+  const stalled = profiles.filter((profile) => !somethingWorks || stateOf(profile, cluster) === 'failing');
+  return [{
+    ...finding,
+    explains: [...members.map(nodeSymptom), ...stalled.flatMap((profile) => symptomsOfProfile(profile, cluster))],
+    unlessNeeded: somethingWorks ? [remark(`${finding.headline} Nodes have joined all the same.`)] : undefined,
+  }];
+}

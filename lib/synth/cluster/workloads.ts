@@ -52,6 +52,7 @@ export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
       id: resource.id,
       name: `chart "${chart.name}"`,
       reader: 'l2',
+      software: chart.software,
       pod: podOfInstalled(chart),
       isAwaited: isAwaited(resource),
       image: imageOf(chart),

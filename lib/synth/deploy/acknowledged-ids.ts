@@ -2,7 +2,7 @@ import { SubnetTokens } from './step-input';
 import { isAbout, parseNarrowId } from '../../cluster/acknowledgements';
 import { Assessment } from '../../cluster/assessment';
 import { destinationName } from '../../cluster/need';
-import { RULE_IDS } from '../../findings/finding';
+import { isRuleOfApps } from '../../findings/catalogue';
 import { Topology } from '../../network/topology';
 import { unique } from '../../util/collections';
 import { isListToken } from '../given-subnets';
@@ -26,7 +26,7 @@ export function acknowledgedForStep(ids: string[], { network, paths }: Assessmen
   }
   return unique(ids.flatMap((id) => {
     const { rule, part } = parseNarrowId(id) ?? { rule: id };
-    if (!RULE_IDS.some((known) => known === rule)) return [];
+    if (!isRuleOfApps(rule)) return [];
     return part === undefined ? [rule] : partsFor(part).map((resolved) => `${rule}[${resolved}]`);
   }));
 }

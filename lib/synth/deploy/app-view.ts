@@ -3,7 +3,7 @@ import { SubnetTokens } from './step-input';
 import { Assessment } from '../../cluster/assessment';
 import { destinationName } from '../../cluster/need';
 import { AppView, SubnetView } from '../../deploy/app-view';
-import { judgementsOf } from '../../findings';
+import { findingsOf } from '../../findings';
 import { isPublic, seesAllRoutes } from '../../network/routes';
 import { Topology } from '../../network/topology';
 import { ANYTHING } from '../../network/unknown-text';
@@ -20,13 +20,13 @@ export function appViewOf(surveyed: SurveyedCluster, assessment: Assessment, cha
   const services = relevant.filter(({ part }) => part === 'endpoints').map(({ resource }) => endpoints.get(resource.id)?.service ?? ANYTHING);
   // A snapshot is only an old answer of EC2's. It cannot be a second witness beside a new one.
   const isWitness = snapshot === undefined;
-  const enforced = judgementsOf({ ...assessment, paths: [] }).filter(({ isEnforced }) => isEnforced);
+  const enforced = findingsOf({ ...assessment, paths: [] }).filter(({ isEnforced }) => isEnforced);
   return {
     makes: countChanges(surveyed, relevant),
     endpointServices: unique(services).sort(),
     dnsZones: network.dnsZones,
     subnets: subnetViews(assessment, tokens).map(({ id, ...seen }) => ({ id, isMadeByApp: app.resource(id) && true, ...isWitness && seen })),
-    warnings: isWitness ? unique(enforced.map(({ rule }) => rule.id)) : [],
+    warnings: isWitness ? unique(enforced.map(({ rule }) => rule)) : [],
   };
 }
 

@@ -1,8 +1,10 @@
 // The words of the error for endpoints that would cut other subnets off.
 import { Addition, nameOf, usersOf } from './model';
+import { fix } from '../../findings/finding';
 import { openFilters } from '../../findings/fixes/filters';
-import { fixLines, listed, namesOf, snapshotCommand, subnetsPhrase } from '../../findings/phrases';
+import { listed, namesOf, snapshotCommand, subnetsPhrase } from '../../findings/phrases';
 import { reasonOf } from '../../findings/reasons';
+import { fixLines } from '../../findings/render';
 import { Subnet } from '../../network/model';
 import { Filter } from '../../network/obstacle';
 import { Topology } from '../../network/topology';
@@ -31,7 +33,7 @@ export function refusalOf(addition: Addition, cutOff: CutOff[], betterSubnets: S
   ];
   if (betterSubnets.length > 0) {
     const move = `put the endpoints in ${namesOf(betterSubnets)} with addVpcEndpoints({ subnets })`;
-    lines.push(...fixLines([openFilters(filters, cluster), users.length > 1 ? `${move}, the same in every call that gives subnets` : move]));
+    lines.push(...fixLines([openFilters(filters, cluster), fix(users.length > 1 ? `${move}, the same in every call that gives subnets` : move)]));
   } else {
     lines.push(
       ...fixLines([openFilters(filters, cluster)]),

@@ -97,7 +97,7 @@ test('an annotation that something puts back is named', async () => {
 });
 
 test.each<[string, Moment, string]>([
-  ['a crashing pod', { pod: waitingFor('CrashLoopBackOff') }, 'CoreDNS was given a node, but did not become ready.\nPod coredns-1: CrashLoopBackOff'],
+  ['a crashing pod', { pod: waitingFor('CrashLoopBackOff') }, 'CoreDNS was given a node, but keeps crashing.\nPod coredns-1: CrashLoopBackOff'],
   ['a paused Deployment', { spec: { paused: true } }, 'its Deployment is paused'],
   ['a quota', { status: { conditions: [{ type: 'ReplicaFailure', reason: 'FailedCreate', message: 'exceeded quota' }] } }, 'FailedCreate: exceeded quota'],
 ])('%s is named when time is up', async (_, moment, words) => {

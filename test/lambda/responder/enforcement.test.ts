@@ -1,9 +1,9 @@
-import { enforce, Fault } from '../../../lambda/responder/enforcement';
+import { enforce } from '../../../lambda/responder/enforcement';
 import { Acknowledgements } from '../../../lib/cluster/acknowledgements';
+import { Finding } from '../../../lib/findings/finding';
 
-const whole = { isAcknowledged: false, subnets: [], services: [] };
-const FAULTS: Fault[] = [{ ...whole, message: 'First.', rule: 'no-egress' }, { ...whole, message: 'Second.', rule: 'vpc-dns' }];
-const found = (faults: Fault[], caveats: string[] = []) => ({ faults, caveats, summary: 'Sound.' });
+const FAULTS: Finding[] = [{ key: 'one', headline: 'First.', rule: 'no-egress' }, { key: 'one', headline: 'Second.', rule: 'vpc-dns' }];
+const found = (findings: Finding[], caveats: string[] = []) => ({ findings, caveats, summary: 'Sound.' });
 const log = jest.fn();
 const check = (Mode: 'ENFORCE' | 'REPORT', subnets: object[] = []): any => ({ properties: { Mode }, acknowledgements: new Acknowledgements(), view: { subnets }, log });
 

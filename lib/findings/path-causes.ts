@@ -1,6 +1,7 @@
-// The lines that every warning about paths has: the cause, who needs what, and what the user would see.
+// What every finding about paths says: the causes, who needs what, and what the user would see.
+import { Finding } from './finding';
 import { namesOf, OUR_COMMAND } from './phrases';
-import { byReason, reasonOfPath } from './reasons';
+import { byObstacle, reasonOfPath } from './reasons';
 import { Path } from '../cluster/assessment';
 import { callerName, CALLERS, Runtime, runtimeOf } from '../cluster/callers';
 import { destinationName } from '../cluster/need';
@@ -12,17 +13,17 @@ const MOST_CAUSES = 5;
 /** Whether the callers exist already, so that their reader is not deploying anything. */
 export const isLive = (paths: Path[]): boolean => paths.every(({ caller }) => caller.reader === 'aws');
 
-/** Each cause, followed by a table of the calls that it stops. */
-export function causeLines(paths: Path[]): string[] {
+/** Gives each cause a table of the calls that it stops. `explanation` follows the causes. */
+export function describeCauses(paths: Path[], explanation: string[]): Pick<Finding, 'causes' | 'explanation'> {
   const subnetCount = subnetsIn(paths).length;
-  const causes = byReason(paths);
-  const lines = causes.slice(0, MOST_CAUSES).flatMap((alike) => {
+  const groups = byObstacle(paths);
+  const causes = groups.slice(0, MOST_CAUSES).map((alike) => {
     const subnets = subnetsIn(alike);
-    const where = subnets.length < subnetCount ? ` in ${namesOf(subnets)}` : '';
-    return [`Cause${where}: ${reasonOfPath(alike[0])}.`, ...needsTable(alike)];
+    return { text: reasonOfPath(alike[0]) ?? '', where: subnets.length < subnetCount ? namesOf(subnets) : undefined, details: needsTable(alike) };
   });
+  if (groups.length === causes.length) return { causes, explanation };
   const where = isLive(paths) ? 'The table of paths has each.' : `To see each, run: ${OUR_COMMAND} report`;
-  return causes.length > MOST_CAUSES ? [...lines, `There are ${causes.length} causes in all. ${where}`] : lines;
+  return { causes, explanation: [`There are ${groups.length} causes in all. ${where}`, ...explanation] };
 }
 
 const destinationLabel = ({ need: { destination } }: Path) => (destination.kind === 'api' ? 'Kubernetes API' : destinationName(destination));
@@ -40,7 +41,7 @@ function needsTable(paths: Path[]): string[] {
     return { what: unique(own.map(destinationLabel)).sort().join(', '), who: name + purpose + where };
   });
   const width = Math.max(...rows.map((row) => row.what.length));
-  return rows.map(({ what, who }) => `  ${what.padEnd(width)}   needed by ${who}`);
+  return rows.map(({ what, who }) => `${what.padEnd(width)}   needed by ${who}`);
 }
 
 const CONSEQUENCES: Record<Runtime, string> = {

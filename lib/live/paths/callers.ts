@@ -1,11 +1,11 @@
 // Turns the groups and profiles of a live cluster into the callers that synth's engine traces, and says what is known to work.
-import { seemsToLackCoreDns, stateOf } from './symptoms';
 import { Caller, CallerKind } from '../../cluster/model';
 import { addressesOf, overlap } from '../../network/addresses';
 import { Subnet } from '../../network/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 import { Group, LiveCluster, Member, Profile } from '../cluster/model';
+import { seemsToLackCoreDns, stateOf } from '../coredns';
 
 export interface LiveCaller {
   readonly caller: Caller;
@@ -86,7 +86,7 @@ export function standingOf(subnetId: string, live: LiveCaller, cluster: LiveClus
   }
   const members = membersIn(subnetId, live);
   const has = (...states: Member['state'][]) => members.some(({ state }) => states.includes(state));
-  const { code, pod } = cluster.kubernetes.coreDns?.trouble ?? {};
+  const { code, pod } = cluster.kubernetes.coreDns?.problem ?? {};
   const cannotPull = code === 'image-pull' && members.some(({ node }) => node?.name === pod?.spec.nodeName);
   if (has('absent', 'not-ready') || cannotPull) return 'failing';
   if (has('silent')) return 'lapsed';

@@ -1,0 +1,19 @@
+// The fix that does without a host on the internet.
+import { allOf } from './reader';
+import { Path } from '../../cluster/assessment';
+import { runtimeOf } from '../../cluster/callers';
+import { Cluster } from '../../cluster/model';
+import { destinationName } from '../../cluster/need';
+import { hostOf } from '../../cluster/services';
+import { fix, Fix } from '../finding';
+
+export function useCopies(paths: Path[], { contents }: Cluster): Fix {
+  const imageHosts = paths.filter(({ caller }) => runtimeOf(caller) === 'pod').map(({ need }) => destinationName(need.destination));
+  const edits: string[] = [];
+  if (imageHosts.length < paths.length) edits.push('copy each chart to ECR in this region, and install it from there');
+  if (imageHosts.length > 0) edits.push('copy each image to ECR in this region');
+  for (const { name, image } of contents?.charts ?? []) {
+    if (image && imageHosts.includes(hostOf(image.repository))) edits.push(`set ${image.setting} of ${name} to the copy`);
+  }
+  return allOf(edits.map((text) => fix(text)));
+}
