@@ -36,8 +36,10 @@ export class NetworkTokens {
     return this.given.get(id) ?? (isPhysical ? id : undefined);
   }
 
+  /** EC2 refuses an endpoint with two subnets in one zone. So zones that different conditions choose from the same pair count as one. */
   public zoneOf(subnet: Subnet): string | undefined {
-    return subnet.zone ?? ifGiven(() => this.givenSubnets.find(({ subnetId }) => subnetId === this.of(subnet.id))?.availabilityZone);
+    if (subnet.zone !== undefined) return this.home.app.symbols.ignoringConditions(subnet.zone);
+    return ifGiven(() => this.givenSubnets.find(({ subnetId }) => subnetId === this.of(subnet.id))?.availabilityZone);
   }
 
   private referenceTo(resource: Resource): string | undefined {

@@ -16,7 +16,7 @@ const zonesOf = (template: Template) => Array.from({ length: MOST_ZONES }, (_, i
 export const isZoneOfRegion = (zone: string, template: Template): boolean => zonesOf(template).includes(zone);
 
 const answer = (value: Value): Answer => answerOf(flag(value, false));
-const truth = (value: Answer): Value => (value === 'maybe' ? ANYTHING : String(value === 'yes'));
+const truth = (value: Answer): Value => (value === 'maybe' ? undefined : String(value === 'yes'));
 
 /** Each function takes its evaluated argument, and returns nothing if its result is unknown. */
 const FUNCTIONS: Record<string, (argument: Value, template: Template) => Value> = {
@@ -35,11 +35,14 @@ const FUNCTIONS: Record<string, (argument: Value, template: Template) => Value> 
   'Fn::FindInMap'(argument, template) {
     const [name, ...keys] = items(argument).slice(0, 3).map(known);
     if (name === undefined || keys.includes(undefined)) return undefined;
-    return field(template.mapping(name), ...(keys as string[])) ?? field(argument, 3, 'DefaultValue');
+    const row = field(template.mapping(name), keys[0]!);
+    // A macro may fill the mapping, and then any entry may be there.
+    if (isUnknown(row)) return undefined;
+    return field(row, keys[1]!) ?? field(argument, 3, 'DefaultValue');
   },
   'Fn::ImportValue': (name, template) => template.importValue(String(name)),
-  'Fn::GetStackOutput': (source, template) =>
-    template.stackOutput(text(field(source, 'StackName')), text(field(source, 'OutputName'))),
+  'Fn::GetStackOutput': (source, template) => template.stackOutput(source),
+  // A subnet can only be in a zone of its stack's region, so the argument can name no other region in a template that deploys.
   'Fn::GetAZs': (_region, template) => zonesOf(template),
   'Fn::Base64': (value) => Buffer.from(text(value) ?? '').toString('base64'),
   'Fn::Join'(argument) {
@@ -95,7 +98,7 @@ function call(name: string, json: unknown, template: Template): Value {
     const owner = template.app.templateAt(json[0]);
     return owner ? evaluate(json[1], owner) : template.unknown(`a value of ${json[0]}`, json);
   }
-  if (name === 'Fn::If' && Array.isArray(json)) return choose(template.condition(json[0]), json, template);
+  if (name === 'Fn::If' && Array.isArray(json)) return choose(json, template);
 
   const argument = evaluate(json, template);
   const result = FUNCTIONS[name]?.(argument, template);
@@ -106,12 +109,13 @@ function call(name: string, json: unknown, template: Template): Value {
   return result ?? unknownCall(name, argument, template);
 }
 
-function choose(condition: Value, [name, ifTrue, ifFalse]: unknown[], template: Template): Value {
+function choose([name, ifTrue, ifFalse]: unknown[], template: Template): Value {
+  const condition = template.condition(String(name));
   if (!isUnknown(condition)) return evaluate(condition === 'true' ? ifTrue : ifFalse, template);
   const branches = [evaluate(ifTrue, template), evaluate(ifFalse, template)];
   return JSON.stringify(branches[0]) === JSON.stringify(branches[1])
     ? branches[0]
-    : template.unknown(`a value chosen by ${name}`, [template.stack.node.path, branches]);
+    : template.unknown(`a value chosen by ${name}`, [template.stack.node.path, branches], text(condition));
 }
 
 function unknownCall(name: string, argument: Value, template: Template): string {
@@ -121,9 +125,20 @@ function unknownCall(name: string, argument: Value, template: Template): string 
         .map((item) => text(item) ?? '…')
         .join(', '),
     );
-  const named = (words: string) => template.unknown(words, [name, argument]);
+  const named = (words: string) => template.unknown(words, [name, argument, otherInputsOf(name, argument, template)]);
   if (name === 'Fn::Select') return named(`${label(field(argument, 1))}[${label(field(argument, 0))}]`);
   if (name === 'Fn::ImportValue') return named(`export ${label(argument)}`);
   if (name === 'Fn::Split') return named(label(field(argument, 1)));
   return named(`${name.replace('Fn::', '')}(${label(argument)})`);
+}
+
+/** What decides the result of a call, apart from its argument. */
+function otherInputsOf(name: string, argument: Value, template: Template): Value {
+  const stack = template.stack.node.path;
+  if (name === 'Fn::FindInMap') {
+    const mapping = known(field(argument, 0));
+    return mapping === undefined ? stack : template.mapping(mapping);
+  }
+  // A logical ID means something only in its own stack, and a function that we do not know may read anything there.
+  return name === 'Fn::GetAtt' || !(name in FUNCTIONS) ? stack : undefined;
 }

@@ -77,8 +77,11 @@ export interface Template {
   render(value: unknown): unknown;
   /** Evaluates a value that may hold tokens. */
   valueOf(value: unknown): Value;
-  /** Returns a symbol for an unknown value. The same `parts` give the same symbol anywhere in this account and region. */
-  unknown(label: string, parts?: unknown): string;
+  /**
+   * Returns a symbol for an unknown value. The same `parts` and `condition` give the same symbol anywhere in this account and region,
+   * so they must hold all that decides the value.
+   */
+  unknown(label: string, parts?: unknown, condition?: string): string;
   /** The element's entry in that section of the template. It is `ANYTHING` if the element cannot be rendered. */
   definitionOf(element: CfnElement, section: Section): unknown;
 
@@ -90,7 +93,8 @@ export interface Template {
   mapping(name: string): Value;
   output(name: string): Value;
   importValue(name: string): Value;
-  stackOutput(stackName: string | undefined, outputName: string | undefined): Value;
+  /** `source` is the argument of `Fn::GetStackOutput`. */
+  stackOutput(source: Value): Value;
   exports(): Export[];
 }
 

@@ -1,8 +1,10 @@
 import { replaceSymbols, symbol } from '../../network/unknown-text';
 
 export interface Meaning<Resource> {
-  /** The key says what the value is made of. Two values with equal keys are equal. */
+  /** The key says what the value is made of. Two values with equal keys and equal conditions are equal. */
   readonly key: string;
+  /** Present if an undecided condition chooses the value from those in the key. */
+  readonly condition?: string;
   /** The name that messages use for the value. */
   readonly label: string;
   /** Present if the value is the ID or an attribute of a resource in the app. */
@@ -15,10 +17,11 @@ export class Symbols<Resource> {
   private readonly meanings = new Map<string, Meaning<Resource>>();
 
   public for(meaning: Meaning<Resource>): string {
-    let name = this.byKey.get(meaning.key);
+    const key = meaning.key + (meaning.condition ?? '');
+    let name = this.byKey.get(key);
     if (name === undefined) {
       name = symbol(this.byKey.size + 1);
-      this.byKey.set(meaning.key, name);
+      this.byKey.set(key, name);
       this.meanings.set(name, meaning);
     }
     return name;
@@ -26,6 +29,11 @@ export class Symbols<Resource> {
 
   public meaningOf(name: string | undefined): Meaning<Resource> | undefined {
     return name === undefined ? undefined : this.meanings.get(name);
+  }
+
+  /** Gives the same result for two texts that differ only in which conditions choose between the same values. */
+  public ignoringConditions(value: string): string {
+    return replaceSymbols(value, (name) => `(${this.ignoringConditions(this.meanings.get(name)?.key ?? '')})`);
   }
 
   /** The text with each symbol put into words. */

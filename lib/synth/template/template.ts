@@ -4,14 +4,16 @@ import { attributeOf } from './attributes';
 import { evaluate } from './intrinsics';
 import { render } from './render';
 import { KnownReferences } from './resolver';
-import { field, isUnknown, known, Value } from './value';
-import { ANYTHING } from '../../network/unknown-text';
+import { field, isUnknown, known, text, Value } from './value';
+import { ANYTHING, isKnown } from '../../network/unknown-text';
 import { templateFragment } from '../cdk-internals';
 import { plainLogicalIdOf } from '../cdk-token-internals';
 import { AppIndex, Export, Resource, Section, Template } from './model';
 import { indexBy } from '../../util/collections';
 
 type Json = Record<string, unknown>;
+
+const mayBeEqual = (a: string, b: string) => a === b || !isKnown(a + b);
 
 export class StackTemplate implements Template {
   public readonly elements: CfnElement[] = [];
@@ -55,8 +57,8 @@ export class StackTemplate implements Template {
     return value === undefined ? undefined : evaluate(this.render(value), this);
   }
 
-  public unknown(label: string, parts: unknown = label): string {
-    return this.app.symbols.for({ key: JSON.stringify([this.environment, parts]), label });
+  public unknown(label: string, parts: unknown = label, condition?: string): string {
+    return this.app.symbols.for({ key: JSON.stringify([this.environment, parts]), condition, label });
   }
 
   public definitionOf(element: CfnElement, section: Section): unknown {
@@ -104,8 +106,13 @@ export class StackTemplate implements Template {
     return this.once(`Import ${name}`, () => this.app.exported(this.environment, name));
   }
 
-  public stackOutput(stackName: string | undefined, outputName: string | undefined): Value {
-    return outputName && this.app.templates.find((other) => !other.parent && other.stack.stackName === stackName)?.output(outputName);
+  public stackOutput(source: Value): Value {
+    const [stackName, outputName, region, roleArn] = ['StackName', 'OutputName', 'Region', 'RoleArn'].map((name) => text(field(source, name)));
+    // Stacks in different regions or accounts may have the same name. The role, if there is one, is in the account of the stack.
+    const account = roleArn === undefined ? this.account : roleArn.split(':')[4] ?? ANYTHING;
+    const candidates = this.app.templates.filter((other) => !other.parent && other.stack.stackName === stackName)
+      .filter((other) => mayBeEqual(other.region, region ?? this.region) && mayBeEqual(other.account, account));
+    return outputName && candidates.length === 1 ? candidates[0].output(outputName) : undefined;
   }
 
   public exports(): Export[] {
@@ -128,11 +135,15 @@ export class StackTemplate implements Template {
     if (template) this.referredStacks.add(template);
   }
 
-  /** `cdk deploy` uses a parameter's default unless it is told otherwise. An SSM parameter's default is only its name. */
+  /** `cdk deploy` uses a parameter's default unless it is told otherwise. The value of an SSM parameter is only its name. */
   private parameter(name: string): Value {
     const { Type = '', Default } = (this.definition('Parameters', name) ?? {}) as { Type?: string; Default?: unknown };
-    if (Type.startsWith('AWS::SSM::Parameter::Value')) return this.unknown(`SSM parameter ${evaluate(Default, this) ?? name}`);
-    const value = this.resourceInParent?.get('Parameters', name) ?? this.app.assume(evaluate(Default, this));
+    const given = this.resourceInParent?.get('Parameters', name);
+    if (Type.startsWith('AWS::SSM::Parameter::Value')) {
+      const nameInSsm = text(given ?? evaluate(Default, this));
+      return nameInSsm === undefined ? undefined : this.unknown(`SSM parameter ${this.app.symbols.label(nameInSsm)}`, ['SSM', nameInSsm]);
+    }
+    const value = given ?? this.app.assume(evaluate(Default, this));
     if (!/List/.test(Type) || typeof value !== 'string') return value;
     return (
       known(value)
@@ -177,7 +188,9 @@ export class StackTemplate implements Template {
   private once(key: string, workOut: () => Value): Value {
     if (!this.values.has(key)) {
       this.values.set(key, ANYTHING);
-      this.values.set(key, workOut());
+      const value = workOut();
+      // Two definitions that we cannot render are not known to be equal.
+      this.values.set(key, value === ANYTHING ? this.unknown(key, [this.stack.node.path, key]) : value);
     }
     return this.values.get(key);
   }
