@@ -86,7 +86,8 @@ export const CALLERS: Record<CallerKind, Row> = {
 };
 
 function needsOfFeature(feature: Feature, c: Cluster): Need[] {
-  const because = (purpose: string, needs: Need[]) => needs.map((need) => ({ ...need, purpose }));
+  const isOwnRepository = 'repository' in feature ? feature.isOwnRepository : undefined;
+  const because = (purpose: string, needs: Need[]) => needs.map((need) => ({ ...need, purpose, isOwnRepository }));
   switch (feature.kind) {
     case 'chart':
       return because(`chart "${feature.name}"`, fetchFrom(c, feature.repository));

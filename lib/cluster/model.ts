@@ -16,6 +16,8 @@ export interface Cluster {
   /** Absent for a cluster that the app only imports. */
   readonly controlPlane?: ControlPlane;
   readonly callers: Caller[];
+  /** The ALB controller on the hosts where it is not expected to run, but might. Only the repair looks at these. The default is none. */
+  readonly standbyCallers?: Caller[];
   /** The version of kubectl in the handler's layer, if the handler is used and the layer says. */
   readonly kubectlVersion?: string;
   /** The deploy-time checks are not given the contents, because they look only at the network. */
@@ -62,12 +64,18 @@ export type CallerKind =
 
 /** Something in the app that gives a caller a need beyond those of its kind. */
 export type Feature = Undecided & (
-  | { readonly kind: 'chart'; readonly name: string; readonly repository: string }
+  | { readonly kind: 'chart'; readonly name: string } & Repository
   | { readonly kind: 'chart-asset'; readonly name: string }
-  | { readonly kind: 'image'; readonly repository: string }
+  | { readonly kind: 'image' } & Repository
   | { readonly kind: 'call' } & Call
   | { readonly kind: 'cloudwatch-logging' | 'pod-identity' | 'signals' | 'describes-cluster' }
 );
+
+export interface Repository {
+  readonly repository: string;
+  /** Set if the host is cut out of the ARN of a repository in the app, as that of an `ecr.Repository` is. The repair serves such needs last. */
+  readonly isOwnRepository?: boolean;
+}
 
 interface Undecided {
   /** Set if a condition, a parameter or a later resource decides whether this exists. Synth warns of its needs, but they fail no deployment. */
@@ -88,7 +96,7 @@ export interface Caller extends Undecided {
   readonly proxied?: boolean;
   /** Whether the caller is given a proxy for plain HTTP only, which HTTPS calls do not use. */
   readonly hasOnlyHttpProxy?: boolean;
-  /** Set on the callers that the first release did not know. An upgrade must add no endpoint for them unless a path is known to be blocked. */
+  /** Set if the repair adds an endpoint for the caller only where a path is known to be blocked, and not where it is unknown. */
   readonly repairsOnlyBlocked?: boolean;
   /** How the user edits the caller's own subnets. The default is the cluster's reader. */
   readonly reader?: Reader;

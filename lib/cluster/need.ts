@@ -14,6 +14,8 @@ export interface Need {
   readonly purpose?: string;
   /** Whether a deployment is known to fail without this connection. Synth warns of all needs, but only certain ones are enforced. */
   readonly certain: boolean;
+  /** Set if the need comes from a feature that has this mark. */
+  readonly isOwnRepository?: boolean;
 }
 
 const KUBERNETES_API = 'kubernetes-api';

@@ -1,4 +1,4 @@
-// The repair for the callers that the first release did not know. It adds an endpoint for them only if a path is known to be blocked.
+// The callers for which the repair adds an endpoint only if a path is known to be blocked.
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { PrivateHostedZone } from 'aws-cdk-lib/aws-route53';

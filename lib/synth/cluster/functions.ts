@@ -2,6 +2,7 @@
 import type { ICluster } from 'aws-cdk-lib/aws-eks';
 import { IConstruct } from 'constructs';
 import { proxyIn } from './proxy';
+import { repositoryAt } from './repositories';
 import { anchorOf, ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Outsider } from '../../cluster/contents';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
@@ -117,7 +118,7 @@ function chartSource(user: Resource): Feature[] {
   const name = (chartUrl ? undefined : chart) ?? user.text('Release') ?? '';
   if (user.get('ChartAssetURL') !== undefined) return [{ kind: 'chart-asset', name }];
   const repository = user.text('Repository') ?? chartUrl;
-  return repository ? [{ kind: 'chart', name, repository: originOf(repository) }] : [];
+  return repository ? [{ kind: 'chart', name, ...repositoryAt(originOf(repository), user) }] : [];
 }
 
 export function readKubectlVersion(site: ClusterSite): string | undefined {

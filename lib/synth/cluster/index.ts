@@ -4,9 +4,9 @@ import { readNodes } from './nodes';
 import { readProfiles } from './profiles';
 import { ClusterSite, setting } from './sites';
 import { readUnseenNodes } from './unseen-nodes';
-import { albCharts, HostWithCaller, readCharts, readFormerAlbCallers, readWorkloadCallers } from './workloads';
+import { HostWithCaller, readCharts, readWorkloadCallers } from './workloads';
 import { Host } from '../../cluster/contents';
-import { Caller, Cluster, ControlPlane } from '../../cluster/model';
+import { Cluster, ControlPlane } from '../../cluster/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { requireStockProperties } from '../cdk-internals';
 import { preflightOf } from '../state';
@@ -18,6 +18,7 @@ export function readCluster(site: ClusterSite): Cluster {
   const controlPlane = site.resource && readControlPlane(site.resource);
   const places = readPlaces(site);
   const hosts = withUnseenNodes(site, places);
+  const workloads = readWorkloadCallers(site, places);
   const centralEndpoints = preflightOf(site.anchor)?.centralEndpoints ?? [];
   return {
     version: site.resource && known(setting(site.resource, 'Version')),
@@ -25,7 +26,8 @@ export function readCluster(site: ClusterSite): Cluster {
     account: site.template.account,
     reader: site.anchor === site.resource?.construct ? 'template' : undefined,
     controlPlane,
-    callers: [...readFunctions(site), ...places.flatMap(({ caller }) => caller ?? []), ...readWorkloadCallers(site, places)],
+    callers: [...readFunctions(site), ...places.flatMap(({ caller }) => caller ?? []), ...workloads.callers],
+    standbyCallers: workloads.standbyCallers,
     kubectlVersion: readKubectlVersion(site),
     contents: { hosts, charts: readCharts(site, hosts), coreDns: readCoreDns(site), outsiders: readOutsiders(site) },
     centralEndpoints: centralEndpoints.length > 0 ? centralEndpoints : undefined,
@@ -34,8 +36,6 @@ export function readCluster(site: ClusterSite): Cluster {
 }
 
 export const readHosts = (site: ClusterSite): Host[] => withUnseenNodes(site, readPlaces(site));
-
-export const readFormerCallers = (site: ClusterSite): Caller[] => (albCharts(site).length > 0 ? readFormerAlbCallers(site, readPlaces(site)) : []);
 
 function readPlaces(site: ClusterSite): HostWithCaller[] {
   const clusterGroupId = site.resource?.attribute('ClusterSecurityGroupId') ?? ANYTHING;

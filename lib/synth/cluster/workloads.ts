@@ -1,9 +1,10 @@
 // The pods of charts and add-ons: where they must be able to run, and what they must be able to reach.
 import { Installed, installedIn, podOf, settingOf } from './installed';
 import { proxyIn } from './proxy';
+import { repositoryAt } from './repositories';
 import { ClusterSite, kubectlMentioning, membersOf, undecidedIfOptional } from './sites';
 import { Chart, ChartImage, Host } from '../../cluster/contents';
-import { Caller, Feature } from '../../cluster/model';
+import { Caller, Feature, Repository } from '../../cluster/model';
 import { canRun, likelyHosts } from '../../cluster/placement';
 import { Pod } from '../../cluster/selectors';
 import { ASSUME_POD_IDENTITY, ASSUME_POD_ROLE, Call } from '../../cluster/software';
@@ -28,12 +29,12 @@ function podOfInstalled(installed: Installed): Pod {
   return podOf(installed, namespace, { 'app.kubernetes.io/instance': resource.text('Release') ?? ANYTHING });
 }
 
-function imageOf(chart: Installed): ChartImage | undefined {
+function imageOf(chart: Installed): ChartImage & Repository | undefined {
   const known = chart.software?.image;
   const settings = known?.settings ?? ['image.repository'];
   const given = chart.settings ? settings.map((path) => settingOf(chart, path)).find((value) => typeof value === 'string') : ANYTHING;
   const repository = given ?? known?.repository;
-  return repository === undefined ? undefined : { repository, setting: settings[0] };
+  return repository === undefined ? undefined : { ...repositoryAt(repository, chart.resource), setting: settings[0] };
 }
 
 /** Helm's option --atomic implies --wait. */
@@ -62,28 +63,27 @@ export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
 }
 
 /** The pods of a chart or add-on are callers in the subnets of their hosts, if we know of something that they need. */
-export function readWorkloadCallers(site: ClusterSite, places: HostWithCaller[]): Caller[] {
+export function readWorkloadCallers(site: ClusterSite, places: HostWithCaller[]): { callers: Caller[]; standbyCallers: Caller[] } {
   const hosts = places.map(({ host }) => host);
-  return installedIn(site).flatMap((installed) => {
-    const [likely, former] = [likelyHosts(podOfInstalled(installed), hosts), formerHosts(installed, hosts, site)];
-    return places.flatMap(({ host, caller }) => {
-      if (!caller || !likely.includes(host)) return [];
-      return workloadOn(former.includes(host) ? caller : { ...caller, repairsOnlyBlocked: true }, installed, site);
-    });
-  });
+  const callers: Caller[] = [];
+  const standbyCallers: Caller[] = [];
+  for (const installed of installedIn(site)) {
+    const likely = likelyHosts(podOfInstalled(installed), hosts);
+    const repaired = albCharts(site).includes(installed.resource) ? hostsForDefaultPod(installed, hosts) : [];
+    for (const { host, caller } of places) {
+      if (!caller) continue;
+      if (repaired.includes(host)) (likely.includes(host) ? callers : standbyCallers).push(...workloadOn(caller, installed, site));
+      else if (likely.includes(host)) callers.push(...workloadOn({ ...caller, repairsOnlyBlocked: true }, installed, site));
+    }
+  }
+  return { callers, standbyCallers };
 }
 
-/** The ALB controller in the places where the first release put it. Deployed endpoints rest on these callers, so the repair still serves them. */
-export function readFormerAlbCallers(site: ClusterSite, places: HostWithCaller[]): Caller[] {
-  return installedIn(site).flatMap((installed) => {
-    const former = formerHosts(installed, places.map(({ host }) => host), site);
-    return places.flatMap(({ host, caller }) => (caller && former.includes(host) ? workloadOn(caller, installed, site) : []));
-  });
-}
-
-/** The first release knew only the ALB controller. It put that in the profiles that select its default pod, or else on every node group. */
-function formerHosts(installed: Installed, hosts: Host[], site: ClusterSite): Host[] {
-  if (!albCharts(site).includes(installed.resource)) return [];
+/**
+ * The repair serves the ALB controller in the profiles that select its default pod, or else on every node group. So a new taint or
+ * label deletes no endpoint.
+ */
+function hostsForDefaultPod(installed: Installed, hosts: Host[]): Host[] {
   const pod = podOfInstalled({ ...installed, settings: {} });
   const profiles = hosts.filter((host) => host.kind === 'profile' && canRun(pod, host) === 'yes');
   return profiles.length > 0 ? profiles : hosts.filter(({ kind }) => kind === 'nodes');
@@ -108,13 +108,14 @@ function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Call
 
 function imagesOf(installed: Installed): Feature[] {
   const { kind, software, resource, rawSettings } = installed;
-  const repository = kind === 'chart' ? imageOf(installed)?.repository : undefined;
+  const { repository, isOwnRepository } = (kind === 'chart' && imageOf(installed)) || {};
   if (repository === undefined) return [];
+  const image: Feature = { kind: 'image', repository, isOwnRepository };
   // A default image follows from what we know of the chart's versions, which is not sure enough to fail a deployment.
-  if (software?.image) return [{ kind: 'image', repository, undecided: repository === software.image.repository }];
+  if (software?.image) return [{ ...image, undecided: repository === software.image.repository }];
   // Any other chart may put a registry of its own before the repository.
   const namesItsHost = /^[^/]+\.[^/]+\//.test(repository) && !/registry"/i.test(rawSettings);
-  return namesItsHost && isAwaited(resource) ? [{ kind: 'image', repository }] : [];
+  return namesItsHost && isAwaited(resource) ? [image] : [];
 }
 
 function callsOf(installed: Installed, host: Caller, site: ClusterSite): Call[] {

@@ -18,13 +18,15 @@ import { Reading, SurveyedCluster } from '../survey';
 
 const byVpc = (lacks: Lack[]) => indexBy(lacks, ({ repair }) => repair.surveyed.vpc);
 
+const keyOf = ({ repair, path }: Lack) => endpointKey(repair.surveyed, path);
+
 const servicesOf = (lacks: Lack[]) => servicesIn(lacks.map(({ path }) => path));
 
 /** Returns the endpoints that went under a scope, for which their clusters have yet to be made to wait. */
 export function repairClusters(reading: Reading): Placement[] {
   const order = orderOf(reading.app);
   const repairs = repairsInTurn(reading, order);
-  const lacks = repairs.flatMap((repair) => pathsThatLackAnEndpoint(repair).map((path) => ({ repair, path })));
+  const lacks = lacksOf(repairs);
   const added = new Map([...byVpc(lacks)].map(([vpc, inVpc]) => [vpc, servicesOf(inVpc)]));
   // An app that is synthesized for the second time still has the notes of the first.
   for (const { site } of reading.clusters) delete preflightOf(site.anchor)?.notes.repair;
@@ -32,16 +34,16 @@ export function repairClusters(reading: Reading): Placement[] {
 
   const served = new Map<Repair, Lack[]>();
   const scoped: Lack[] = [];
-  for (const sharers of groupBy(lacks, ({ repair, path }) => endpointKey(repair.surveyed, path))) {
+  for (const sharers of groupBy(lacks, keyOf)) {
     // We cannot tell which cluster was deployed first. To take an endpoint out of a scope would cut its users off, while to put one
     // there by mistake only fails the scope's stack, which is deployed first.
     if (sharers.some(({ repair }) => repair.request.scope)) {
       scoped.push(...sharers);
       continue;
     }
-    // A deployed endpoint must not move to the stack of a cluster that an earlier release did not repair.
-    const ofOld = sharers.filter(({ path }) => !path.caller.repairsOnlyBlocked);
-    const owner = chooseOwner(unique((ofOld.length > 0 ? ofOld : sharers).map(({ repair }) => repair)), order);
+    // A caller that is repaired only where it is blocked takes no endpoint from another cluster. Deployed endpoints rest on this rule.
+    const preferred = sharers.filter(({ path }) => !path.caller.repairsOnlyBlocked);
+    const owner = chooseOwner(unique((preferred.length > 0 ? preferred : sharers).map(({ repair }) => repair)), order);
     served.set(owner, [...served.get(owner) ?? [], ...sharers]);
   }
   const clusters = reading.clusters.filter((surveyed): surveyed is SurveyedCluster => !('error' in surveyed));
@@ -56,6 +58,13 @@ export function repairClusters(reading: Reading): Placement[] {
   noteSharing(sharings);
   guardWithExports(sharings, reading, order);
   return placements;
+}
+
+/** A repository of the app has no say in an endpoint that is added anyway, so that it cannot move one that is deployed. */
+function lacksOf(repairs: Repair[]): Lack[] {
+  const lacks = repairs.flatMap((repair) => pathsThatLackAnEndpoint(repair).map((path) => ({ repair, path })));
+  const addedAnyway = new Set(lacks.filter(({ path }) => !path.need.isOwnRepository).map(keyOf));
+  return lacks.filter((lack) => !lack.path.need.isOwnRepository || !addedAnyway.has(keyOf(lack)));
 }
 
 /** The endpoints share the condition of their cluster only if every cluster that uses one of them has that condition. */

@@ -13,7 +13,6 @@ import { isRedirected } from '../../network/dns';
 import { Network } from '../../network/model';
 import { OIDC_SERVICE, zoneResembles } from '../../network/service-names';
 import { unique } from '../../util/collections';
-import { readFormerCallers } from '../cluster';
 import { isListToken } from '../given-subnets';
 import { RepairPlan } from '../state';
 import { SurveyedCluster } from '../survey';
@@ -26,12 +25,13 @@ export function refuseForeignVpc(clusterPath: string, ownerId: string | undefine
   );
 }
 
-/** The paths of the callers that every release has repaired come first, so that those still decide where the endpoints go. */
+/** The first path in each zone decides the subnet of an endpoint. So a caller that is repaired only where it is blocked comes last. */
 export function pathsThatLackAnEndpoint(repair: Repair): Path[] {
-  const { surveyed } = repair;
-  const former = assess({ ...surveyed.cluster, callers: readFormerCallers(surveyed.site) }, withoutRoute53(surveyed.vpc.network)).paths;
-  const paths = [...pathsOf(surveyed), ...former].filter((path) => isToBeRepaired(path, repair) && !wouldBeAGuess(path, surveyed));
-  return [...paths.filter(({ caller }) => !caller.repairsOnlyBlocked), ...paths.filter(({ caller }) => caller.repairsOnlyBlocked)];
+  const { surveyed, surveyed: { cluster, vpc } } = repair;
+  const ofStandbys = assess({ ...cluster, callers: cluster.standbyCallers ?? [] }, withoutRoute53(vpc.network)).paths;
+  return [...pathsOf(surveyed), ...ofStandbys]
+    .filter((path) => isToBeRepaired(path, repair) && !wouldBeAGuess(path, surveyed))
+    .sort((a, b) => Number(a.caller.repairsOnlyBlocked ?? false) - Number(b.caller.repairsOnlyBlocked ?? false));
 }
 
 /** A rule that forwards all names makes every path unknown. To refresh a snapshot must not add or remove endpoints for that. */
@@ -46,14 +46,15 @@ function pathsOf({ cluster, vpc: { network }, assess: assessWhole }: SurveyedClu
   return assess({ ...cluster, callers: cluster.callers.filter((caller) => !elsewhere.has(caller)) }, bare).paths;
 }
 
-/** An upgrade of the library must not add an endpoint, and its bill, for a path that may well work. */
-function wouldBeAGuess({ caller, need: { destination }, trace }: Path, { cluster, vpc: { network } }: SurveyedCluster): boolean {
+/** Whether an endpoint, and its bill, would be added for a path that may well work. */
+function wouldBeAGuess({ caller, need: { destination, isOwnRepository }, trace }: Path, { cluster, vpc: { network } }: SurveyedCluster): boolean {
   if (destination.kind !== 'service') return false;
   const { service } = destination;
   // EC2 refuses private DNS for a name that a zone of the VPC has, and a resolver rule for that name would bypass the endpoint.
   if (service !== 's3' && isRedirected(network, service, cluster.region)) return true;
   if (trace.verdict === 'blocked') return false;
-  return caller.repairsOnlyBlocked || (service !== 's3' && network.dnsZones.some((zone) => zoneResembles(zone, service)));
+  if (caller.repairsOnlyBlocked || isOwnRepository) return true;
+  return service !== 's3' && network.dnsZones.some((zone) => zoneResembles(zone, service));
 }
 
 /** Names the services that get no endpoint only because their paths are unknown. `added` are those that some repair in the VPC adds. */
@@ -61,7 +62,10 @@ export function notesOnGuesses(repair: Repair, added: string[]): Note[] {
   const skipped = pathsOf(repair.surveyed).filter((path) => isToBeRepaired(path, repair) && wouldBeAGuess(path, repair.surveyed));
   const services = servicesIn(skipped).filter((service) => !added.includes(service));
   if (services.length === 0) return [];
-  return [{ text: `addVpcEndpoints() adds no endpoint for ${listed(services)}, because synth cannot tell whether the callers lack a path. If they do, add those yourself.` }];
+  return [{
+    text: `addVpcEndpoints() adds no endpoint for ${listed(services)}, because synth cannot tell whether the callers lack a path. `
+      + 'If they do, add those yourself.',
+  }];
 }
 
 export interface PlannedEndpoints {
@@ -135,5 +139,7 @@ function cidrsOf({ network, hidesRanges }: AppVpc): string[] {
   const ofVpc = network.cidrs.length > 0 ? network.cidrs : PRIVATE_CIDRS;
   const covered = unionOf(ofVpc.map(addressesOf));
   const ofOtherSubnets = network.subnets.flatMap(({ cidr }) => (cidr && !has(covered, addressesOf(cidr)) ? [cidr] : []));
-  return unique([...ofVpc, ...ofOtherSubnets, ...hidesRanges ? PRIVATE_CIDRS : []]);
+  const cidrs = [...ofVpc, ...ofOtherSubnets];
+  if (hidesRanges) cidrs.push(...PRIVATE_CIDRS);
+  return unique(cidrs);
 }

@@ -1,12 +1,13 @@
 // CloudFormation's intrinsic functions: https://docs.aws.amazon.com/AWSCloudFormation/latest/TemplateReference/intrinsic-function-reference.html
 // The evaluation never throws. A call that cannot be evaluated gives a symbol.
 import { IPv4 } from 'ipaddr.js';
+import { withAccounts } from './attributes';
 import { Template } from './model';
 import { ELSEWHERE } from './render';
 import { cidr, field, flag, integer, isUnknown, items, known, text, Value } from './value';
 import { addressesOf } from '../../network/addresses';
 import { all, Answer, answerOf, any, not } from '../../network/answer';
-import { ANYTHING, isKnown } from '../../network/unknown-text';
+import { ANYTHING, isKnown, symbolsIn } from '../../network/unknown-text';
 
 const MOST_ZONES = 6;
 
@@ -17,6 +18,16 @@ export const isZoneOfRegion = (zone: string, template: Template): boolean => zon
 
 const answer = (value: Value): Answer => answerOf(flag(value, false));
 const truth = (value: Answer): Value => (value === 'maybe' ? undefined : String(value === 'yes'));
+
+const PARTS_OF_A_HOST = ['AWS::AccountId', 'AWS::Partition', 'AWS::Region', 'AWS::URLSuffix'];
+
+/** Whether the value of a symbol may have the delimiter in it. We know the characters only of what goes into the ARN of a repository. */
+function mayHold(symbol: string, delimiter: string, { app }: Template): boolean {
+  const { key = '', resource } = app.symbols.meaningOf(symbol) ?? {};
+  if (PARTS_OF_A_HOST.includes(key) || withAccounts(symbol, app) !== symbol) return /^[a-z\d.-]+$/.test(delimiter);
+  if (resource?.type === 'AWS::ECR::Repository' && symbol === resource.id) return /^[a-z\d._/-]+$/.test(delimiter);
+  return true;
+}
 
 /** Each function takes its evaluated argument, and returns nothing if its result is unknown. */
 const FUNCTIONS: Record<string, (argument: Value, template: Template) => Value> = {
@@ -51,9 +62,11 @@ const FUNCTIONS: Record<string, (argument: Value, template: Template) => Value> 
   },
   'Fn::Split'(argument, template) {
     const [delimiter, source] = items(argument).map(text);
-    const parts = delimiter === undefined ? undefined : source?.split(delimiter);
-    // An unknown part may hold any number of delimiters, but the ID of a resource holds none.
-    return parts?.every((part) => isKnown(part) || template.app.resource(part)) ? parts : undefined;
+    if (delimiter === undefined || source === undefined || !isKnown(delimiter)) return undefined;
+    // An unknown value may hold any number of delimiters. A part that is just the ID of a resource was joined to the others whole.
+    const isWhole = (part: string) => template.app.resource(part) || !symbolsIn(part).some((symbol) => mayHold(symbol, delimiter, template));
+    const parts = source.split(delimiter);
+    return parts.every(isWhole) ? parts : undefined;
   },
   'Fn::Select'(argument) {
     const [index, list] = items(argument);

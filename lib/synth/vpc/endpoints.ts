@@ -4,7 +4,8 @@ import { Endpoint } from '../../network/model';
 import { readPolicy } from '../../network/policy-document';
 import { OIDC_SERVICE, serviceOf } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
-import { Attachment } from '../template/model';
+import { withAccounts } from '../template/attributes';
+import { Attachment, Resource } from '../template/model';
 import { flag, isUnknown, texts } from '../template/value';
 
 export function readEndpoints(reading: VpcReading): Endpoint[] {
@@ -29,7 +30,7 @@ function readEndpoint(reading: VpcReading, { resource, uncertain }: Attachment):
     ...reading.named(resource.id),
     service: service !== undefined && isKnown(service) ? service : undefined,
     uncertain: uncertain || isUnknown(type),
-    policy: readPolicy(resource.get('PolicyDocument')),
+    policy: readPolicy(policyOf(resource)),
   };
   if (type === 'Gateway') return [{ ...common, kind: 'gateway', routeTableIds: texts(resource.get('RouteTableIds')) }];
   if (type !== 'Interface' && !isUnknown(type)) return [];
@@ -45,4 +46,9 @@ function readEndpoint(reading: VpcReading, { resource, uncertain }: Attachment):
       groupIds: groupIds.length > 0 ? groupIds : owner && [owner.attribute('DefaultSecurityGroup')],
     },
   ];
+}
+
+function policyOf(endpoint: Resource): unknown {
+  const document = endpoint.get('PolicyDocument');
+  return document && JSON.parse(withAccounts(JSON.stringify(document), endpoint.template.app));
 }
