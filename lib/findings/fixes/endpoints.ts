@@ -13,7 +13,8 @@ import { listed, namesOf } from '../phrases';
 export function addEndpoints({ cluster, network }: Assessment, paths: Path[]): Fix {
   const services = servicesIn(paths);
   if (isForeign(network, cluster)) return fix(`ask the VPC's owner to add ${endpointsPhrase(services)}`);
-  const repaired = servicesIn(paths.filter(({ caller, trace }) => !caller.repairsOnlyBlocked || trace.verdict === 'blocked'));
+  const repaired = servicesIn(paths.filter(({ caller, need, trace }) =>
+    trace.verdict === 'blocked' || !(caller.repairsOnlyBlocked || need.isOwnRepository)));
   const repairableBy = repaired.length === services.length ? cluster.repairableBy : undefined;
   return allOf([...addRouteTables(paths), repairAdvice({ ...cluster, repairableBy }, services)]);
 }
