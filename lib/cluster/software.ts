@@ -65,13 +65,15 @@ export const SOFTWARE = {
     provides: 'nodes',
     pod: { labels: { 'app.kubernetes.io/name': 'karpenter' }, tolerations: [CRITICAL_ADDONS] },
     image: { repository: 'public.ecr.aws/karpenter/controller', settings: ['controller.image.repository', 'controller.image'] },
-    calls: ({ setting, usesIrsa }) => [
-      { service: 'ec2', action: 'ec2:DescribeInstanceTypes' },
-      { service: 'ssm', action: 'ssm:GetParameter' },
-      ...usesIrsa ? [ASSUME_POD_ROLE] : [],
-      ...['settings.clusterEndpoint', 'settings.aws.clusterEndpoint', 'clusterEndpoint'].some(setting) ? [] : [{ service: 'eks', action: 'eks:DescribeCluster' }],
-      ...['settings.interruptionQueue', 'settings.aws.interruptionQueueName'].some(setting) ? [{ service: 'sqs', action: 'sqs:ReceiveMessage' }] : [],
-    ],
+    calls({ setting, usesIrsa }) {
+      const knowsEndpoint = ['settings.clusterEndpoint', 'settings.aws.clusterEndpoint', 'clusterEndpoint'].some(setting);
+      const hasQueue = ['settings.interruptionQueue', 'settings.aws.interruptionQueueName'].some(setting);
+      const calls: Call[] = [{ service: 'ec2', action: 'ec2:DescribeInstanceTypes' }, { service: 'ssm', action: 'ssm:GetParameter' }];
+      if (usesIrsa) calls.push(ASSUME_POD_ROLE);
+      if (!knowsEndpoint) calls.push({ service: 'eks', action: 'eks:DescribeCluster' });
+      if (hasQueue) calls.push({ service: 'sqs', action: 'sqs:ReceiveMessage' });
+      return calls;
+    },
     needsCoreDns({ setting, version = '' }) {
       // The default policy has been ClusterFirst since 0.34. A pod in the host's network ignores that policy.
       const isOld = !isKnown(version) || Number(/^\D*0\.(\d+)/.exec(version)?.[1]) < 34;

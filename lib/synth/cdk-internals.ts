@@ -136,6 +136,9 @@ export const isDefaultCapacity = (group: CfnResource): boolean => group.node.sco
 /** The name that the app gave `addFargateProfile()`, from the construct path of the profile. */
 export const profileIdIn = (path: string): string => path.replace(/\/Resource$/, '').replace(/.*\/(fargate-profile-)?/, '');
 
+/** The name that the app gave `addHelmChart()` or `HelmChart`, from the construct path of the chart. */
+export const chartIdIn = (path: string): string => path.replace(/\/Resource$/, '').replace(/.*\/(chart-)?/i, '');
+
 /** The version of kubectl in a layer that CDK publishes. Such a layer has a description like "/opt/kubectl/kubectl 1.35.0; ...". */
 export const kubectlVersionIn = (layerDescription: string): string | undefined => /kubectl (\d+\.\d+)/.exec(layerDescription)?.[1];
 

@@ -7,7 +7,7 @@ import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import {
   acknowledgedOn, addResourceDependency, addStackDependency, awsAuthManifestOf, deferredStockPatch, disarmStockPatch, givenProperties, handlerArnOf,
-  isAutomaticExport, isCalledByAnAspect, isDefaultCapacity, isDummyValue, isFargateCluster, isLookedUp, ordersStacksWithoutResources,
+  chartIdIn, isAutomaticExport, isCalledByAnAspect, isDefaultCapacity, isDummyValue, isFargateCluster, isLookedUp, ordersStacksWithoutResources,
   profileIdIn, readerOf, requireHook, requireStockProperties, STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockPatchOf, stockResource,
   stockResourcesOf, templateFragment,
 } from '../../lib/synth/cdk-internals';
@@ -57,7 +57,7 @@ test('a looked-up VPC is told from one given by attributes', () => {
 describe('a stock cluster', () => {
   const t = new TestApp();
   const cluster = new eks.FargateCluster(t.stack, 'Cluster', { ...t.clusterProps(), vpc: t.vpc(['edge', 'work', 'data']), vpcSubnets: DATA });
-  cluster.addHelmChart('Chart', { chart: 'chart' });
+  const chart = cluster.addHelmChart('Shop', { chart: 'chart' });
   new eks.KubernetesObjectValue(t.stack, 'Value', { cluster, objectType: 'service', objectName: 'web', jsonPath: '.status' });
   const v2 = new eksV2.Cluster(t.stack, 'V2', { version: eksV2.KubernetesVersion.V1_35, vpc: cluster.vpc });
   const resources = t.stack.node.findAll().filter(CfnResource.isCfnResource);
@@ -93,6 +93,8 @@ describe('a stock cluster', () => {
   });
 
   test('keeps the ID of a profile in its path', () => expect(profileIdIn(cluster.defaultProfile.node.path)).toBe('default'));
+
+  test('keeps the ID of a chart in its path', () => expect(chartIdIn(chart.node.defaultChild!.node.path)).toBe('Shop'));
 
   test('warns of isolated subnets under the ID that we withdraw', () => expect(t.synth().warnings.join()).toContain(STOCK_SUBNET_WARNING));
 

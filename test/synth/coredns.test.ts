@@ -55,8 +55,6 @@ describe('nodes that refuse it', () => {
     if (!broken) cluster.addNodegroupCapacity('System');
   });
   twins('a toleration for another value', STRANDED, (t, broken) => addon(t, tainted(t, {}), 'coredns', { configurationValues: tolerating(broken ? 'false' : 'true') }));
-  twins('a configuration in YAML', STRANDED, (t, broken) =>
-    addon(t, tainted(t, {}), 'coredns', { configurationValues: broken ? 'replicaCount: 3' : 'tolerations:\n- operator: Exists' }), { twinIsUnverified: true });
   twins('a managed group with a Windows image of its own', STRANDED, (t, broken) => {
     const userData = Fn.base64(broken ? '& $EKSBinDir\\Start-EKSBootstrap.ps1' : 'nodeadm init');
     const { ref: id } = new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { imageId: 'ami-1', userData } });

@@ -1,5 +1,6 @@
 import { startsWithDefaultAddons } from './cni';
-import { installedIn, podOf, settingOf } from './installed';
+import { installedIn, podOf } from './installed';
+import { isUnknownSetting, settingOf } from './settings';
 import { ClusterSite, isOptional, kubectlMentioning, membersOf, setting, unseenUsersOf } from './sites';
 import { CoreDns, CoreDnsAddon } from '../../cluster/contents';
 import { SOFTWARE } from '../../cluster/software';
@@ -18,7 +19,8 @@ export const hasCoreDnsDeployment = (site: ClusterSite): boolean => coreDnsAddon
 
 /** Whether the cluster has a place for pods, but no DNS server for them. Auto Mode brings its own. */
 export function lacksDns(site: ClusterSite): boolean {
-  if (!site.resource || startsWithDefaultAddons(site) !== false || flag(setting(site.resource, 'ComputeConfig', 'Enabled'), false) !== false) return false;
+  if (!site.resource || startsWithDefaultAddons(site) !== false) return false;
+  if (flag(setting(site.resource, 'ComputeConfig', 'Enabled'), false) !== false) return false;
   const hasHosts = (['profile', 'nodeGroup', 'autoScalingGroup'] as const).some((kind) => membersOf(site, kind).length > 0);
   return hasHosts && !installedIn(site).some(({ software }) => software?.provides === 'dns');
 }
@@ -28,9 +30,16 @@ export const coreDnsPatches = (site: ClusterSite): Resource[] => membersOf(site,
   return isUnknown(name) || name?.endsWith('/coredns');
 });
 
-/** Whether the app's add-on has `computeType: ec2`, in JSON or in YAML. */
-export const isPinnedToEc2 = (site: ClusterSite): boolean => coreDnsAddons(site)
-  .some((addon) => !isOptional(addon, site) && /(^|[{,])\s*["']?computeType["']?\s*:\s*["']?ec2\b/im.test(addon.text('ConfigurationValues') ?? ''));
+const installedAddons = (site: ClusterSite) => installedIn(site).filter(({ kind, name }) => kind === 'add-on' && name === 'coredns');
+
+/** Whether the app's add-on has `computeType: ec2`. */
+export const isPinnedToEc2 = (site: ClusterSite): boolean => installedAddons(site)
+  .some((addon) => !isOptional(addon.resource, site) && String(settingOf(addon, 'computeType')).toLowerCase() === 'ec2');
+
+/** The add-ons of which synth cannot read a setting that decides whether and where CoreDNS runs. */
+export const addonsWithUnknownSettings = (site: ClusterSite): Resource[] => installedAddons(site)
+  .filter((addon) => ['computeType', 'replicaCount'].some((name) => isUnknownSetting(settingOf(addon, name))))
+  .map(({ resource }) => resource);
 
 /** Whether the add-on asks for EC2 and a patch sets the compute type too. We cannot tell which of them writes last. */
 export const isComputeTypeContested = (site: ClusterSite): boolean =>
@@ -38,8 +47,8 @@ export const isComputeTypeContested = (site: ClusterSite): boolean =>
 
 /** The pod of CoreDNS, as the add-on configures it. If the app changes the Deployment by other means, we do not know its tolerations. */
 export function coreDnsPod(site: ClusterSite): CoreDns['pod'] {
-  const addon = installedIn(site).find(({ kind, name }) => kind === 'add-on' && name === 'coredns');
-  const configured = podOf(addon ?? { software: SOFTWARE.coreDns, settings: {}, rawSettings: '' }, 'kube-system');
+  const addon = installedAddons(site).at(0);
+  const configured = podOf(addon ?? { software: SOFTWARE.coreDns, settings: {} }, 'kube-system');
   const pod = isPinnedToEc2(site) && !isComputeTypeContested(site) ? { ...configured, isKeptOffFargate: true } : configured;
   const changes = [...coreDnsPatches(site), ...kubectlMentioning(site, /"name":"coredns"/)];
   return changes.some((change) => /toleration/.test(JSON.stringify(change.all))) ? { ...pod, tolerations: undefined } : pod;
@@ -48,8 +57,9 @@ export function coreDnsPod(site: ClusterSite): CoreDns['pod'] {
 /** The result is absent if there is no CoreDNS for us to judge. An imported cluster may have hosts that this app does not know of. */
 export function readCoreDns(site: ClusterSite): CoreDns | undefined {
   const servers = installedIn(site).filter(({ software }) => software?.provides === 'dns');
-  const isReplaced = servers.some((server) => server.kind === 'chart' || settingOf(server, 'replicaCount') === 0);
-  if (!site.resource || !hasCoreDnsDeployment(site) || isReplaced) return undefined;
+  const mayBeNone = (replicas: unknown) => replicas === 0 || isUnknownSetting(replicas);
+  const mayBeReplaced = servers.some((server) => server.kind === 'chart' || mayBeNone(settingOf(server, 'replicaCount')));
+  if (!site.resource || !hasCoreDnsDeployment(site) || mayBeReplaced) return undefined;
   const [addon] = coreDnsAddons(site);
   return { pod: coreDnsPod(site), addon: addon && readAddon(addon, site), isRestarted: isRestarted(site), canBeVerified: canBeVerified(site) };
 }
@@ -69,7 +79,8 @@ function readAddon(addon: Resource, site: ClusterSite): CoreDnsAddon {
 const canBeVerified = ({ anchor, resource }: ClusterSite): boolean => anchor !== resource?.construct && !isFargateCluster(anchor);
 
 export function isRestarted(site: ClusterSite): Answer {
-  if (membersOf(site, 'ours').some((step) => step.type === COREDNS_TYPE && step.get('Rolls') !== 'never') || coreDnsPatches(site).length > 0) return 'yes';
+  const isRolledByUs = membersOf(site, 'ours').some((step) => step.type === COREDNS_TYPE && step.get('Rolls') !== 'never');
+  if (isRolledByUs || coreDnsPatches(site).length > 0) return 'yes';
   // Without a profile the answer does not matter, and the search below renders resources that we would otherwise not read.
   if (membersOf(site, 'profile').length === 0) return 'no';
   const mayRestart = kubectlMentioning(site, /"name":"coredns"|deploy\w*[ /]coredns/).length > 0

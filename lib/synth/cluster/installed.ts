@@ -1,10 +1,12 @@
 // The charts and add-ons of a cluster, and what their settings say about their pods.
+import { proxyIn } from './proxy';
+import { parseSettings, settingOf, Settings } from './settings';
 import { ClusterSite, membersOf } from './sites';
 import { Pod } from '../../cluster/selectors';
 import { Software, softwareNamed } from '../../cluster/software';
 import { Toleration } from '../../cluster/taints';
-import { ANYTHING } from '../../network/unknown-text';
-import { STOCK_TYPES } from '../cdk-internals';
+import { ANYTHING, isKnown } from '../../network/unknown-text';
+import { chartIdIn, STOCK_TYPES } from '../cdk-internals';
 import { Resource } from '../template/model';
 
 export interface Installed {
@@ -13,63 +15,54 @@ export interface Installed {
   readonly name: string;
   /** Absent if we know nothing of a chart or add-on of this name. */
   readonly software?: Software;
-  /** The values of a chart, or the configuration of an add-on, as text. */
-  readonly rawSettings: string;
-  /** The same, parsed. They are absent if they are not JSON that synth can read. */
-  readonly settings?: object;
+  /** The values of a chart, or the configuration of an add-on. */
+  readonly settings: Settings;
+  /** What those say of a proxy. */
+  readonly proxy: ReturnType<typeof proxyIn>;
 }
 
 export function installedIn(site: ClusterSite): Installed[] {
   const charts = membersOf(site, 'kubectl').filter(({ type }) => type === STOCK_TYPES.chart);
   return [
-    ...charts.map((chart) => describe(chart, 'chart', chartNameOf(chart), chart.text('Values'))),
-    ...membersOf(site, 'addon').map((addon) => describe(addon, 'add-on', addon.text('AddonName') ?? '', addon.text('ConfigurationValues'))),
+    ...charts.map((chart) => describe(chart, 'chart', chartNameOf(chart), 'Values')),
+    ...membersOf(site, 'addon').map((addon) => describe(addon, 'add-on', addon.text('AddonName') ?? '', 'ConfigurationValues')),
   ];
 }
 
-/** A chart may be given with its repository, as in `eks/aws-load-balancer-controller`. One from an asset has only its release and its construct's ID. */
+/** A chart may be given with its repository, as in `eks/aws-load-balancer-controller`. One from an asset has only its release and its ID. */
 function chartNameOf(chart: Resource): string {
-  const lastPart = (path: string) => path.replace(/\?.*/, '').replace(/.*\//, '');
   const [given, release = ''] = [chart.text('Chart'), chart.text('Release')];
-  if (given !== undefined) return lastPart(given);
-  // The method addHelmChart() puts a prefix before the ID.
-  return softwareNamed(release) ? release : lastPart(chart.path.replace(/\/Resource$/, '').toLowerCase()).replace(/^chart-/, '');
+  if (given !== undefined) return given.replace(/\?.*/, '').replace(/.*\//, '');
+  return softwareNamed(release) ? release : chartIdIn(chart.path).toLowerCase();
 }
 
-function describe(resource: Resource, kind: Installed['kind'], name: string, rawSettings = '{}'): Installed {
-  return { resource, kind, name, software: softwareNamed(name), rawSettings, settings: parse(rawSettings) };
-}
-
-function parse(json: string): object | undefined {
-  try {
-    return { ...JSON.parse(json) };
-  } catch {
-    return undefined;
-  }
-}
-
-/** Returns the setting at a path such as `image.repository`. A setting inside an unknown value is that unknown value. */
-export function settingOf({ settings }: Pick<Installed, 'settings'>, path: string): unknown {
-  return path.split('.').reduce<unknown>((parent, key) => (typeof parent === 'object' && parent ? Reflect.get(parent, key) : parent), settings) ?? undefined;
+function describe(resource: Resource, kind: Installed['kind'], name: string, property: string): Installed {
+  return resource.template.app.remember(`installed by ${resource.id}`, () => {
+    const text = resource.text(property) ?? '';
+    const settings = parseSettings(text);
+    return { resource, kind, name, software: softwareNamed(name), settings, proxy: proxyIn(settings ? JSON.stringify(settings) : text) };
+  });
 }
 
 /** The pods of known software have its default labels and tolerations, and those that the settings add. */
-export function podOf(installed: Pick<Installed, 'software' | 'settings' | 'rawSettings'>, namespace: string, labels: Record<string, string> = {}): Pod {
+export function podOf(installed: Pick<Installed, 'software' | 'settings'>, namespace: string, labels: Record<string, string> = {}): Pod {
   const defaults = installed.software?.pod;
   if (!defaults) return { namespace, needsLinux: false };
-  const [addedLabels = {}, addedTolerations = []] = [settingOf(installed, 'podLabels'), settingOf(installed, 'tolerations')];
-  // The configuration of an add-on may be YAML, which we do not parse. It can still be seen not to mention a setting.
-  const mayHide = (word: RegExp) => !installed.settings && (word.test(installed.rawSettings) || !/\w/.test(installed.rawSettings));
-  const knowsLabels = typeof addedLabels === 'object' && !settingOf(installed, 'nameOverride') && !mayHide(/labels|nameOverride/i);
-  const knowsTolerations = Array.isArray(addedTolerations) && addedTolerations.every(isToleration) && !mayHide(/tolerations/);
-  const added = Object.entries(addedLabels ?? {}).map(([key, value]) => [key, String(value)]);
+  const addedLabels = settingOf(installed, 'podLabels') ?? {};
+  const addedTolerations = settingOf(installed, 'tolerations') ?? [];
+  const knowsLabels = typeof addedLabels === 'object' && !settingOf(installed, 'nameOverride');
+  const knowsTolerations = Array.isArray(addedTolerations) && addedTolerations.every(isToleration);
+  const added = Object.entries(addedLabels).map(([key, value]) => [key, String(value)]);
   return {
     namespace,
     labels: knowsLabels ? { ...defaults.labels, ...labels, 'pod-template-hash': ANYTHING, ...Object.fromEntries(added) } : undefined,
-    tolerations: knowsTolerations ? [...defaults.tolerations, ...addedTolerations] : undefined,
+    tolerations: knowsTolerations ? [...defaults.tolerations, ...addedTolerations.map(withoutNulls)] : undefined,
     needsLinux: true,
   };
 }
 
-const isToleration = (item: unknown): item is Toleration =>
-  typeof item === 'object' && item !== null && Object.values(item).every((value) => typeof value !== 'boolean');
+/** YAML reads a bare `true` or `1` as something other than text, and we do not know what becomes of such a toleration. */
+const isToleration = (item: unknown): item is Toleration => typeof item === 'object' && item !== null
+  && Object.entries(item).every(([key, value]) => isKnown(key) && (typeof value === 'string' || value === null || key === 'tolerationSeconds'));
+
+const withoutNulls = (toleration: Toleration): Toleration => Object.fromEntries(Object.entries(toleration).filter(([, value]) => value !== null));

@@ -1,7 +1,7 @@
 import { CfnParameter } from 'aws-cdk-lib';
 import { readHosts } from '.';
 import { lacksKubeProxy } from './cni';
-import { isComputeTypeContested, lacksDns } from './coredns';
+import { addonsWithUnknownSettings, isComputeTypeContested, lacksDns } from './coredns';
 import { outsideKubectlUsers } from './functions';
 import { installedIn } from './installed';
 import { hasImageOfOldCdk } from './nodes';
@@ -37,6 +37,7 @@ export function notesOn(site: ClusterSite): Note[] {
   const [nodeClasses, outside] = [kubectlMentioning(site, /(?<!"nodeClassRef":\{[^}]*)"kind":"(EC2)?NodeClass"/), outsideKubectlUsers(site)];
   const unreadable = members.filter(({ isUnreadable }) => isUnreadable);
   const [homeless, retiredImage] = [addonsWithNoSureHost(site), retiredImageParameter(site)];
+  const unsettled = addonsWithUnknownSettings(site);
   const texts = [
     !resource && 'The app imports this cluster, so its own subnets, its API endpoint, its nodes and CoreDNS were not checked.',
     resource && isUnknown(setting(resource, 'Version')) && 'The Kubernetes version was not checked, because only the deployment will know it.',
@@ -47,6 +48,8 @@ export function notesOn(site: ClusterSite): Note[] {
       && 'The cluster names no Kubernetes version, so it gets a recent one. Expect its node groups with Amazon Linux 2 to fail, '
         + 'because EKS has no such images for recent versions.',
     lacksDns(site) && 'The app installs no CoreDNS, and the cluster starts without it. Whether pods can resolve names was not checked.',
+    unsettled.length > 0 && 'Whether CoreDNS will run was not checked in full, because synth cannot read all the configuration values of add-on '
+      + `${namesOf(unsettled)}. They are not valid JSON or YAML, or only the deployment will know them.`,
     isComputeTypeContested(site) && readHosts(site).every(({ kind }) => kind === 'profile')
       && 'The coredns add-on has computeType ec2, and a patch, such as that of FargateCluster, sets the compute type too. The cluster has no nodes, '
         + 'so CoreDNS stays Pending whenever the add-on writes last. Set computeType to fargate, or add nodes.',

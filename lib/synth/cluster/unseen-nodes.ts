@@ -1,5 +1,6 @@
 // The signs that nodes will join from somewhere other than the app's node groups.
-import { Installed, installedIn, settingOf } from './installed';
+import { Installed, installedIn } from './installed';
+import { settingOf } from './settings';
 import { ClusterSite, kubectlMentioning, membersOf, setting, unseenUsersOf } from './sites';
 import { Host, UnseenNodes } from '../../cluster/contents';
 import { isKnown } from '../../network/unknown-text';
@@ -17,14 +18,14 @@ export function readUnseenNodes(site: ClusterSite, hosts: Host[]): UnseenNodes[]
     || membersOf(site, 'access').some((entry) => entry.text('Type')?.startsWith('HYBRID'));
   const awaitsKarpenter = karpenters.length === 0 && speaksOfKarpenter(site, hosts);
   const hasOwnNodeRole = karpenters.length > 0 || awaitsKarpenter || hosts.some(({ kind }) => kind === 'auto-mode');
-  return [
-    ...karpenters.map((chart) => ({ ...nodes('karpenter', chart.resource.id, `chart "${chart.name}"`), needsCoreDns: needsCoreDns(chart) })),
-    ...awaitsKarpenter ? [nodes('karpenter', 'karpenter', 'Karpenter')] : [],
-    ...hyperPodsOf(site).map(({ id, name }) => nodes('hyperpod', id, name)),
-    ...hosts.length === 0 ? mayBringNodes(site).map(({ id, name }) => nodes('unseen-code', id, name)) : [],
-    ...isHybrid ? [nodes('hybrid', 'hybrid', 'hybrid nodes')] : [],
-    ...spareNodeRoles(site) > Number(hasOwnNodeRole) ? [nodes('admitted-role', 'admitted-role', 'other nodes')] : [],
-  ];
+  const unseen: UnseenNodes[] = karpenters
+    .map((chart) => ({ ...nodes('karpenter', chart.resource.id, `chart "${chart.name}"`), needsCoreDns: needsCoreDns(chart) }));
+  if (awaitsKarpenter) unseen.push(nodes('karpenter', 'karpenter', 'Karpenter'));
+  unseen.push(...hyperPodsOf(site).map(({ id, name }) => nodes('hyperpod', id, name)));
+  if (hosts.length === 0) unseen.push(...mayBringNodes(site).map(({ id, name }) => nodes('unseen-code', id, name)));
+  if (isHybrid) unseen.push(nodes('hybrid', 'hybrid', 'hybrid nodes'));
+  if (spareNodeRoles(site) > Number(hasOwnNodeRole)) unseen.push(nodes('admitted-role', 'admitted-role', 'other nodes'));
+  return unseen;
 }
 
 /** Karpenter may come from manifests or from outside the app. The node pools of Auto Mode use its name too, and are no sign of it. */
@@ -39,7 +40,7 @@ const mayBringNodes = (site: ClusterSite) =>
 
 function needsCoreDns(chart: Installed): boolean {
   const installation = { setting: (path: string) => settingOf(chart, path), version: chart.resource.text('Version'), usesIrsa: false };
-  return chart.settings !== undefined && (chart.software?.needsCoreDns?.(installation) ?? false);
+  return chart.software?.needsCoreDns?.(installation) ?? false;
 }
 
 /** The ARN of the orchestrator may be the cluster's attribute, may be built from its name, or may be unknown. */

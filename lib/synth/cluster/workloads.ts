@@ -1,7 +1,7 @@
 // The pods of charts and add-ons: where they must be able to run, and what they must be able to reach.
-import { Installed, installedIn, podOf, settingOf } from './installed';
-import { proxyIn } from './proxy';
+import { Installed, installedIn, podOf } from './installed';
 import { repositoryAt } from './repositories';
+import { hasKey, isUnknownSetting, settingOf } from './settings';
 import { ClusterSite, kubectlMentioning, membersOf, undecidedIfOptional } from './sites';
 import { Chart, ChartImage, Host } from '../../cluster/contents';
 import { Caller, Feature, Repository } from '../../cluster/model';
@@ -21,9 +21,11 @@ export interface HostWithCaller {
 export const albCharts = (site: ClusterSite): Resource[] =>
   membersOf(site, 'kubectl').filter((chart) => chart.get('Chart') === 'aws-load-balancer-controller');
 
+const UNKNOWN_POD: Pod = { namespace: ANYTHING, needsLinux: false };
+
 function podOfInstalled(installed: Installed): Pod {
   const { resource, kind, software } = installed;
-  if (kind === 'add-on') return { namespace: ANYTHING, needsLinux: false };
+  if (kind === 'add-on') return UNKNOWN_POD;
   const moved = ['namespaceOverride', 'namespace'].map((name) => settingOf(installed, name)).find((value) => value && typeof value === 'string');
   const namespace = typeof moved === 'string' && !software?.pod ? moved : resource.text('Namespace') ?? 'default';
   return podOf(installed, namespace, { 'app.kubernetes.io/instance': resource.text('Release') ?? ANYTHING });
@@ -32,7 +34,7 @@ function podOfInstalled(installed: Installed): Pod {
 function imageOf(chart: Installed): ChartImage & Repository | undefined {
   const known = chart.software?.image;
   const settings = known?.settings ?? ['image.repository'];
-  const given = chart.settings ? settings.map((path) => settingOf(chart, path)).find((value) => typeof value === 'string') : ANYTHING;
+  const given = settings.map((path) => settingOf(chart, path)).find((value) => typeof value === 'string');
   const repository = given ?? known?.repository;
   return repository === undefined ? undefined : { ...repositoryAt(repository, chart.resource), setting: settings[0] };
 }
@@ -42,7 +44,8 @@ const isAwaited = (chart: Resource) => ['Wait', 'Atomic'].some((name) => flag(ch
 
 export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
   const { app } = site.template;
-  const hasPods = (chart: Installed) => !chart.software?.needsNoHost && !['replicaCount', 'replicas'].some((name) => settingOf(chart, name) === 0);
+  const replicasOf = (chart: Installed) => ['replicaCount', 'replicas'].map((name) => settingOf(chart, name));
+  const hasPods = (chart: Installed) => !chart.software?.needsNoHost && !replicasOf(chart).includes(0);
   return installedIn(site).filter((one) => one.kind === 'chart' && hasPods(one)).map((chart) => {
     const { resource } = chart;
     const comesLater = ({ id }: Host) => {
@@ -54,7 +57,8 @@ export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
       name: `chart "${chart.name}"`,
       reader: 'l2',
       software: chart.software,
-      pod: podOfInstalled(chart),
+      // A chart that may have no pods is not known to lack a place for them.
+      pod: replicasOf(chart).some(isUnknownSetting) ? UNKNOWN_POD : podOfInstalled(chart),
       isAwaited: isAwaited(resource),
       image: imageOf(chart),
       laterHostIds: isAwaited(resource) ? hosts.filter(comesLater).map(({ id }) => id) : [],
@@ -90,13 +94,15 @@ function hostsForDefaultPod(installed: Installed, hosts: Host[]): Host[] {
 }
 
 function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Caller[] {
-  const { resource, kind, name, rawSettings } = installed;
+  const { resource, kind, name, proxy } = installed;
   const onHost = { ...host, ...undecidedIfOptional([resource], site), startedBy: [resource.id] };
-  const workload = (caller: Caller, features: Feature[]): Caller[] =>
-    (features.length > 0 ? [{ ...caller, kind: 'workload', detail: `${kind} "${name}"`, features, undecided: true, repairsOnlyBlocked: true }] : []);
+  const workload = (caller: Caller, features: Feature[]): Caller[] => {
+    if (features.length === 0) return [];
+    return [{ ...caller, kind: 'workload', detail: `${kind} "${name}"`, features, undecided: true, repairsOnlyBlocked: true }];
+  };
 
   // The node pulls the image, so a proxy in the values of the chart carries only the pod's own calls.
-  const [proxy, images] = [proxyIn(rawSettings), imagesOf(installed)];
+  const images = imagesOf(installed);
   const [ofNode, ofPod] = Object.keys(proxy).length > 0 ? [images, []] : [[], images];
   const pod = { ...onHost, ...proxy };
   const calls = callsOf(installed, host, site).map((call): Feature => ({ kind: 'call', ...call }));
@@ -107,19 +113,19 @@ function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Call
 }
 
 function imagesOf(installed: Installed): Feature[] {
-  const { kind, software, resource, rawSettings } = installed;
+  const { kind, software, resource, settings } = installed;
   const { repository, isOwnRepository } = (kind === 'chart' && imageOf(installed)) || {};
   if (repository === undefined) return [];
   const image: Feature = { kind: 'image', repository, isOwnRepository };
   // A default image follows from what we know of the chart's versions, which is not sure enough to fail a deployment.
   if (software?.image) return [{ ...image, undecided: repository === software.image.repository }];
   // Any other chart may put a registry of its own before the repository.
-  const namesItsHost = /^[^/]+\.[^/]+\//.test(repository) && !/registry"/i.test(rawSettings);
+  const namesItsHost = /^[^/]+\.[^/]+\//.test(repository) && !hasKey(settings, /registry$/i);
   return namesItsHost && isAwaited(resource) ? [image] : [];
 }
 
 function callsOf(installed: Installed, host: Caller, site: ClusterSite): Call[] {
-  const { resource, kind, name, software, settings, rawSettings } = installed;
+  const { resource, kind, name, software, settings } = installed;
   // Pod Identity does not work on Fargate, so pods there can only use IRSA.
   const isOnFargate = host.kind === 'fargate-pods';
   if (kind === 'add-on') {
@@ -128,7 +134,7 @@ function callsOf(installed: Installed, host: Caller, site: ClusterSite): Call[] 
     return resource.get('ServiceAccountRoleArn') ? [ASSUME_POD_ROLE] : [];
   }
   const manifests = kubectlMentioning(site, /role-arn/).filter((manifest) => manifest.text('Manifest')?.includes(name));
-  const usesIrsa = isOnFargate || rawSettings.includes('role-arn') || manifests.length > 0;
+  const usesIrsa = isOnFargate || hasKey(settings, /role-arn/) || manifests.length > 0;
   // Values that we cannot read may hold the settings that spare a call.
   return (settings && software?.calls?.({ setting: (path) => settingOf(installed, path), usesIrsa })) ?? [];
 }
