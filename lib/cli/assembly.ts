@@ -1,7 +1,7 @@
 // Collects what synth recorded in a cloud assembly.
 import * as v from 'valibot';
 import { checked, Entry, REMEDY, stacksIn } from './assembly-files';
-import { parseJson } from './parse-json';
+import { parseJson } from './json-file';
 import { Problem } from './problem';
 import { UncheckedCluster, uncheckedClustersIn } from './unchecked-clusters';
 import { FINDING_METADATA } from '../findings/render';

@@ -4,10 +4,9 @@ import { join } from 'node:path';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { checkSnapshots } from './check-snapshots';
 import { diagnoseCluster, DiagnoseOptions } from './diagnose';
-import { EXIT, Problem } from './problem';
+import { EXIT, Problem, writeProblem } from './problem';
 import { Format, FORMATS, present, report } from './report';
 import { snapshot, SnapshotOptions } from './snapshot';
-import { writeProblem } from './write-problem';
 import { printable } from '../util/printable';
 
 // The AWS SDK warns that its future versions will need a newer Node.js. We bundle the SDK, so a user cannot act on that warning.

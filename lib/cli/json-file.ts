@@ -1,9 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
-import { parseJson } from './parse-json';
+import { readFileSync } from 'node:fs';
+import { printParseErrorCode, visit } from 'jsonc-parser';
 import { Problem } from './problem';
 
-/** Even a context file with a hundred large VPCs stays under this limit. */
-const SIZE_LIMIT_MB = 100;
+/** jsonc-parser recurses, and runs out of stack at a few thousand levels. What CDK writes has about ten. */
+const DEPTH_LIMIT = 500;
 
 export const BYTE_ORDER_MARK = /^\uFEFF/;
 
@@ -12,20 +12,9 @@ export const BYTE_ORDER_MARK = /^\uFEFF/;
  * @param remedy What to do about a file that is there but cannot be used.
  */
 export function readJsonFile(path: string, remedy: string): { bytes: Buffer; value: unknown } | undefined {
-  const bytes = readBytes(path, remedy);
-  return bytes && { bytes, value: parseJson(bytes.toString('utf8').replace(BYTE_ORDER_MARK, ''), path, remedy) };
-}
-
-/** Refuses a text that `readJsonFile` would refuse once it is written. */
-export function refuseUnreadable(text: string, subject: string, remedy: string) {
-  refuseOversize(Buffer.byteLength(text), subject, remedy);
-  parseJson(text.replace(BYTE_ORDER_MARK, ''), subject, remedy);
-}
-
-function readBytes(path: string, remedy: string): Buffer | undefined {
   try {
-    refuseOversize(statSync(path).size, path, remedy);
-    return readFileSync(path);
+    const bytes = readFileSync(path);
+    return { bytes, value: parseJson(bytes.toString('utf8').replace(BYTE_ORDER_MARK, ''), path, remedy) };
   } catch (error) {
     if (error instanceof Problem) throw error;
     const { code, message } = error as NodeJS.ErrnoException;
@@ -34,8 +23,26 @@ function readBytes(path: string, remedy: string): Buffer | undefined {
   }
 }
 
-function refuseOversize(size: number, subject: string, remedy: string) {
-  if (size > SIZE_LIMIT_MB * 1e6) {
-    throw new Problem(`${subject} is ${Math.ceil(size / 1e6)} MB, and the limit is ${SIZE_LIMIT_MB} MB`, remedy);
-  }
+/**
+ * Parses strict JSON. A walk comes first and stops at the first fault, because JSON.parse has no limit on depth, gives
+ * no line, and quotes the text, which may hold secrets.
+ * @param subject What the text is, as the start of a sentence.
+ */
+export function parseJson(json: string, subject: string, remedy: string): unknown {
+  let depth = 0;
+  const enter = (_offset: number, _length: number, line: number) => {
+    if (++depth > DEPTH_LIMIT) throw new Problem(`${subject} is nested deeper than the limit of ${DEPTH_LIMIT} levels (line ${line + 1})`, remedy);
+  };
+  const leave = () => void depth--;
+  visit(json, {
+    onObjectBegin: enter,
+    onArrayBegin: enter,
+    onObjectEnd: leave,
+    onArrayEnd: leave,
+    onError: (error, _offset, _length, line) => {
+      const words = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&').toLowerCase();
+      throw new Problem(`${subject} is not JSON in UTF-8 (line ${line + 1}: ${words})`, remedy);
+    },
+  }, { disallowComments: true });
+  return JSON.parse(json);
 }

@@ -5,4 +5,7 @@ export class Problem extends Error {
   }
 }
 
+export const writeProblem = (subject: string, { message }: Error): Problem =>
+  new Problem(`Cannot write ${subject} (${message})`, 'Check that there is room for it, and that you may write to the file and to its folder.');
+
 export const EXIT = { clean: 0, findings: 1, couldNotRun: 2 } as const;

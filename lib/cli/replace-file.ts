@@ -1,11 +1,9 @@
-// Replaces a file whole or not at all, and only if nobody else has changed it. write-file-atomic ignores a short write,
-// and neither it nor its peers can look at the file again just before the rename.
-import { randomBytes } from 'node:crypto';
+// Gives a file new text, unless somebody else has changed it. write-file-atomic ignores a short write, and neither it nor its peers
+// keep an ACL or can look at the file again just before the rename.
+import { spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { copyPermissions } from './copy-permissions';
-
-const DRAFT_SUFFIX = /\.[0-9a-f]{16}\.draft$/;
 
 /** The file that a write to `path` reaches, also through a symbolic link to a file that does not exist yet. */
 export function targetOf(path: string): string {
@@ -16,48 +14,52 @@ export function targetOf(path: string): string {
 
 /**
  * Returns false, and changes nothing, if another writer came first. The function is synchronous, so that no signal
- * handler can end the process while its draft exists.
+ * handler can end the process halfway.
  * @param expected What the file must still hold, or undefined if it must still be absent.
  */
 export function replaceFile(target: string, expected: Buffer | undefined, text: string): boolean {
-  const old = fs.statSync(target, { throwIfNoEntry: false });
-  // A rename needs no right to the file, and so would replace one that is read-only.
-  if (old) fs.accessSync(target, fs.constants.W_OK);
-  const folder = `${target}.${randomBytes(8).toString('hex')}.draft`;
-  const draft = join(folder, basename(target));
+  // Nobody else can enter the folder, and so nobody can open the draft before it has its permissions.
+  const folder = `${target}.eks-preflight-draft`;
+  const draft = join(folder, randomUUID());
+  const removeFolder = () => fs.rmSync(folder, { recursive: true, force: true });
   try {
-    // Whoever opened the draft before it had its permissions could read it later, so it lies in a folder that is closed to others.
+    // A rename needs no permission on the file, and so would replace one that is read-only.
+    if (expected) fs.accessSync(target, fs.constants.W_OK);
+    // This clears what a killed run has left, and makes the rename of a run that has lost its lock fail.
+    removeFolder();
     fs.mkdirSync(folder, 0o700);
-    removeOtherDrafts(target, folder);
-    const descriptor = fs.openSync(draft, 'wx', old && 0o600);
-    try {
-      if (old) copyPermissions(target, old, draft, descriptor);
-      fs.writeFileSync(descriptor, text);
-      fs.fsyncSync(descriptor);
-    } finally {
-      fs.closeSync(descriptor);
-    }
+    fs.writeFileSync(draft, text, { flush: true });
+    const canRename = !expected || copyPermissions(target, draft);
     if (expected ? !fs.readFileSync(target).equals(expected) : fs.existsSync(target)) return false;
-    fs.renameSync(draft, target);
+    if (canRename) {
+      fs.renameSync(draft, target);
+    } else {
+      // The draft has shown that the text fits on the disk, and now gives up its room.
+      fs.unlinkSync(draft);
+      overwrite(target, Buffer.from(text));
+    }
     return true;
   } catch (error) {
     // Another writer has removed the file or the draft.
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
     throw error;
   } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
+    removeFolder();
   }
 }
 
-/**
- * This clears what killed runs have left. It also stops a run that wrongly believes that it holds the lock, as after a
- * long pause: either that run's rename fails, or it came earlier and our comparison sees its change.
- */
-function removeOtherDrafts(target: string, own: string) {
-  const folder = dirname(target);
-  for (const name of fs.readdirSync(folder)) {
-    if (DRAFT_SUFFIX.test(name) && name.replace(DRAFT_SUFFIX, '') === basename(target) && name !== basename(own)) {
-      fs.rmSync(join(folder, name), { recursive: true, force: true });
-    }
-  }
+/** Returns whether the draft now has the owner, the group, the mode and the ACL of the file. Node cannot see an ACL, but GNU's cp can. */
+function copyPermissions(file: string, draft: string): boolean {
+  if (process.platform !== 'linux') return false;
+  if (spawnSync('/bin/cp', ['--attributes-only', '--preserve=mode,ownership,xattr', file, draft]).status !== 0) return false;
+  // cp says nothing if it may not set the owner or the group.
+  const [old, fresh] = [fs.statSync(file), fs.statSync(draft)];
+  return old.uid === fresh.uid && old.gid === fresh.gid;
+}
+
+/** The file keeps its permissions, whatever they are. It is never emptied, and spaces cover the end of a longer text until that is cut. */
+function overwrite(file: string, bytes: Buffer) {
+  const spaces = Buffer.alloc(Math.max(0, fs.statSync(file).size - bytes.length), ' ');
+  fs.writeFileSync(file, Buffer.concat([bytes, spaces]), { flag: 'r+', flush: true });
+  fs.truncateSync(file, bytes.length);
 }

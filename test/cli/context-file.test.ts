@@ -1,4 +1,4 @@
-import { mkdirSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { scratchFolder } from './fixtures';
 import { lookedUpVpcs, readContext, withKey } from '../../lib/cli/context-file';
@@ -62,12 +62,6 @@ test('a file with a fault before its deep nesting is refused for the fault', () 
 test('a file at the limit of nesting can be changed, and brackets in strings do not count', () => {
   const { text } = read(`${'{"a":'.repeat(500)}"${'['.repeat(1000)}"${'}'.repeat(500)}`);
   expect(JSON.parse(withKey(text, 'k', 1)).k).toBe(1);
-});
-
-test('a file past the limit is refused unread', () => {
-  read('{}');
-  truncateSync(at('context.json'), 5e9);
-  expect(() => readContext(at('context.json'))).toThrow('is 5000 MB, and the limit is 100 MB');
 });
 
 test('a file that cannot be read is named', () => {

@@ -159,15 +159,15 @@ describeWith([motoLab], 'cdk-eks-preflight snapshot', () => {
     beforeEach(() => writeFileSync(at('cdk.context.json'), MINE));
 
     test.each([
-      ['room for a part of the text', onDisk('size=8k'), /the disk is full \(ENOSPC\)/],
-      ['no room', onDisk('size=4k'), /the disk is full/],
-      ['no inode for the lock', onDisk('nr_inodes=2'), /the disk is full/],
-      ['no inode for the draft', onDisk('nr_inodes=3'), /the disk is full/],
-      ['a limit on file size', ['prlimit', '--fsize=4096'], /limit on the size of a file \(EFBIG\)/],
+      ['room for a part of the text', onDisk('size=8k'), /ENOSPC: no space left/],
+      ['no room', onDisk('size=4k'), /ENOSPC/],
+      ['no inode for the lock', onDisk('nr_inodes=2'), /ENOSPC/],
+      ['no inode for the draft', onDisk('nr_inodes=3'), /ENOSPC/],
+      ['a limit on file size', ['prlimit', '--fsize=4096'], /EFBIG: file too large/],
       // In a user namespace with no mapping, even root is held to the file's mode.
-      ['a read-only file', ['sh', '-c', 'chmod 444 cdk.context.json && exec unshare --user "$@"', 'sh'], /permission is denied.*read-only/],
+      ['a read-only file', ['sh', '-c', 'chmod 444 cdk.context.json && exec unshare --user "$@"', 'sh'], /EACCES: permission denied/],
     ])('with %s, names the cause and leaves the folder as it was', async (_, launcher, cause) => {
-      expectProblem(await through(launcher), new RegExp(`^error: Cannot write cdk.context.json: .*${cause.source}`));
+      expectProblem(await through(launcher), new RegExp(`^error: Cannot write cdk.context.json .${cause.source}`));
       expect([file(), readdirSync(at())]).toEqual([MINE, ['cdk.context.json']]);
     });
 
@@ -177,7 +177,7 @@ describeWith([motoLab], 'cdk-eks-preflight snapshot', () => {
 
     test('report does not pass off a part of its output as the whole', async () => {
       writeAssembly(at('out'), Object.assign({}, ...Array.from({ length: 50 }, (_, index) => recorded({ ...SMALL, cluster: `C${index}` }))));
-      expectProblem(await through(onDisk('size=8k', '"$@" >report'), ['report', at('out')]), /^error: Cannot write the output: the disk is full/);
+      expectProblem(await through(onDisk('size=8k', '"$@" >report'), ['report', at('out')]), /^error: Cannot write the output \(ENOSPC/);
     });
   });
 

@@ -1,3 +1,4 @@
+import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { scratchFolder } from './fixtures';
 import { Context, withKey } from '../../lib/cli/context-file';
@@ -22,10 +23,12 @@ test.each([['changes', true], ['makes', false]])('what a synth writes is kept wh
 
 test('a file that never stops changing is left to the other program', async () => {
   let count = 0;
+  const start = Date.now();
+  jest.spyOn(Date, 'now').mockImplementation(() => start + count * 10_000);
   await expect(updateContext(path(), (context) => {
     fs.writeFileSync(path(), `{"synth":${++count}}`);
     return addOurs(context);
-  })).rejects.toThrow('Another program keeps changing');
+  })).rejects.toThrow('or kept changing it, for 30 s');
   expect([values(), fs.readdirSync(at())]).toEqual([{ synth: count }, ['context.json']]);
 });
 
@@ -42,7 +45,8 @@ test('a run that has lost its lock and wakes just before its rename erases nothi
 test('the lock and the draft of a killed run are cleared, and the user\'s files are not', async () => {
   fs.mkdirSync(at('context.json.lock'));
   fs.utimesSync(at('context.json.lock'), 0, 0);
-  fs.writeFileSync(at('context.json.0123456789abcdef.draft'), '{"cut');
+  fs.mkdirSync(at('context.json.eks-preflight-draft'));
+  fs.writeFileSync(at('context.json.eks-preflight-draft', 'left'), '{"cut');
   fs.writeFileSync(at('context.json.mine.draft'), '');
   await updateContext(path(), addOurs);
   expect([values(), fs.readdirSync(at())]).toEqual([{ ours: 1 }, ['context.json', 'context.json.mine.draft']]);
@@ -66,13 +70,40 @@ test('the owner, and a mode that the umask would narrow, are kept', async () => 
   expect(fs.statSync(path())).toMatchObject({ uid, gid, mode });
 });
 
-test.each([
-  ['size', () => `"${'é'.repeat(5e7)}"`, /The new .* is 101 MB, and the limit is 100 MB/],
-  ['nesting', () => '['.repeat(501) + ']'.repeat(501), /The new .* limit of 500 levels/],
-])('a result past the limit on %s is not written', async (_, text, message) => {
-  fs.writeFileSync(path(), '{}');
-  await expect(updateContext(path(), () => ({ text: text() }))).rejects.toThrow(message);
-  expect([values(), fs.readdirSync(at())]).toEqual([{}, ['context.json']]);
+describe('where the draft cannot get the permissions of the file', () => {
+  const OLD = '{"mine":"a long text"}';
+  beforeEach(() => {
+    fs.writeFileSync(path(), OLD, { mode: 0o640 });
+    jest.spyOn(childProcess, 'spawnSync').mockReturnValue({ status: 1 } as any);
+  });
+
+  test.each(['{}', `{"mine":"${'é'.repeat(50)}"}`])('the file itself gets the text %s', async (text) => {
+    const { ino, mode } = fs.statSync(path());
+    await updateContext(path(), () => ({ text }));
+    expect(fs.statSync(path())).toMatchObject({ ino, mode });
+    expect([fs.readFileSync(path(), 'utf8'), fs.readdirSync(at())]).toEqual([text, ['context.json']]);
+  });
+
+  test('the file is JSON even before its end is cut', async () => {
+    jest.spyOn(fs, 'truncateSync').mockImplementation(() => {});
+    await updateContext(path(), () => ({ text: '{}' }));
+    expect(values()).toEqual({});
+  });
+
+  test('a full disk leaves the file as it was', async () => {
+    const { writeFileSync } = fs;
+    jest.spyOn(fs, 'writeFileSync').mockImplementation((file, _, options) => {
+      writeFileSync(file, '{"cut', options);
+      throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC', syscall: 'write' });
+    });
+    await expect(updateContext(path(), addOurs)).rejects.toThrow(/^Cannot write .*context.json \(ENOSPC/);
+    expect([fs.readFileSync(path(), 'utf8'), fs.readdirSync(at())]).toEqual([OLD, ['context.json']]);
+  });
+});
+
+test('two runs at once both keep their key', async () => {
+  await Promise.all(['one', 'two'].map((key) => updateContext(path(), ({ text }) => ({ text: withKey(text, key, 1) }))));
+  expect(values()).toEqual({ one: 1, two: 1 });
 });
 
 test('a folder that is missing is named', async () => {
