@@ -53,7 +53,7 @@ const clusterSchema = v.object({
   })),
   findings: v.array(findingSchema),
   ruledOut: v.optional(v.array(v.string()), []),
-  notChecked: v.optional(v.array(v.string()), []),
+  notChecked: v.array(v.string()),
 });
 
 export function readAssembly(directory: string): Report {
@@ -70,7 +70,10 @@ export function readAssembly(directory: string): Report {
       construct === finding.construct && report.findings.some(({ rule }) => rule === finding.rule)));
   if (recorded.length + findings.length === 0) {
     const others = uncheckedClusters.length > 0 ? `, and these have no checks: ${uncheckedClusters.map(({ cluster }) => cluster).join(', ')}` : '';
-    throw new Problem(`${directory} holds no cluster that was checked${others}`, 'Use VerifiedFargateCluster, ClusterPreflight or ClusterChecks in the app, and run cdk synth.');
+    throw new Problem(
+      `${directory} holds no cluster that was checked${others}`,
+      'Use VerifiedFargateCluster, ClusterPreflight or ClusterChecks in the app, and run cdk synth.',
+    );
   }
   return {
     version: 1,
@@ -84,8 +87,9 @@ function readCluster({ construct, data }: Entry): Report['clusters'][number] {
   const subject = `The report of ${construct}`;
   const json = checked(v.string(), data, subject);
   const value = checked(v.looseObject({ version: v.number() }), parseJson(json, subject, REMEDY), subject);
-  if (value.version > REPORT_VERSION) {
-    throw new Problem(`${subject} is from a newer release of cdk-eks-preflight`, 'Run the command of the release that the app uses.');
+  // A report that does not say what it left unchecked must not pass as complete.
+  if (value.version !== REPORT_VERSION || value.notChecked === undefined) {
+    throw new Problem(`${subject} is from another release of cdk-eks-preflight`, 'Run cdk synth again, and use the command of the app\'s release.');
   }
   return checked(clusterSchema, value, subject);
 }

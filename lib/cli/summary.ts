@@ -7,9 +7,8 @@ const allFindings = (report: Report): ReportedFinding[] => [...report.clusters.f
 
 export const isClean = (report: Report): boolean => !allFindings(report).some(needsAction);
 
-/** A report of the first release has no `notChecked`, so we look at the paths too. */
-export const isComplete = ({ clusters, uncheckedClusters }: Report): boolean => uncheckedClusters.length === 0
-  && clusters.every(({ notChecked, paths }) => notChecked.length === 0 && paths.every(({ verdict }) => verdict !== 'unknown'));
+export const isComplete = ({ clusters, uncheckedClusters }: Report): boolean =>
+  uncheckedClusters.length === 0 && clusters.every(({ notChecked }) => notChecked.length === 0);
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
@@ -17,8 +16,10 @@ export const standing = (finding: ReportedFinding): string => (finding.acknowled
 
 export function summary(report: Report): string {
   const count = (kind: string) => allFindings(report).filter((finding) => standing(finding) === kind).length;
-  const others = [count('acknowledged') > 0 && `${count('acknowledged')} acknowledged`, count('info') > 0 && counted(count('info'), 'note')];
-  const checked = [counted(report.clusters.length, 'cluster'), counted(count('warning'), 'warning'), ...others].filter(Boolean).join(', ');
+  const counts = [counted(report.clusters.length, 'cluster'), counted(count('warning'), 'warning')];
+  if (count('acknowledged') > 0) counts.push(`${count('acknowledged')} acknowledged`);
+  if (count('info') > 0) counts.push(counted(count('info'), 'note'));
+  const checked = counts.join(', ');
   const { length } = report.uncheckedClusters;
   return length > 0 ? `${checked}. Not checked: ${counted(length, 'more cluster')}.` : `${checked}.`;
 }

@@ -2,7 +2,7 @@
 import * as v from 'valibot';
 import { Entry, StackFiles, TemplateResource } from './assembly-files';
 import { FINDING_METADATA } from '../findings/render';
-import { CLUSTER_TYPES, COVERED_METADATA, REPORT_METADATA } from '../report/model';
+import { CLUSTER_TYPES, COVERED_METADATA } from '../report/model';
 import { unique } from '../util/collections';
 
 export interface UncheckedCluster {
@@ -25,8 +25,7 @@ export function uncheckedClustersIn({ name, entries, resources }: StackFiles): U
     ...clusters.filter((cluster) => !isMarked(cluster)).map((cluster) => pathOf(cluster, entries) ?? `${name}/${cluster.logicalId}`),
     ...unique(clusters.flatMap(({ logicalId }) => pathsInTwinTemplates(logicalId, resources, entries))),
   ];
-  // The first release did not mark the resources that it had checked, so we also go by the path of each report.
-  const accounts = [...ofType(COVERED_METADATA), ...ofType(REPORT_METADATA), ...crashes];
+  const accounts = [...ofType(COVERED_METADATA), ...crashes];
   const unchecked = paths
     .filter((path) => !accounts.some(({ construct }) => `${path}/`.startsWith(`${construct}/`)))
     .map((path) => ({ cluster: path.replace(/(\/Resource){1,2}(\/Default)?$/, ''), reason: HAS_NO_CHECKS }));
