@@ -1,5 +1,6 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { certainReferencesIn } from './references';
+import { seenFrom } from './stacks';
 import { closureOf, indexBy } from '../../util/collections';
 import { Memo } from '../../util/memo';
 import { dependsOnOf, hasOverrides } from '../cdk-dependency-internals';
@@ -59,10 +60,9 @@ export class CertainOrder {
 
   private referencesOf(resource: CfnResource): CfnResource[] {
     return this.references.get(resource, () => {
-      const template = this.templateOf(resource);
       // To look into a nested stack renders all of it, and those of stock CDK's providers are large.
       const targets = this.targetsOf(resource, this.ends.has(resource));
-      return [...new Set(targets.flatMap((target) => (template && seenFrom(template, target)) ?? []))].filter((target) => target !== resource);
+      return [...new Set(targets.flatMap((target) => seenFrom(resource.stack, target) ?? []))].filter((target) => target !== resource);
     });
   }
 
@@ -94,9 +94,4 @@ export class CertainOrder {
   private templateOf({ stack }: CfnResource): Template | undefined {
     return this.app.templateAt(stack.node.path);
   }
-}
-
-/** The resource itself if it is in `template`, or else the nested stack of `template` that holds it. */
-function seenFrom(template: Template, resource: CfnResource | undefined): CfnResource | undefined {
-  return !resource || resource.stack === template.stack ? resource : seenFrom(template, resource.stack.nestedStackResource);
 }

@@ -2,7 +2,7 @@ import { CfnResource, Fn, Stack } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
 import { recordOwnDependency } from './own-dependencies';
 import { referencesIn } from './references';
-import { deploysAfter } from './stacks';
+import { deploysAfter, seenFrom } from './stacks';
 import { closureOf, unique } from '../../util/collections';
 import { Memo } from '../../util/memo';
 import { addResourceDependency, addStackDependency, ordersStacksWithoutResources } from '../cdk-internals';
@@ -101,7 +101,7 @@ export class DeployOrder {
   /** The resources of its own template for which the resource waits directly. */
   private prerequisites(resource: Resource): Set<Resource> {
     return this.prerequisiteMemo.get(resource, () => {
-      const found = new Set(this.needsOf(resource).flatMap((target) => seenFrom(resource.template, target) ?? []));
+      const found = new Set(this.needsOf(resource).flatMap((target) => resourceSeenFrom(resource.template, target) ?? []));
       found.delete(resource);
       return found;
     });
@@ -121,12 +121,12 @@ export class DeployOrder {
   private needsOf(resource: Resource): Resource[] {
     const { definition: { DependsOn = [], ...rest }, template, construct } = resource;
     const nested = this.app.nestedTemplate(resource);
-    return [
+    const needs = [
       ...[DependsOn as string | string[]].flat().flatMap((logicalId) => template.resource(logicalId) ?? []),
       ...referencesIn(rest, template),
       ...construct.node.scopes.flatMap((scope) => this.dependenciesOf(scope)),
-      ...nested ? this.needsOfTemplate(nested) : [],
     ];
+    return nested ? needs.concat(this.needsOfTemplate(nested)) : needs;
   }
 
   private needsOfTemplate(template: Template): Resource[] {
@@ -158,14 +158,14 @@ function addDependency({ construct: later }: Resource, { construct: earlier, tem
   }
 }
 
-/** The resource itself if it is in `template`, or else the nested stack of `template` that holds it. */
-function seenFrom(template: Template, resource: Resource | undefined): Resource | undefined {
-  return !resource || resource.template === template ? resource : seenFrom(template, resource.template.resourceInParent);
+function resourceSeenFrom({ app, stack }: Template, { construct }: Resource): Resource | undefined {
+  const seen = seenFrom(stack, construct);
+  return seen && app.resourceOf(seen);
 }
 
 /** The two resources, or the nested stacks that hold them, in the innermost template that contains both. */
 function inOneTemplate(a: Resource, b: Resource): [Resource, Resource] | undefined {
-  const other = seenFrom(a.template, b);
+  const other = resourceSeenFrom(a.template, b);
   if (other) return [a, other];
   const outer = a.template.resourceInParent;
   return outer && inOneTemplate(outer, b);

@@ -1,4 +1,4 @@
-import { Stack } from 'aws-cdk-lib';
+import { CfnResource, Stack } from 'aws-cdk-lib';
 import { closureOf } from '../../util/collections';
 
 /**
@@ -8,3 +8,8 @@ import { closureOf } from '../../util/collections';
 export const stacksBefore = (stack: Stack): Set<Stack> => closureOf(stack.dependencies, (other) => other.dependencies);
 
 export const deploysAfter = (stack: Stack, other: Stack): boolean => stacksBefore(stack).has(other);
+
+/** The resource itself if it is in `stack`, or else the nested stack of `stack` that holds it. */
+export function seenFrom(stack: Stack, resource: CfnResource | undefined): CfnResource | undefined {
+  return !resource || resource.stack === stack ? resource : seenFrom(stack, resource.stack.nestedStackResource);
+}
