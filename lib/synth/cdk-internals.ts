@@ -3,6 +3,7 @@
 // constructs, which CI runs on the oldest and the newest release. Two subjects have files of their own beside this one: tokens, and the
 // `DependsOn` of a resource.
 import { CfnElement, CfnResource, CustomResource, Resource, Stack, Validations } from 'aws-cdk-lib';
+import type { IVpc } from 'aws-cdk-lib/aws-ec2';
 import { IConstruct } from 'constructs';
 
 export function moved(what: string): never {
@@ -50,8 +51,24 @@ export function requireStockProperties(resource: CfnResource): void {
 /** The custom resources of aws-eks keep their settings in this property, spelled as the EKS API spells them. */
 export const STOCK_SETTINGS = 'Config';
 
+interface Given {
+  readonly clusterName?: unknown;
+  readonly resourcesVpcConfig?: { readonly subnetIds?: unknown; readonly endpointPrivateAccess?: unknown };
+  readonly subnets?: unknown;
+  readonly vpcZoneIdentifier?: unknown;
+}
+
+/** The unresolved settings of a cluster, a profile or a group of nodes, from aws-eks or aws-eks-v2. */
+export function givenSettings(resource: CfnResource): Given {
+  const properties = givenProperties(resource);
+  return properties[STOCK_SETTINGS] ?? properties;
+}
+
 /** The kubectl resources of aws-eks give their handler a role to assume in this property. Those of aws-eks-v2 do not. */
 export const STOCK_KUBECTL_ROLE = 'RoleArn';
+
+/** Whether the type is that of a custom resource of CDK's that is given a cluster's issuer, and does nothing in the cluster. */
+export const onlyReadsIssuer = (type: string): boolean => /OpenIdConnect|CfnJson/i.test(type);
 
 /** Makes the stock CoreDNS patch write nothing, whether it is created, updated or deleted. */
 export function disarmStockPatch(patch: CfnResource): void {
@@ -166,6 +183,10 @@ export function addStackDependency(source: Stack, target: Stack, reason: string)
  * such a dependency. The change came together with the new name of the method.
  */
 export const ordersStacksWithoutResources = (stack: Stack): boolean => stackDependencyMethod(stack) !== 'addDependency';
+
+/** Whether the construct is a VPC that the app imports. One that the app defines has its `CfnVPC` as its default child. */
+export const isImportedVpc = (construct: IConstruct): construct is IVpc =>
+  'selectSubnets' in construct && 'vpcId' in construct && construct.node.defaultChild === undefined;
 
 /** Whether an imported VPC came from `Vpc.fromLookup()`. CDK does not export the class. */
 export function isLookedUp(vpc: IConstruct): boolean {

@@ -4,12 +4,13 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
+import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import {
-  acknowledgedOn, addResourceDependency, addStackDependency, awsAuthManifestOf, deferredStockPatch, disarmStockPatch, givenProperties, handlerArnOf,
-  chartIdIn, isAutomaticExport, isCalledByAnAspect, isDefaultCapacity, isDummyValue, isFargateCluster, isLookedUp, ordersStacksWithoutResources,
-  profileIdIn, readerOf, requireHook, requireStockProperties, STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockPatchOf, stockResource,
-  stockResourcesOf, templateFragment,
+  acknowledgedOn, addResourceDependency, addStackDependency, awsAuthManifestOf, chartIdIn, deferredStockPatch, disarmStockPatch,
+  givenProperties, givenSettings, handlerArnOf, isAutomaticExport, isCalledByAnAspect, isDefaultCapacity, isDummyValue, isFargateCluster,
+  isImportedVpc, isLookedUp, onlyReadsIssuer, ordersStacksWithoutResources, profileIdIn, readerOf, requireHook, requireStockProperties,
+  STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockPatchOf, stockResource, stockResourcesOf, templateFragment,
 } from '../../lib/synth/cdk-internals';
 import { DATA, TestApp } from '../support/app';
 
@@ -52,6 +53,26 @@ test('a looked-up VPC is told from one given by attributes', () => {
   const { stack } = new TestApp();
   const vpcs = [ec2.Vpc.fromLookup(stack, 'A', { vpcId: 'vpc-1' }), ec2.Vpc.fromVpcAttributes(stack, 'B', { vpcId: 'vpc-1', availabilityZones: ['a'] })];
   expect(vpcs.map(isLookedUp)).toEqual([true, false]);
+  expect([...vpcs, new ec2.Vpc(stack, 'Own')].map(isImportedVpc)).toEqual([true, true, false]);
+});
+
+test('a service account brings only custom resources that apply a manifest or read the issuer', () => {
+  const t = new TestApp();
+  new eks.Cluster(t.stack, 'Cluster', { ...t.clusterProps(), defaultCapacity: 0 }).addServiceAccount('Account');
+  const types = t.stack.node.findAll().filter(CfnResource.isCfnResource).map(({ cfnResourceType }) => cfnResourceType)
+    .filter((type) => type.startsWith('Custom::') && !Object.values(STOCK_TYPES).includes(type));
+  expect(new Set(types.map(onlyReadsIssuer))).toEqual(new Set([true]));
+});
+
+test.each([
+  ['Chart Repository Version Values Wait Atomic', () =>
+    ({ chart: 'shop', repository: 'https://example.com', version: '1', values: { a: 1 }, wait: true, atomic: true })],
+  ['ChartAssetURL', (stack) => ({ chartAsset: new Asset(stack, 'Asset', { path: __dirname }) })],
+])('a chart has the optional properties %s, which the readers of a cluster use', (names, propsOf) => {
+  const t = new TestApp();
+  const chart = new eks.Cluster(t.stack, 'Cluster', { ...t.clusterProps(), defaultCapacity: 0 }).addHelmChart('Shop', propsOf(t.stack));
+  const given = givenProperties(chart.node.findAll().filter(CfnResource.isCfnResource)[0]);
+  expect(names.split(' ').filter((name) => given[name] === undefined)).toEqual([]);
 });
 
 describe('a stock cluster', () => {
@@ -85,6 +106,11 @@ describe('a stock cluster', () => {
     expect(() => resources.forEach(requireStockProperties)).not.toThrow();
     const bare = new CustomResource(new TestApp().stack, 'Bare', { serviceToken: 'arn', resourceType: STOCK_TYPES.patch });
     expect(() => disarmStockPatch(bare.node.defaultChild as CfnResource)).toThrow(MOVED);
+  });
+
+  test('keeps its subnets and the access to its API where we read them', () => {
+    const configs = [stockResource(cluster, 'clusterOfV1'), stockResource(v2, 'clusterOfV2')].map((one) => givenSettings(one).resourcesVpcConfig);
+    expect(configs).toMatchObject(Array(2).fill({ subnetIds: expect.any(Array), endpointPrivateAccess: true }));
   });
 
   test('shows whether it is a FargateCluster, and whether it has the patch', () => {

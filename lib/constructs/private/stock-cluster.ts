@@ -3,8 +3,8 @@ import { CfnResource, Stack } from 'aws-cdk-lib';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { CfnFunction } from 'aws-cdk-lib/aws-lambda';
-import { stockResource } from '../../synth/cdk-internals';
-import { givenSettings, givenSubnetIds } from '../../synth/given-subnets';
+import { givenSettings, stockResource } from '../../synth/cdk-internals';
+import { givenSubnetIds } from '../../synth/given-subnets';
 
 export type StockCluster = eks.Cluster | eksV2.Cluster;
 

@@ -3,7 +3,7 @@ import { IConstruct } from 'constructs';
 import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
 import { Answer } from '../../network/answer';
 import { symbolsIn } from '../../network/unknown-text';
-import { STOCK_SETTINGS, STOCK_TYPES } from '../cdk-internals';
+import { onlyReadsIssuer, STOCK_SETTINGS, STOCK_TYPES } from '../cdk-internals';
 import { AppIndex, Resource, Template } from '../template/model';
 import { field, items, known, text, Value } from '../template/value';
 import { evaluateId } from '../vpc/imported';
@@ -60,8 +60,7 @@ export function unseenUsersOf({ resource, template: { app } }: ClusterSite): Res
   const name = known(setting(resource, 'Name'));
   const mentionsCluster = (json: string) =>
     symbolsIn(json).some((symbol) => app.resource(symbol) === resource) || (name && [`"${name}"`, `cluster/${name}"`].some((form) => json.includes(form)));
-  // An OpenID Connect provider is given the cluster's issuer, and does nothing in the cluster.
-  return unseenCode(app).filter((user) => !/OpenIdConnect|CfnJson/i.test(user.type) && mentionsCluster(inputsOf(user)));
+  return unseenCode(app).filter((user) => !onlyReadsIssuer(user.type) && mentionsCluster(inputsOf(user)));
 }
 
 /** Marks a caller or a feature that only optional members give rise to. */

@@ -1,8 +1,7 @@
 import { IVpc, ISubnet } from 'aws-cdk-lib/aws-ec2';
-import { IConstruct } from 'constructs';
 import { Subnet } from '../../network/model';
 import { groupBy } from '../../util/collections';
-import { isDummyValue, isLookedUp } from '../cdk-internals';
+import { isDummyValue, isImportedVpc, isLookedUp } from '../cdk-internals';
 import { AppIndex, Template } from '../template/model';
 import { cidr, known, text } from '../template/value';
 
@@ -48,9 +47,6 @@ export const evaluateId = (template: Template, id: string | undefined): string |
   const value = template.valueOf([id]);
   return text(Array.isArray(value) ? value[0] : value);
 };
-
-const isImportedVpc = (construct: IConstruct): construct is IVpc =>
-  'selectSubnets' in construct && 'vpcId' in construct && construct.node.defaultChild === undefined;
 
 function read(vpc: IVpc, template: Template): ImportedVpc {
   const lookedUp = isLookedUp(vpc);
