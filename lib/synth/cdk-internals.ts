@@ -52,7 +52,6 @@ export function requireStockProperties(resource: CfnResource): void {
 export const STOCK_SETTINGS = 'Config';
 
 interface Given {
-  readonly clusterName?: unknown;
   readonly resourcesVpcConfig?: { readonly subnetIds?: unknown; readonly endpointPrivateAccess?: unknown };
   readonly subnets?: unknown;
   readonly vpcZoneIdentifier?: unknown;
