@@ -1,9 +1,11 @@
 // cdk.context.json belongs to the user: we change the text of our own keys, and leave the rest as it is.
 import { isUtf8 } from 'node:buffer';
+import { existsSync } from 'node:fs';
 import { applyEdits, Edit, Node, parseTree } from 'jsonc-parser';
 import * as v from 'valibot';
 import { BYTE_ORDER_MARK, readJsonFile } from './json-file';
 import { Problem } from './problem';
+import { DRAFT_SUFFIX } from './replace-file';
 
 export const CONTEXT_FILE = 'cdk.context.json';
 
@@ -18,7 +20,7 @@ export interface Context {
 
 /** A file that does not exist is read as an empty object. */
 export function readContext(path: string): Context {
-  const file = readJsonFile(path, REMEDY);
+  const file = readJsonFile(path, existsSync(path + DRAFT_SUFFIX) ? `A run was cut off. The file in ${path}${DRAFT_SUFFIX} has the whole text.` : REMEDY);
   if (!file) return { text: '{}\n', values: {} };
   const { bytes, value } = file;
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {

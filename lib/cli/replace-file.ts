@@ -5,6 +5,8 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 
+export const DRAFT_SUFFIX = '.eks-preflight-draft';
+
 /** The file that a write to `path` reaches, also through a symbolic link to a file that does not exist yet. */
 export function targetOf(path: string): string {
   if (fs.statSync(path, { throwIfNoEntry: false })) return fs.realpathSync.native(path);
@@ -19,7 +21,7 @@ export function targetOf(path: string): string {
  */
 export function replaceFile(target: string, expected: Buffer | undefined, text: string): boolean {
   // Nobody else can enter the folder, and so nobody can open the draft before it has its permissions.
-  const folder = `${target}.eks-preflight-draft`;
+  const folder = target + DRAFT_SUFFIX;
   const draft = join(folder, randomUUID());
   const removeFolder = () => fs.rmSync(folder, { recursive: true, force: true });
   try {
@@ -31,13 +33,8 @@ export function replaceFile(target: string, expected: Buffer | undefined, text: 
     fs.writeFileSync(draft, text, { flush: true });
     const canRename = !expected || copyPermissions(target, draft);
     if (expected ? !fs.readFileSync(target).equals(expected) : fs.existsSync(target)) return false;
-    if (canRename) {
-      fs.renameSync(draft, target);
-    } else {
-      // The draft has shown that the text fits on the disk, and now gives up its room.
-      fs.unlinkSync(draft);
-      overwrite(target, Buffer.from(text));
-    }
+    if (canRename) fs.renameSync(draft, target);
+    else overwrite(target, Buffer.from(text));
     return true;
   } catch (error) {
     // Another writer has removed the file or the draft.
@@ -57,9 +54,19 @@ function copyPermissions(file: string, draft: string): boolean {
   return old.uid === fresh.uid && old.gid === fresh.gid;
 }
 
-/** The file keeps its permissions, whatever they are. It is never emptied, and spaces cover the end of a longer text until that is cut. */
+/**
+ * The file keeps its permissions, whatever they are. Spaces first make room, and later cover the end of a longer text, so the file is
+ * JSON before and after the one write. If that write is cut off, the draft is still there with the whole text.
+ */
 function overwrite(file: string, bytes: Buffer) {
-  const spaces = Buffer.alloc(Math.max(0, fs.statSync(file).size - bytes.length), ' ');
-  fs.writeFileSync(file, Buffer.concat([bytes, spaces]), { flag: 'r+', flush: true });
+  const { size } = fs.statSync(file);
+  const spaces = (count: number) => Buffer.alloc(Math.max(0, count), ' ');
+  try {
+    fs.appendFileSync(file, spaces(bytes.length - size), { flush: true });
+  } catch (error) {
+    fs.truncateSync(file, size);
+    throw error;
+  }
+  fs.writeFileSync(file, Buffer.concat([bytes, spaces(size - bytes.length)]), { flag: 'r+', flush: true });
   fs.truncateSync(file, bytes.length);
 }

@@ -12,7 +12,7 @@ export interface UncheckedCluster {
   readonly reason: string;
 }
 
-const CRASHED = 'Its checks crashed. The note internal-error has the cause.';
+const CRASHED = 'Some or all of its checks crashed. The note internal-error has the cause.';
 const HAS_NO_CHECKS = 'It has no checks. To add them, call Aspects.of(stack).add(new ClusterChecks()).';
 
 export function uncheckedClustersIn({ name, entries, resources }: StackFiles): UncheckedCluster[] {

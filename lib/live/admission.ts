@@ -1,8 +1,9 @@
 // Whether the cluster lets a role in as that of nodes or of Fargate pods, and how to make it.
 // https://docs.aws.amazon.com/eks/latest/userguide/creating-access-entries.html
-import { LiveCluster, Mapping } from './cluster/model';
+import { LiveCluster } from './cluster/model';
 import { isSameRole, withoutPath } from './roles';
 import { Command, fix, Fix } from '../findings/finding';
+import { RoleMapping } from '../kubernetes/aws-auth';
 
 /** What a role needs in order to be let in. */
 export interface Admission {
@@ -11,7 +12,7 @@ export interface Admission {
   /** The types that are known not to do. */
   readonly unfit: RegExp;
   /** Absent for Auto Mode, which aws-auth cannot admit. */
-  readonly mapping?: Omit<Mapping, 'roleArn'>;
+  readonly mapping?: Omit<RoleMapping, 'roleArn'>;
   /** The access policy that the entry needs, where its type does not bring the permissions. */
   readonly policy?: string;
 }
@@ -60,7 +61,7 @@ export function judgeRole(roleArn: string, admission: Admission, cluster: LiveCl
     return { code: 'no entry', cause: `it has no access entry of the type ${admission.type}, and nothing else can admit it to this cluster`, fix: cure };
   }
   const { awsAuth } = cluster.kubernetes;
-  if (!awsAuth) return undefined;
+  if (!awsAuth || awsAuth === 'unsure') return undefined;
   const code = faultOfMapping(roleArn, awsAuth);
   if (!code) return 'admitted';
   return { code, cause: `${cluster.authenticationMode === 'CONFIG_MAP' ? '' : 'it has no access entry, and '}${MAPPING_FAULTS[code]}`, fix: cure };
@@ -76,7 +77,7 @@ const MAPPING_FAULTS = {
   'not mapped': 'aws-auth does not map it',
 };
 
-function faultOfMapping(roleArn: string, awsAuth: Mapping[] | 'invalid' | 'missing'): keyof typeof MAPPING_FAULTS | undefined {
+function faultOfMapping(roleArn: string, awsAuth: RoleMapping[] | 'invalid' | 'missing'): keyof typeof MAPPING_FAULTS | undefined {
   if (typeof awsAuth === 'string') return awsAuth;
   const fitting = awsAuth.filter((mapping) => mapping.roleArn.toLowerCase() === withoutPath(roleArn).toLowerCase());
   const areOfANode = fitting.map(({ groups, username }) => groups.includes('system:nodes') && username.startsWith('system:node:'));

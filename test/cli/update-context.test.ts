@@ -90,6 +90,30 @@ describe('where the draft cannot get the permissions of the file', () => {
     expect(values()).toEqual({});
   });
 
+  test('a write that is cut off leaves the whole text in the draft, which the next run names and keeps', async () => {
+    const { writeFileSync } = fs;
+    jest.spyOn(fs, 'writeFileSync').mockImplementation((file, data, options: any) => {
+      if (options?.flag !== 'r+') return writeFileSync(file, data, options);
+      fs.cpSync(`${path()}.eks-preflight-draft`, at('at the cut'), { recursive: true });
+      return writeFileSync(file, '{}', options);
+    });
+    await updateContext(path(), addOurs);
+    fs.renameSync(at('at the cut'), `${path()}.eks-preflight-draft`);
+    await expect(updateContext(path(), addOurs)).rejects.toThrow('context.json.eks-preflight-draft has the whole text');
+    const [draft] = fs.readdirSync(`${path()}.eks-preflight-draft`);
+    expect(JSON.parse(fs.readFileSync(`${path()}.eks-preflight-draft/${draft}`, 'utf8'))).toEqual({ mine: 'a long text', ours: 1 });
+  });
+
+  test('a disk with room only for the draft leaves the file as it was', async () => {
+    const { appendFileSync } = fs;
+    jest.spyOn(fs, 'appendFileSync').mockImplementation((file) => {
+      appendFileSync(file, ' ');
+      throw Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC', syscall: 'write' });
+    });
+    await expect(updateContext(path(), addOurs)).rejects.toThrow(/ENOSPC/);
+    expect(fs.readFileSync(path(), 'utf8')).toEqual(OLD);
+  });
+
   test('a full disk leaves the file as it was', async () => {
     const { writeFileSync } = fs;
     jest.spyOn(fs, 'writeFileSync').mockImplementation((file, _, options) => {

@@ -57,3 +57,10 @@ test('Karpenter\'s instances are not taken for those of Auto Mode', async () => 
   });
   expect(found).toMatchObject(warning('bad-bootstrap', /Karpenter's node pool "web"[^]*its EC2NodeClass/));
 });
+
+test('YAML that parsers disagree on is a lead, until the console shows that nodeadm refused it', async () => {
+  const userData = nodeConfig().replace('spec:', 'spec:\n  kubelet:\n    flags: [\n    "--v=2"\n    ]');
+  const found = await booting({ userData });
+  expect([found, found.ruledOut.join()]).toMatchObject([warning('unhealthy', /Lead: The user data .* parsers disagree/), expect.not.stringContaining('user data')]);
+  expect(await booting({ userData, console: 'no config in chain' })).toMatchObject(warning('bad-bootstrap', /the console shows that nodeadm/));
+});

@@ -1,9 +1,9 @@
 // What the collectors return for a sound cluster, `lab`, that has no compute yet. A test edits these plain values, and needs no server.
 import { plainNetwork } from './plain-network';
 import { coreDnsProblemOf } from '../../lib/kubernetes/coredns-problem';
+import { factsOfUserData, signsInConsole } from '../../lib/live/cluster/boot-facts';
 import { assembleGroups } from '../../lib/live/cluster/groups';
 import { LiveCluster } from '../../lib/live/cluster/model';
-import { factsOfUserData, signsInConsole } from '../../lib/live/cluster/user-data';
 import { coreDnsDeployment } from '../lab/kubernetes/coredns';
 
 /** It is in all user data and console output, and must never be printed. */
@@ -147,7 +147,7 @@ export class PlainCluster {
     if (!this.inspections[id]) return {};
     const { userData, console, ...rest } = this.inspections[id];
     const consoleSigns = signsInConsole(base64(`cloud-init: + KEY=${SECRET}\n${console}`));
-    return { ...rest, sampleId: members[0]?.id, userData: factsOfUserData(base64(userData), this.facts), consoleSigns };
+    return { ...rest, sampleId: members[0]?.id, userData: factsOfUserData(base64(userData), rest.image, this.facts), consoleSigns };
   }
 
   private async coreDnsAsRead() {

@@ -50,3 +50,8 @@ describe('of Fargate pods', () => {
     ['a trust policy', /cannot assume the role.*\n.*trust policy/, (c) => refused(c, 'FARGATE_LINUX', 'Misconfigured Fargate Profile: Failed to assume PodExecutionRole')],
   ])('names %s', async (_, words, edit) => expect(await after(edit)).toMatchObject(warning('role-not-admitted', words)));
 });
+
+test('YAML that parsers disagree on is a lead', async () => {
+  const found = await after((c) => [c.addGroup('main', NO_ENTRY), c.awsAuth = 'unsure']);
+  expect([found, found.ruledOut.join()]).toMatchObject([warning('unhealthy', /Lead: .* parsers disagree/), expect.not.stringContaining('admits')]);
+});

@@ -3,12 +3,13 @@ import { Activity, DescribeLaunchConfigurationsCommand, DescribeScalingActivitie
 import {
   DescribeImagesCommand, DescribeInstanceAttributeCommand, DescribeLaunchTemplateVersionsCommand, GetConsoleOutputCommand,
 } from '@aws-sdk/client-ec2';
+import { factsOfUserData, signsInConsole } from './boot-facts';
 import { Calls } from './calls';
 import { hasNeverJoined, isFailing, isOutOfTouch, lacksInstances } from './groups';
-import { ClusterFacts, Group, Image, Instance, Launch, ScalingGroup } from './model';
+import { ClusterFacts, Group, Instance, Launch, ScalingGroup } from './model';
 import { timeOf } from './read-eks';
 import { readRoleOfProfile } from './read-iam';
-import { factsOfUserData, signsInConsole } from './user-data';
+import { Image } from '../../cluster/boot/fit';
 import { chunksOf, unique } from '../../util/collections';
 import { allPages } from '../sdk';
 
@@ -37,12 +38,13 @@ async function inspect(calls: Calls, cluster: ClusterFacts, group: Group, images
     sample && needsRole ? readRoleOfProfile(calls, sample.profileArn) : undefined,
     scalingGroup && lacksInstances(group) ? readLaunchError(calls, scalingGroup.name) : undefined,
   ]);
+  const image = group.image ?? (sample?.isWindows ? 'windows' : (await images).get(sample?.imageId ?? ''));
   return {
     ...group,
     sampleId: sample?.id,
-    image: group.image ?? (sample?.isWindows ? 'windows' : (await images).get(sample?.imageId ?? '')),
+    image,
     launch: source?.launch ?? group.launch,
-    userData: source ? factsOfUserData(source.userData, cluster) : undefined,
+    userData: source ? factsOfUserData(source.userData, image, cluster) : undefined,
     consoleSigns: consoleOutput ? signsInConsole(consoleOutput) : undefined,
     roleArn: group.roleArn ?? role ?? undefined,
     lacksRole: role === null,

@@ -1,8 +1,11 @@
 // What is known of one live cluster. An optional field that is absent could not be read, unless its comment says otherwise.
 // Times are in milliseconds since the epoch. The model holds no user data and no console output, because those may hold secrets.
+import { Fit, Image } from '../../cluster/boot/fit';
 import { ControlPlane } from '../../cluster/model';
+import { ProxySettings } from '../../cluster/proxy';
 import { Selector } from '../../cluster/selectors';
 import { Taint } from '../../cluster/taints';
+import { RoleMapping } from '../../kubernetes/aws-auth';
 import { CoreDnsProblem } from '../../kubernetes/coredns-problem';
 import { State } from '../../kubernetes/coredns-state';
 import { PodProblem } from '../../kubernetes/pod-problem';
@@ -75,13 +78,11 @@ export interface Group {
   readonly launch?: Launch;
   /** The instance whose user data and console were read. It is absent if the group has none. */
   readonly sampleId?: string;
-  readonly userData?: UserDataFacts;
+  readonly userData?: BootFacts;
   readonly consoleSigns?: ConsoleSign[];
   /** Why Auto Scaling's latest launch failed. It is null if that launch did not fail, and is read only if the group lacks instances. */
   readonly launchError?: string | null;
 }
-
-export type Image = 'al2' | 'al2023' | 'bottlerocket' | 'windows' | 'other';
 
 export interface ScalingGroup {
   readonly name: string;
@@ -178,8 +179,8 @@ export interface Kubernetes {
   readonly coreDns?: { readonly state: State; readonly problem?: CoreDnsProblem } | null;
   /** The DaemonSets that install a CNI. */
   readonly cnis?: Cni[];
-  /** The role mappings of aws-auth. */
-  readonly awsAuth?: Mapping[] | 'invalid' | 'missing';
+  /** The role mappings of aws-auth. They are `unsure` if the authenticator may read its YAML otherwise than we do. */
+  readonly awsAuth?: RoleMapping[] | 'invalid' | 'unsure' | 'missing';
 }
 
 export interface Cni {
@@ -187,12 +188,6 @@ export interface Cni {
   readonly namespace: string;
   /** Its pod on one node that is not ready. It is null if that node has none, and is not read if no node is in that state. */
   readonly pod?: { readonly hasOwnRole: boolean; readonly problem?: PodProblem } | null;
-}
-
-export interface Mapping {
-  readonly roleArn: string;
-  readonly username: string;
-  readonly groups: string[];
 }
 
 export interface Role {
@@ -205,19 +200,14 @@ export interface Role {
 }
 
 /** What a node's user data does. */
-export interface UserDataFacts {
-  readonly isEmpty: boolean;
-  /** Whether it has parts that we cannot read, or fetches more. What it lacks then proves nothing. */
+export interface BootFacts {
+  readonly fit: Fit;
+  /** The fit on Amazon Linux 2023. It matters if the console shows that an image which we do not know runs nodeadm. */
+  readonly fitForNodeadm: Fit;
   readonly mayHoldMore: boolean;
-  readonly runsBootstrapScript: boolean;
-  /** Whether bootstrap.sh must ask EKS for the API's address. */
   readonly describesCluster: boolean;
-  readonly nodeConfig: 'none' | 'invalid' | 'unread' | { readonly missingFields: string[] };
-  readonly hasBottlerocketSettings: boolean;
-  /** The settings that are those of another cluster. */
-  readonly mismatches: ('name' | 'API endpoint' | 'certificate authority')[];
-  readonly setsProxy: boolean;
   readonly mentionsKubernetes: boolean;
+  readonly proxy: ProxySettings;
 }
 
 export type ConsoleSign = 'no-bootstrap-script' | 'no-node-config' | 'waits-for-ec2' | 'ec2-denies' | 'unauthorized' | 'untrusted-api' | 'no-such-host';

@@ -1,8 +1,9 @@
 // Reads what EKS itself knows of a cluster. Its lists give only names, so each item takes a call of its own.
 import * as eks from '@aws-sdk/client-eks';
 import { Calls, Limit } from './calls';
-import { Addon, ClusterFacts, Group, Image, Issue, Profile, Role } from './model';
+import { Addon, ClusterFacts, Group, Issue, Profile, Role } from './model';
 import { Right } from './rights';
+import { Image } from '../../cluster/boot/fit';
 import { allPages } from '../sdk';
 
 export const timeOf = (date: Date | undefined): number => date?.getTime() ?? 0;

@@ -1,8 +1,7 @@
 // Reads what only Kubernetes knows. Its API is often out of a laptop's reach, and each part may be forbidden on its own.
-import * as v from 'valibot';
 import { ClusterFacts, Cni, Kubernetes, LiveNode } from './model';
-import { parseYaml } from './yaml';
 import { apiTarget, Fault } from '../../connection/check';
+import { readMapRoles } from '../../kubernetes/aws-auth';
 import { ApiError, HttpsClient } from '../../kubernetes/client';
 import { coreDnsProblemOf, EventSource } from '../../kubernetes/coredns-problem';
 import { conditionOf, isReady, observe } from '../../kubernetes/coredns-state';
@@ -122,20 +121,7 @@ async function readCniPod(client: HttpsClient, events: EventSource, daemonSet: D
   return { hasOwnRole, problem: isReady(pod) ? undefined : whyNotReady(pod, await events.listWarnings(pod)) };
 }
 
-const text = v.fallback(v.string(), '');
-
-/** The authenticator reads the keys in any case. */
-const MAPPING = v.pipe(
-  v.record(v.string(), v.unknown()),
-  v.transform((item) => Object.fromEntries(Object.entries(item).map(([key, value]) => [key.toLowerCase(), value]))),
-  v.object({ rolearn: text, username: text, groups: v.fallback(v.array(text), []) }),
-);
-const MAP_ROLES = v.nullish(v.array(MAPPING), []);
-
 async function readAwsAuth(client: HttpsClient): Promise<Kubernetes['awsAuth']> {
   const configMap = await client.get<ConfigMap>('get the configmap aws-auth', '/api/v1/namespaces/kube-system/configmaps/aws-auth');
-  if (!configMap) return 'missing';
-  const parsed = parseYaml(configMap.data?.mapRoles ?? '');
-  const result = parsed && v.safeParse(MAP_ROLES, parsed.value);
-  return result?.success ? result.output.map(({ rolearn, username, groups }) => ({ roleArn: rolearn, username, groups })) : 'invalid';
+  return configMap ? readMapRoles(configMap.data?.mapRoles ?? '') : 'missing';
 }

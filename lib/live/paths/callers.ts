@@ -39,7 +39,7 @@ function callersOfGroup(subject: Group, { vpcId }: LiveCluster): LiveCaller[] {
   const common = {
     kind: KINDS[kind],
     detail: kind === 'auto-mode' ? undefined : name,
-    proxied: userData?.setsProxy,
+    ...userData?.proxy,
     features: userData?.describesCluster ? [{ kind: 'describes-cluster' as const }] : [],
     reader: 'aws' as const,
   };

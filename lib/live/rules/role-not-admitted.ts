@@ -102,8 +102,9 @@ function admitted(use: RoleUse): Observation[] {
   ];
 }
 
-function unsure(use: RoleUse, { roles }: LiveCluster): Observation[] {
-  const unread = roles.get(use.roleArn)?.entry === null ? 'it has no access entry, and aws-auth' : 'its access entry';
-  const doubt = `whether the cluster admits ${phraseFor(use)}, because ${unread} was not read`;
+function unsure(use: RoleUse, { roles, kubernetes: { awsAuth } }: LiveCluster): Observation[] {
+  const ofAwsAuth = awsAuth === 'unsure' ? 'the mapRoles of aws-auth is YAML that parsers disagree on, so that EKS may lose some of it, or all' : 'aws-auth was not read';
+  const why = roles.get(use.roleArn)?.entry === null ? `it has no access entry, and ${ofAwsAuth}` : 'its access entry was not read';
+  const doubt = `whether the cluster admits ${phraseFor(use)}, because ${why}`;
   return [notChecked(`Could not check ${doubt}.`), lead(use.users, `It is not known ${doubt}.`)];
 }

@@ -1,11 +1,11 @@
 // The Lambda functions behind a cluster's custom resources. They are callers only if they are in the VPC.
 import type { ICluster } from 'aws-cdk-lib/aws-eks';
 import { IConstruct } from 'constructs';
-import { proxyIn } from './proxy';
 import { repositoryAt } from './repositories';
 import { anchorOf, ClusterSite, membersOf, undecidedIfOptional } from './sites';
 import { Outsider } from '../../cluster/contents';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
+import { proxyIn } from '../../cluster/proxy';
 import { originOf } from '../../cluster/services';
 import { COREDNS_TYPE } from '../../deploy/properties';
 import { groupBy } from '../../util/collections';

@@ -1,7 +1,7 @@
 // The charts and add-ons of a cluster, and what their settings say about their pods.
-import { proxyIn } from './proxy';
 import { parseSettings, settingOf, Settings } from './settings';
 import { ClusterSite, membersOf } from './sites';
+import { proxyIn, ProxySettings } from '../../cluster/proxy';
 import { Pod } from '../../cluster/selectors';
 import { Software, softwareNamed } from '../../cluster/software';
 import { Toleration } from '../../cluster/taints';
@@ -18,7 +18,7 @@ export interface Installed {
   /** The values of a chart, or the configuration of an add-on. */
   readonly settings: Settings;
   /** What those say of a proxy. */
-  readonly proxy: ReturnType<typeof proxyIn>;
+  readonly proxy: ProxySettings;
 }
 
 export function installedIn(site: ClusterSite): Installed[] {

@@ -1,13 +1,17 @@
 // Reads the launch template or launch configuration of a group of nodes.
+import { readUserData, UserData } from '../../cluster/boot/user-data';
 import { ANYTHING } from '../../network/unknown-text';
 import { Resource } from '../template/model';
-import { decoded, field, items, text, texts, Value } from '../template/value';
+import { field, items, text, texts, Value } from '../template/value';
 
 export interface Launch {
   readonly groupIds: string[];
   readonly publicIp: Value;
-  readonly userData: string;
+  /** Absent if only a deployment will know it. */
+  readonly userData?: UserData;
 }
+
+const userDataIn = (value: Value) => readUserData(text(value) ?? '');
 
 export function readLaunch(group: Resource): Launch {
   const configuration = group.template.app.resource(group.get('LaunchConfigurationName'), 'AWS::AutoScaling::LaunchConfiguration');
@@ -15,7 +19,7 @@ export function readLaunch(group: Resource): Launch {
     return {
       groupIds: texts(configuration.get('SecurityGroups')),
       publicIp: configuration.get('AssociatePublicIpAddress'),
-      userData: decoded(configuration.get('UserData')),
+      userData: userDataIn(configuration.get('UserData')),
     };
   }
   const specification =
@@ -34,6 +38,6 @@ export function readLaunchTemplate({ template: { app } }: Resource, idOrName: Va
       field(networkInterface, 'Groups') ?? field(data, 'SecurityGroupIds') ?? (field(data, 'SecurityGroups') && ANYTHING),
     ),
     publicIp: field(networkInterface, 'AssociatePublicIpAddress'),
-    userData: decoded(field(data, 'UserData')),
+    userData: userDataIn(field(data, 'UserData')),
   };
 }

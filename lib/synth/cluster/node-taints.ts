@@ -2,8 +2,8 @@
 import { installedIn } from './installed';
 import { Launch } from './launch';
 import { ClusterSite } from './sites';
+import { taintsIn } from '../../cluster/boot/taints';
 import { Taint } from '../../cluster/taints';
-import { isKnown } from '../../network/unknown-text';
 import { Resource } from '../template/model';
 import { field, isUnknown, items, text } from '../template/value';
 
@@ -21,20 +21,12 @@ function afterStartup(taint: Taint, site: ClusterSite): Taint[] {
 /** The EKS API has its own spelling of the effects. The third effect, PreferNoSchedule, keeps no pod out. */
 const EFFECTS: Record<string, string | undefined> = { NO_SCHEDULE: 'NoSchedule', NO_EXECUTE: 'NoExecute' };
 
-function allTaints(group: Resource, launch: Launch): Taint[] | undefined {
-  const [listed, registered] = [items(group.get('Taints')), taintsIn(launch)];
+function allTaints(group: Resource, { userData }: Launch): Taint[] | undefined {
+  const listed = items(group.get('Taints'));
+  const registered = userData && taintsIn(userData);
   if (!registered || listed.some((taint) => isUnknown(field(taint, 'Effect')))) return undefined;
   return [...registered, ...listed.flatMap((taint) => {
     const [key = '', value = '', effect = ''] = ['Key', 'Value', 'Effect'].map((name) => text(field(taint, name)));
     return EFFECTS[effect] ? [{ key, value, effect: EFFECTS[effect] }] : [];
   })];
-}
-
-/** We read the taints that the user data gives to the kubelet as a flag. If it mentions taints in any other way, they are unknown. */
-function taintsIn({ userData }: Launch): Taint[] | undefined {
-  const script = userData.replace(/^\s*#.*/gm, '');
-  const list = /--register-with-taints[= ]["']?([^\s"']*)/.exec(script)?.[1];
-  if (list === undefined) return /taint/i.test(script) ? undefined : [];
-  if (!isKnown(list) || list.includes('$')) return undefined;
-  return [...list.matchAll(/([^,=:]+)=?([^,:]*):(NoSchedule|NoExecute)/g)].map(([, key, value, effect]) => ({ key, value, effect }));
 }

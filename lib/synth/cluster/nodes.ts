@@ -3,10 +3,11 @@ import * as cxapi from 'aws-cdk-lib/cx-api';
 import { cniOf } from './cni';
 import { Launch, readLaunch, readLaunchTemplate } from './launch';
 import { taintsOf } from './node-taints';
-import { proxyIn } from './proxy';
 import { ClusterSite, existenceOf, membersOf, setting, undecidedIfOptional } from './sites';
+import { describesCluster, isForWindows } from '../../cluster/boot/user-data';
 import { AutoMode, NodeGroup } from '../../cluster/contents';
 import { Caller, Feature } from '../../cluster/model';
+import { proxyIn } from '../../cluster/proxy';
 import { answerOf } from '../../network/answer';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
@@ -18,6 +19,8 @@ interface Nodes {
   readonly host: NodeGroup | AutoMode;
   /** Absent if we cannot tell in which subnets the nodes run. */
   readonly caller?: Caller;
+  /** The same nodes as the repair serves them, if that differs. */
+  readonly standbyCaller?: Caller;
 }
 
 export function readNodes(site: ClusterSite, clusterGroupId: string): Nodes[] {
@@ -33,21 +36,28 @@ export function readNodes(site: ClusterSite, clusterGroupId: string): Nodes[] {
 const asHost = (group: Resource, site: ClusterSite) =>
   ({ kind: 'nodes' as const, id: group.id, name: group.name, reader: readerOf(group.construct), exists: existenceOf(group, site), ...cniOf(group, site) });
 
-function asCaller(group: Resource, site: ClusterSite, { publicIp, userData }: Launch) {
-  const proxy = proxyIn(userData);
-  return {
+/**
+ * The checks go by the proxy that the node would get. The repair goes by the proxy that the user data names in plain text, even in a
+ * comment, and adds no endpoint on a guess for the rest. So neither to encode user data nor to comment out a line moves an endpoint that may be in use.
+ */
+function asCallers(group: Resource, site: ClusterSite, { publicIp, userData }: Launch, own: Caller): Omit<Nodes, 'host'> {
+  const direct: Caller = {
+    ...own,
     detail: group.name,
     ...undecidedIfOptional([group], site),
-    publicIp: publicIp === undefined ? ('subnet-default' as const) : answerOf(flag(publicIp, false)),
-    ...proxy,
-    // A script can derive the HTTPS proxy from the HTTP one in ways that we cannot read.
-    ...proxy.hasOnlyHttpProxy && { undecided: true },
+    publicIp: publicIp === undefined ? 'subnet-default' : answerOf(flag(publicIp, false)),
     reader: readerOf(group.construct),
     startedBy: [group.id],
   };
+  const proxy = proxyIn(userData?.text ?? '');
+  const isNamed = Object.keys(proxyIn(userData?.bytes.toString() ?? '')).length > 0;
+  if (!proxy.proxied && !proxy.hasOnlyHttpProxy) return { caller: isNamed ? { ...direct, repairsOnlyBlocked: true } : direct };
+  // A script can derive the HTTPS proxy from the HTTP one in ways that we cannot read.
+  const caller = { ...direct, ...proxy, ...proxy.hasOnlyHttpProxy && { undecided: true } };
+  return { caller, standbyCaller: isNamed ? undefined : direct };
 }
 
-const hasWindowsScript = ({ userData }: Launch) => /<powershell>|Start-EKSBootstrap/i.test(userData);
+const hasWindowsScript = ({ userData }: Launch) => userData !== undefined && isForWindows(userData);
 
 function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: string, features: Feature[]): Nodes {
   const launch = readLaunchTemplate(group, group.get('LaunchTemplate', 'Id') ?? group.get('LaunchTemplate', 'Name'));
@@ -65,14 +75,13 @@ function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: st
       isDefaultCapacity: isDefaultCapacity(group.construct),
       version: group.text('Version'),
     },
-    caller: {
+    ...asCallers(group, site, launch, {
       kind: 'managed-nodes',
       subnetIds: texts(group.get('Subnets')),
       // EKS attaches the cluster security group only if the launch template names no group.
       groupIds: launch.groupIds.length > 0 ? launch.groupIds : [clusterGroupId],
-      ...asCaller(group, site, launch),
       features,
-    },
+    }),
   };
 }
 
@@ -88,18 +97,15 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
   const launch = readLaunch(group);
   const features: Feature[] = [];
   if ((group.definition.CreationPolicy as { ResourceSignal?: unknown } | undefined)?.ResourceSignal) features.push({ kind: 'signals' });
-  // The bootstrap script of Amazon Linux 2 asks EKS for the address of the API, unless the user data gives that address.
-  const runsBootstrap = /\/etc\/eks\/bootstrap\.sh [^$\n]*$/m.test(launch.userData);
-  if (runsBootstrap && !/--apiserver-endpoint|APISERVER_ENDPOINT/.test(launch.userData)) features.push({ kind: 'describes-cluster' });
+  if (launch.userData && describesCluster(launch.userData)) features.push({ kind: 'describes-cluster' });
   return {
     host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(hasWindowsScript(launch)), taints: taintsOf(group, launch, site) },
-    caller: {
+    ...asCallers(group, site, launch, {
       kind: 'self-managed-nodes',
       subnetIds: texts(group.get('VPCZoneIdentifier')),
       groupIds: launch.groupIds.length > 0 ? launch.groupIds : [ANYTHING],
-      ...asCaller(group, site, launch),
       features: [...features, ...common],
-    },
+    }),
   };
 }
 

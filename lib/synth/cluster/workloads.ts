@@ -16,6 +16,7 @@ import { flag, items } from '../template/value';
 export interface HostWithCaller {
   readonly host: Host;
   readonly caller?: Caller;
+  readonly standbyCaller?: Caller;
 }
 
 export const albCharts = (site: ClusterSite): Resource[] =>
@@ -70,12 +71,14 @@ export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
 export function readWorkloadCallers(site: ClusterSite, places: HostWithCaller[]): { callers: Caller[]; standbyCallers: Caller[] } {
   const hosts = places.map(({ host }) => host);
   const callers: Caller[] = [];
-  const standbyCallers: Caller[] = [];
+  const standbyCallers = places.flatMap(({ standbyCaller }) => standbyCaller ?? []);
   for (const installed of installedIn(site)) {
     const likely = likelyHosts(podOfInstalled(installed), hosts);
     const repaired = albCharts(site).includes(installed.resource) ? hostsForDefaultPod(installed, hosts) : [];
-    for (const { host, caller } of places) {
+    for (const { host, caller, standbyCaller } of places) {
       if (!caller) continue;
+      const isUsed = repaired.includes(host) || likely.includes(host);
+      if (standbyCaller && isUsed) standbyCallers.push(...workloadOn({ ...standbyCaller, repairsOnlyBlocked: !repaired.includes(host) }, installed, site));
       if (repaired.includes(host)) (likely.includes(host) ? callers : standbyCallers).push(...workloadOn(caller, installed, site));
       else if (likely.includes(host)) callers.push(...workloadOn({ ...caller, repairsOnlyBlocked: true }, installed, site));
     }

@@ -35,6 +35,3 @@ export function flag(value: Value, ifAbsent: boolean): boolean | undefined {
 export const integer = (value: Value): number | undefined => (/^-?\d+$/.test(known(value) ?? '') ? Number(value) : undefined);
 
 export const cidr = (value: Value): string | undefined => (typeof value === 'string' && isCidr(value) ? value : undefined);
-
-/** The text of a value in base64, such as user data. The symbols inside it survive the encoding. */
-export const decoded = (value: Value): string => Buffer.from(text(value) ?? '', 'base64').toString();

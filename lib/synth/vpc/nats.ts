@@ -1,8 +1,9 @@
 import { VpcReading } from './reading';
+import { readUserData } from '../../cluster/boot/user-data';
 import { Nat, RouteTable, Subnet } from '../../network/model';
 import { byId, unique } from '../../util/collections';
 import { AppIndex, Resource } from '../template/model';
-import { decoded, field, flag, isUnknown, items, text, texts } from '../template/value';
+import { field, flag, isUnknown, items, text, texts } from '../template/value';
 
 /** Reads the NATs to which routes lead. A NAT that we cannot read is left out, so a path through it is unknown. */
 export function readNats(reading: VpcReading, tables: RouteTable[], subnets: Subnet[]): Nat[] {
@@ -38,7 +39,8 @@ export function isPlainInstance(app: AppIndex, id: string): boolean {
 
 function readInstance(reading: VpcReading, instance: Resource, subnets: Map<string, Subnet>): Nat[] {
   const interfaces = items(instance.get('NetworkInterfaces'));
-  const turnsCheckOff = /source-?dest-?check/i.test(decoded(instance.get('UserData')));
+  const userData = readUserData(instance.text('UserData') ?? '');
+  const turnsCheckOff = !userData || /source-?dest-?check/i.test(userData.text);
 
   const subnetId = instance.text('SubnetId') ?? text(field(interfaces[0], 'SubnetId'));
   const groupIds = texts(instance.get('SecurityGroupIds') ?? field(interfaces[0], 'GroupSet'));

@@ -1,11 +1,11 @@
 // The parts of the app through which something that we cannot read may change a network or a cluster.
+import { readUserData } from '../../cluster/boot/user-data';
 import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
 import { Named } from '../../network/model';
 import { symbolsIn } from '../../network/unknown-text';
 import { indexBy } from '../../util/collections';
 import { isAutomaticExport, STOCK_TYPES } from '../cdk-internals';
 import { AppIndex, Resource } from '../template/model';
-import { decoded } from '../template/value';
 
 const RUNS_UNSEEN_CODE =
   /^(Custom::|AWS::CloudFormation::(CustomResource|Stack)$|AWS::ServiceCatalog::CloudFormationProvisionedProduct$)|::MODULE$/;
@@ -34,7 +34,7 @@ export const unseenChangers = (app: AppIndex, id: string): Resource[] =>
 export function scriptsIn(app: AppIndex): { resource: Resource; script: string }[] {
   const types = ['AWS::EC2::Instance', 'AWS::EC2::LaunchTemplate', 'AWS::AutoScaling::LaunchConfiguration', 'AWS::AutoScaling::AutoScalingGroup'];
   return app.remember('scripts', () => app.ofType(...types).map((resource) => {
-    const userData = decoded(resource.get('UserData') ?? resource.get('LaunchTemplateData', 'UserData'));
+    const userData = readUserData(resource.text('UserData') ?? resource.text('LaunchTemplateData', 'UserData') ?? '')?.text ?? '';
     return { resource, script: userData + JSON.stringify(resource.metadata('AWS::CloudFormation::Init') ?? '') };
   }));
 }

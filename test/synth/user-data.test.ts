@@ -1,0 +1,60 @@
+import { gzipSync } from 'node:zlib';
+import { CfnParameter } from 'aws-cdk-lib';
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
+import * as eks from 'aws-cdk-lib/aws-eks';
+import { ClusterPreflight } from '../../lib';
+import * as bottlerocket from '../../lib/cluster/boot/bottlerocket';
+import * as yaml from '../../lib/util/yaml';
+import { allBut, ANYWHERE, DATA, TestApp } from '../support/app';
+import { bareCluster, isolated, NODE_SERVICES, nodeCluster } from '../support/stock';
+import { ofType } from '../support/template';
+import { noted, twins } from '../support/twins';
+
+const PROXY = 'export HTTPS_PROXY=http://10.0.0.9:3128';
+const plain = (text: string) => Buffer.from(text).toString('base64');
+const zipped = (text: string) => gzipSync(text).toString('base64');
+
+const launchedWith = (t, userData: string) => ({ launchTemplateSpec: { id: new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { userData } }).ref } });
+
+afterEach(() => jest.restoreAllMocks());
+
+twins('a call of bootstrap.sh, whose twin is a comment', ['no-egress eks'], (t, broken) => {
+  const props = { version: eks.KubernetesVersion.V1_32, authenticationMode: eks.AuthenticationMode.API };
+  const nodes = bareCluster(t, { ...isolated(t, [...allBut('eks'), 'ec2']), ...props })
+    .addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large'), bootstrapEnabled: false, mapRole: false });
+  nodes.addUserData(`${broken ? '' : '# was: '}/etc/eks/bootstrap.sh prod`);
+});
+
+twins('a proxy in a comment, whose twin is one in gzip', [`no-egress ${NODE_SERVICES.join(' ')}`], (t, broken) =>
+  nodeCluster(t, isolated(t, []), launchedWith(t, broken ? plain(`# ${PROXY}`) : zipped(PROXY))), { twinIsUnverified: true });
+
+twins('a taint in Bottlerocket\'s settings', ['coredns-unschedulable'], (t, broken) =>
+  nodeCluster(t, {}, launchedWith(t, plain(`[settings.kubernetes.node-taints]\nteam = "batch:${broken ? '' : 'Prefer'}NoSchedule"\n`))));
+
+noted('the taints of user data from a parameter', /can run CoreDNS/, (t) => nodeCluster(t, {}, launchedWith(t, new CfnParameter(t.stack, 'Data').valueAsString)));
+
+test.each([['has', 'config: { registerWithTaints: [] }', true], ['lacks', 'flags: []', false]])('user data that %s taints (%s) is parsed: %s', (_, kubelet, isParsed) => {
+  const parsers = [jest.spyOn(yaml, 'readYaml'), jest.spyOn(bottlerocket, 'readBottlerocketSettings')];
+  const t = new TestApp();
+  nodeCluster(t, {}, launchedWith(t, plain(`apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  kubelet:\n    ${kubelet}\n`)));
+  t.synth();
+  expect(parsers.map(({ mock }) => mock.calls.length > 0)).toEqual([isParsed, false]);
+});
+
+test.each([
+  ['keeps the endpoint of nodes whose proxy is encoded', zipped(PROXY), false, true],
+  ['adds none for nodes whose proxy is in plain text', plain(PROXY), false, false],
+  ['adds one if that is commented out and the path is blocked', plain(`# ${PROXY}`), false, true],
+  ['adds none on a guess if that is commented out', plain(`# ${PROXY}`), true, false],
+])('the repair %s', (_, userData, hasHub, hasEndpoint) => {
+  const t = new TestApp();
+  const { vpc } = isolated(t, []);
+  for (const subnet of hasHub ? vpc.isolatedSubnets : []) {
+    new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId: 'tgw-0123' });
+  }
+  const cluster = bareCluster(t, { vpc, vpcSubnets: DATA });
+  cluster.addNodegroupCapacity('Nodes', { subnets: DATA[0], ...launchedWith(t, userData) });
+  new ClusterPreflight(t.stack, 'Preflight', { cluster }).addVpcEndpoints();
+  const endpoints = Object.values(t.synth().templates).flatMap((template) => ofType(template, 'AWS::EC2::VPCEndpoint'));
+  expect(endpoints.some(({ Properties }) => /\.ec2"/.test(JSON.stringify(Properties.ServiceName)))).toBe(hasEndpoint);
+});
