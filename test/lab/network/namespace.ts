@@ -16,8 +16,8 @@ const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin:/sbin` };
 export const networkLab: LabPart = {
   name: 'network namespace',
   missing() {
-    const { status } = spawnSync('unshare', [...UNSHARE, 'sh', '-c', 'ip link set lo up && nft add table ip lab && command -v nsenter openssl'], { env });
-    return status === 0 ? undefined : 'it needs Linux with unprivileged user namespaces, and the packages util-linux, iproute2, nftables and openssl';
+    const { status } = spawnSync('unshare', [...UNSHARE, 'sh', '-c', 'ip link set lo up && nft add table ip lab && command -v nsenter'], { env });
+    return status === 0 ? undefined : 'it needs Linux with unprivileged user namespaces, and the packages util-linux, iproute2 and nftables';
   },
 };
 
