@@ -1,7 +1,7 @@
 // Bundles the handlers and the command into assets/, so that users need neither Docker nor the AWS SDK.
 // With arguments, bundles only the assets named.
-import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { licensesOf } from './licenses';
 
@@ -15,8 +15,7 @@ const ENTRIES: Record<string, string[]> = {
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ENTRIES)) {
   const outdir = join('assets', name);
-  rmSync(outdir, { recursive: true, force: true });
-  const { metafile } = buildSync({
+  const { metafile, outputFiles } = buildSync({
     entryPoints: ENTRIES[name],
     external: ['./ec2.js', './eks.js', './route53.js'],
     entryNames: '[name]',
@@ -29,8 +28,21 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     mainFields: ['module', 'main'], // the SDK's ES modules shake down to the commands that we use
     logLevel: 'warning',
     metafile: true,
+    write: false,
   });
 
   const licenses = licensesOf(Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)));
-  if (licenses) writeFileSync(join(outdir, 'THIRD_PARTY_LICENSES'), licenses);
+  const files = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  if (licenses) files.set('THIRD_PARTY_LICENSES', licenses);
+  update(outdir, files);
+}
+
+/** Leaves an unchanged file alone, because another run of tests may be reading it. */
+function update(folder: string, files: Map<string, string>) {
+  mkdirSync(folder, { recursive: true });
+  for (const stray of readdirSync(folder).filter((name) => !files.has(name))) rmSync(join(folder, stray), { recursive: true });
+  for (const [name, text] of files) {
+    const path = join(folder, name);
+    if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
 }
