@@ -17,6 +17,8 @@ export interface LabFunction {
   readonly runtime?: string[];
   /** A command to put before the runtime, such as one that enters a network namespace. */
   readonly launcher?: string[];
+  /** Whether each pause between attempts takes a moment and counts as a minute. See `short-pauses.cjs`. */
+  readonly hasShortPauses?: boolean;
   /** What Lambda does before each run. */
   readonly beforeRun?: () => Promise<void>;
 }
@@ -40,7 +42,8 @@ export const asset = (name: 'responder' | 'coredns' | 'probe') => path.join(__di
 /** Runs a function once, in a new process that sees only the environment given. */
 export async function runFunction(fn: LabFunction, event: unknown, log: (text: string) => void, stop: AbortSignal): Promise<Result> {
   const timeoutSeconds = fn.timeoutSeconds ?? 900;
-  const [command, ...args] = [...fn.launcher ?? [], ...fn.runtime ?? [lambdaNode(), path.join(__dirname, 'lambda-runtime.cjs')]];
+  const preload = fn.hasShortPauses ? ['--require', path.join(__dirname, 'short-pauses.cjs')] : [];
+  const [command, ...args] = [...fn.launcher ?? [], ...fn.runtime ?? [lambdaNode(), ...preload, path.join(__dirname, 'lambda-runtime.cjs')]];
   const env = { PATH: process.env.PATH, LAMBDA_TASK_ROOT: fn.code, _HANDLER: fn.handler ?? 'index.handler', ...fn.environment };
   const started = performance.now();
   const child = spawn(command, args, { env, stdio: ['pipe', 'pipe', 'pipe', 'pipe'], detached: true });

@@ -1,5 +1,5 @@
 // Whole templates, as the constructs synthesize them, with the real provider framework and our bundled handlers.
-import { aws_ec2 as ec2, aws_eks as eks, Duration, Validations } from 'aws-cdk-lib';
+import { aws_ec2 as ec2, aws_eks as eks, Validations } from 'aws-cdk-lib';
 import { ClusterPreflight, DeployChecks } from '../../lib';
 import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../lib/deploy/properties';
 import { describeWith } from '../lab/availability';
@@ -32,10 +32,9 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
 
   for (const [index, [name, addCluster]] of Object.entries(MODULES).entries()) {
     it(`on ${name} is created, takes its events twice, and is updated, rolled back and deleted on a broken network`, async () => {
-      // These settings shorten the waits of the update. Its rollback has those of the first template, and waits for the drop in full.
-      const coreDnsTimeout = Duration.seconds(30);
-      const first = synthesize((stack) => addCluster(stack, { version: '1.34', coreDnsTimeout }));
-      const doomedUpgrade = synthesize((stack) => doom(addCluster(stack, { coreDnsTimeout, deployChecks: DeployChecks.REPORT })));
+      // With REPORT the update does not wait. Its rollback has the settings of the first template, and waits for the drop in full.
+      const first = synthesize((stack) => addCluster(stack, { version: '1.34' }));
+      const doomedUpgrade = synthesize((stack) => doom(addCluster(stack, { deployChecks: DeployChecks.REPORT })));
       const cluster = await clusterAt(index);
       const account = newAccount(cluster);
       const { lambda } = account.region;

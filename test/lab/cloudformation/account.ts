@@ -31,6 +31,8 @@ export interface AccountOptions {
   readonly cluster?: LabCluster;
   /** How to run a Python function, given the folders or archives of its layers. Without it, stock CDK's kubectl resources are stand-ins. */
   readonly python?: (layers: string[]) => Partial<LabFunction>;
+  /** Whether our responder has short pauses. The workers never have, because they wait for a real control plane. */
+  readonly hasShortPauses?: boolean;
 }
 
 export class Account {
@@ -157,7 +159,8 @@ export class Account {
     const runtime = Runtime.startsWith('python') ? this.options.python?.(Layers) : { environment: { NODE_PATH: RUNTIME_MODULES } };
     const reserved = { ...credentialsFor(Role), AWS_LAMBDA_LOG_GROUP_NAME: logGroup };
     const environment = { ...runtime?.environment, ...Environment?.Variables, ...reserved };
-    const fn = { code: this.asset(Code.S3Key), handler: Handler, timeoutSeconds: Timeout, ...runtime, environment, beforeRun };
+    const hasShortPauses = this.options.hasShortPauses && request.LogicalResourceId.includes('EksPreflightResponderHandler');
+    const fn = { code: this.asset(Code.S3Key), handler: Handler, timeoutSeconds: Timeout, ...runtime, environment, beforeRun, hasShortPauses };
     // Lambda picks any of the subnets. The lab picks the first.
     await this.region.define(physicalId, fn, VpcConfig && this.subnets.get(VpcConfig.SubnetIds[0])!.subnet);
     return { physicalId, attributes: { Arn: this.region.arn('lambda', `function:${physicalId}`) } };

@@ -37,6 +37,6 @@ export function labAccounts(clusterCount: number) {
     clusterAt: async (index: number) => (await clusters)[index],
     /** With `realKubectl`, stock CDK's own handler applies the manifests and patches. */
     newAccount: (cluster?: LabCluster, region?: string, { realKubectl = false } = {}) =>
-      new Account(newRegion(region), { ec2: moto, cluster, python: realKubectl ? python : undefined }),
+      new Account(newRegion(region), { ec2: moto, cluster, python: realKubectl ? python : undefined, hasShortPauses: true }),
   };
 }

@@ -18,7 +18,7 @@ export class Provider {
   public async send(request: Partial<Request>): Promise<Answer & { log: string }> {
     const { region } = this;
     // As long as Lambda and CloudFormation allow, because they count toward the size of the answer.
-    const responder = await region.define(randomUUID().padEnd(64, 'r'), { code: asset('responder') });
+    const responder = await region.define(randomUUID().padEnd(64, 'r'), { code: asset('responder'), hasShortPauses: true });
     const StackId = `arn:${region.partition}:cloudformation:${region.name}:111122223333:stack/${'S'.repeat(128)}/${randomUUID()}`;
     const environment = { NODE_PATH: RUNTIME_MODULES, USER_ON_EVENT_FUNCTION_ARN: responder };
     const ServiceToken = await region.define(randomUUID(), { code: FRAMEWORK, handler: 'framework.onEvent', environment });

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { caller, Case, FRAMEWORK, KUBECTL, PODS, Site } from './probe-site';
 import { PROBE_TYPE } from '../../../lib/deploy/properties';
 import { describeWith } from '../../lab/availability';
@@ -131,11 +130,10 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
     expect(await lab.succeeds([{ lossy: true }, { lossy: true }], { callers: [KUBECTL, FRAMEWORK] })).toContain('2 reached every host');
   });
 
-  it('passes when a name and a route come half a minute late, and says meanwhile for what it waits', async () => {
+  it('passes when a name and a route come late, and says meanwhile for what it waits', async () => {
     const faults: Faults = { unknownNames: ['api'], dropped: ['ecr.api', 'states'] };
     // All the tests write to one log, so this subnet has an ID of its own.
     const probed = lab.succeeds([faults], { isSurprise: true, idOf: () => 'subnet-late' });
-    await sleep(30_000);
     await until('the probe to wait', () => lab.region.lambda.log().match(/Waiting up to 300 s more for \S+ to answer in subnet-late/), 120_000);
     (await lab.subnet(faults)).setFaults();
     expect(await probed).toMatch(/Waiting up to 300 s more for \S+\.eks\.amazonaws\.com to answer in subnet-late.*1 reached every host/s);
@@ -202,7 +200,7 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
   });
 
   it('gives up on Lambda when the responder is itself in a subnet that cannot reach it', async () => {
-    const responder = await lab.region.define('inside', { code: asset('responder') }, await lab.subnet({ dropped: ['lambda'] }));
+    const responder = await lab.region.define('inside', { code: asset('responder'), hasShortPauses: true }, await lab.subnet({ dropped: ['lambda'] }));
     const event = { RequestType: 'Create', ResourceType: PROBE_TYPE, ResponseURL: 'https://s3.us-west-2.amazonaws.com/answer' };
     const { failed } = await lab.region.lambda.invoke(responder, { ...event, ResourceProperties: await lab.properties([SOUND]) });
     expect(failed).toBe(false);
