@@ -3,7 +3,10 @@ import { configureExamples } from './projenrc/examples';
 import { configureLinter, LINTER_OPTIONS } from './projenrc/linter';
 import { configurePackages, TARGETS } from './projenrc/packages';
 import { configureTasks } from './projenrc/tasks';
-import { configureWorkflows, LAB_STEPS } from './projenrc/workflows';
+import { configureWorkflows, LAB_STEPS, LAB_TESTS } from './projenrc/workflows';
+
+/** The modules that the test files of a worker share. CDK's helper for jest must stay in the sandbox. */
+const SHARED = '(aws-cdk-lib/(?!testhelpers/)|constructs/)';
 
 const project = new awscdk.AwsCdkConstructLibrary({
   name: 'cdk-eks-preflight',
@@ -55,6 +58,7 @@ const project = new awscdk.AwsCdkConstructLibrary({
   npmProvenance: true,
   buildWorkflowOptions: { mutableBuild: false, preBuildSteps: LAB_STEPS },
   releaseWorkflowSetupSteps: LAB_STEPS,
+  postBuildSteps: [LAB_TESTS],
   githubOptions: { mergify: false, pullRequestLint: false },
   pullRequestTemplate: false,
   depsUpgrade: false,
@@ -69,12 +73,17 @@ const project = new awscdk.AwsCdkConstructLibrary({
     jestConfig: {
       collectCoverage: false,
       testTimeout: 60_000,
-      // Looking up a global is slow in jest's sandbox, and CDK looks these up for every value that it resolves.
+      // Looking up a global is slow in jest's sandbox, and the library looks these up for every value that it reads.
       sandboxInjectedGlobals: ['Array', 'JSON', 'Math', 'Object', 'Symbol'],
+      testEnvironment: '<rootDir>/test/support/jest/shared-cdk-environment.cjs',
+      transform: { [`/node_modules/${SHARED}.*\\.js$`]: new javascript.Transform('<rootDir>/test/support/jest/shared-cdk-transform.cjs') },
+      transformIgnorePatterns: [`/node_modules/(?!${SHARED})`],
+      // CDK keeps every token, and through them every app, so a worker that has grown is replaced.
+      additionalOptions: { workerIdleMemoryLimit: '1200MB' },
       setupFiles: ['<rootDir>/test/support/environment.ts'],
       setupFilesAfterEnv: ['aws-cdk-lib/testhelpers/jest-autoclean'],
       modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/.cache/'],
-      testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/package/'],
+      testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/package/', '\\.lab\\.test\\.ts$'],
       moduleNameMapper: { '^cdk-eks-preflight$': '<rootDir>/lib' },
     },
   },

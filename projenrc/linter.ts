@@ -30,7 +30,7 @@ const SDK = ['@aws-sdk/*', '@smithy/*'];
 export const LINTER_OPTIONS: javascript.EslintOptions = {
   dirs: ['lib', 'lambda', 'examples'],
   devdirs: ['test', 'scripts', 'bench'],
-  fileExtensions: ['.ts'],
+  fileExtensions: ['.ts', '.cjs'],
   commandOptions: { fix: false, extraArgs: ['--max-warnings=0'] },
 };
 
@@ -47,6 +47,12 @@ export function configureLinter(project: awscdk.AwsCdkConstructLibrary) {
   // That example has dependencies of its own, which only test/package installs.
   eslint.addOverride({ files: ['examples/blueprints/**'], rules: { 'import/no-unresolved': 'off' } });
   eslint.addOverride({ files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } });
+  // Node.js loads these files as they are, so they use `require` and have no types.
+  eslint.addOverride({
+    files: ['*.cjs'],
+    extends: ['plugin:@typescript-eslint/disable-type-checked'],
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  });
 
   // These two rules resolve each import to a file, so they hold at any depth.
   const zones = [

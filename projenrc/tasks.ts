@@ -1,5 +1,7 @@
 import { awscdk, JsonFile } from 'projen';
 
+const JEST = 'jest --ci --maxWorkers=2';
+
 export function configureTasks(project: awscdk.AwsCdkConstructLibrary) {
   project.removeTask('clobber');
   project.removeTask('eject');
@@ -22,13 +24,18 @@ export function configureTasks(project: awscdk.AwsCdkConstructLibrary) {
   });
 
   project.testTask.reset();
+  project.testTask.description = 'Run the tests that need only Node.js';
   project.testTask.spawn(bundle);
-  project.testTask.exec('jest --ci --maxWorkers=2', { receiveArgs: true });
+  project.testTask.exec(JEST, { receiveArgs: true });
+  project.addTask('test:lab', {
+    description: 'Run the tests that need the lab',
+    steps: [{ spawn: bundle.name }, { exec: `${JEST} --config test/lab/jest.lab.cjs`, receiveArgs: true }],
+  });
   project.addTask('test:newest-cdk', {
     description: 'Run the synth tests on the pinned newest aws-cdk-lib, or on the one that NEWEST_CDK names',
     steps: [
       { exec: 'tsx scripts/newest-cdk.ts' },
-      { exec: 'jest --ci --maxWorkers=2 --config test/package/jest.newest-cdk.cjs', receiveArgs: true },
+      { exec: `${JEST} --config test/package/jest.newest-cdk.cjs`, receiveArgs: true },
     ],
   });
   project.addTask('package:check', {
@@ -37,7 +44,7 @@ export function configureTasks(project: awscdk.AwsCdkConstructLibrary) {
   });
   project.addTask('test:package', {
     description: 'Install and run what package:check built, and check that no generated file is stale',
-    exec: 'jest --ci --maxWorkers=2 --config test/package/jest.package.cjs',
+    exec: `${JEST} --config test/package/jest.package.cjs`,
     receiveArgs: true,
   });
 

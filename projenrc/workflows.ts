@@ -4,9 +4,12 @@ import { awscdk, github, JsonPatch } from 'projen';
 export const LAB_STEPS: github.workflows.JobStep[] = [
   { name: 'Fetch the history, which holds the release that the lab upgrades', run: 'test ! -f .git/shallow || git fetch --unshallow' },
   { name: 'Set up micromamba', uses: 'mamba-org/setup-micromamba@v2', with: { 'micromamba-binary-path': '/usr/local/bin/micromamba', 'init-shell': 'none' } },
-  { name: 'Install what the lab needs', run: 'sudo apt-get update && sudo apt-get install --yes iproute2 nftables python3-venv' },
+  { name: 'Install what the lab needs', run: 'sudo apt-get update && sudo apt-get install --yes acl iproute2 nftables python3-venv' },
   { name: 'Allow unprivileged user namespaces', run: 'sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0' },
 ];
+
+/** `projen build` runs only the tests that need no lab. */
+export const LAB_TESTS: github.workflows.JobStep = { name: 'Run the tests that need the lab', run: 'npm run test:lab' };
 
 export function configureWorkflows(project: awscdk.AwsCdkConstructLibrary) {
   // `projen build` neither lints nor installs the packages.

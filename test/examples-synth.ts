@@ -11,16 +11,16 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 /** Runs `examples/<name>.ts` as the CDK CLI would. A test file can run each example once. */
 export function synthesizeExample(name: string): CloudAssembly {
   const outdir = join(scratch, name);
-  const environment = jest.replaceProperty(process, 'env', {
-    ...process.env,
+  const environment = {
     CDK_OUTDIR: outdir,
     CDK_CONTEXT_JSON: JSON.stringify({ ...context, ...cachedContext, 'aws:cdk:disable-asset-staging': true }),
-  });
+  };
+  Object.assign(process.env, environment);
   const printed = jest.spyOn(console, 'error').mockImplementation(); // with these flags CDK prints each warning
   try {
     jest.requireActual(join(__dirname, '..', 'examples', name));
   } finally {
-    environment.restore();
+    Object.keys(environment).forEach((variable) => delete process.env[variable]);
     printed.mockRestore();
   }
   return new CloudAssembly(outdir);

@@ -35,11 +35,13 @@ jobs:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
       - name: Install what the lab needs
-        run: sudo apt-get update && sudo apt-get install --yes iproute2 nftables python3-venv
+        run: sudo apt-get update && sudo apt-get install --yes acl iproute2 nftables python3-venv
       - name: Allow unprivileged user namespaces
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - name: build
         run: npx projen build
+      - name: Run the tests that need the lab
+        run: npm run test:lab
       - name: Find mutations
         id: self_mutation
         run: |-
@@ -323,7 +325,7 @@ jobs:
           init-shell: none
       - name: Install what the lab needs
         id: install_what_the_lab_needs
-        run: sudo apt-get update && sudo apt-get install --yes iproute2 nftables python3-venv
+        run: sudo apt-get update && sudo apt-get install --yes acl iproute2 nftables python3-venv
       - name: Allow unprivileged user namespaces
         id: allow_unprivileged_user_namespaces
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0

@@ -54,13 +54,16 @@ jobs:
           init-shell: none
       - name: Install what the lab needs
         id: install_what_the_lab_needs
-        run: sudo apt-get update && sudo apt-get install --yes iproute2 nftables python3-venv
+        run: sudo apt-get update && sudo apt-get install --yes acl iproute2 nftables python3-venv
       - name: Allow unprivileged user namespaces
         id: allow_unprivileged_user_namespaces
         run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - name: release
         id: release
         run: npx projen release
+      - name: Run the tests that need the lab
+        id: run_the_tests_that_need_the_lab
+        run: npm run test:lab
       - name: Check if version has already been tagged
         id: check_tag_exists
         run: |-

@@ -6,5 +6,6 @@ module.exports = {
   rootDir: '../..',
   displayName: `aws-cdk-lib ${require('../../.cache/newest-cdk/node_modules/aws-cdk-lib/package.json').version}`,
   testMatch: ['<rootDir>/test/{synth,constructs}/**/*.test.ts', '<rootDir>/test/examples*.test.ts'],
+  testPathIgnorePatterns: [],
   resolver: '<rootDir>/test/package/newest-cdk-resolver.cjs',
 };

@@ -21,7 +21,8 @@ describe('the installed tarball', () => {
 
   test('passes the end-to-end test of the command', () => {
     const env = { EKS_PREFLIGHT_INSTALLED_IN: folder, CI: 'true' };
-    expect(run(ROOT, ['npx', 'jest', '--runInBand', 'test/cli/end-to-end.lab.test.ts'], { env })).toMatch(/Tests: +\d+ passed/);
+    const jest = ['npx', 'jest', '--runInBand', '--config', 'test/lab/jest.lab.cjs'];
+    expect(run(ROOT, [...jest, 'test/cli/end-to-end.lab.test.ts'], { env })).toMatch(/Tests: +\d+ passed/);
   });
 
   test('holds the library, the bundles with their licences, the manual, and nothing else', () => {
