@@ -45,12 +45,15 @@ const edgesOf = (templates): string[] => templates.flatMap(({ Resources = {} }) 
   Object.entries<any>(Resources).flatMap(([id, { DependsOn = [] }]) => DependsOn.map((other) => `${id} -> ${other}`)));
 
 /** The entries of `DependsOn` without which every deployment would have the same order. */
-const needlessIn = (template) => edgesOf([template]).filter((edge) => {
-  const [id, other] = edge.split(' -> ');
-  const { DependsOn, Metadata: _, ...rest } = template.Resources[id];
-  const without = { Resources: { ...template.Resources, [id]: { ...rest, DependsOn: DependsOn.filter((name) => name !== other) } } };
-  return [true, false].map((holds) => deployed(without, holds)).every((one) => !one.Resources[id] || waitsFor(one, id).has(other));
-});
+function needlessIn(template) {
+  const deployments = [true, false].map((holds) => deployed(template, holds));
+  return edgesOf([template]).filter((edge) => deployments.every(({ Resources }) => {
+    const [id, other] = edge.split(' -> ');
+    if (!Resources[id]) return true;
+    const { DependsOn, Metadata: _, ...rest } = Resources[id];
+    return waitsFor({ Resources: { ...Resources, [id]: { ...rest, DependsOn: DependsOn.filter((name) => name !== other) } } }, id).has(other);
+  }));
+}
 
 const MORE: typeof KINDS = [
   ['an add-on, nodes and the ALB chart', (t) => {
