@@ -28,10 +28,11 @@ describeWith([networkLab, kubernetesLab, motoLab], 'a deployment', () => {
     expect(takeEvents(account)).toEqual([`Create ${NETWORK_TYPE} FAILED`, `Delete ${NETWORK_TYPE} SUCCESS`]);
   });
 
-  const it = together(500_000);
+  // The whole life of a stack must show a Network check that has read the VPC. On a busy machine moto would miss its five seconds beside the others.
+  const [wholeLife, it] = [together(500_000), together(500_000)];
 
   for (const [index, [name, addCluster]] of Object.entries(MODULES).entries()) {
-    it(`on ${name} is created, takes its events twice, and is updated, rolled back and deleted on a broken network`, async () => {
+    wholeLife(`on ${name} is created, takes its events twice, and is updated, rolled back and deleted on a broken network`, async () => {
       // With REPORT the update does not wait. Its rollback has the settings of the first template, and waits for the drop in full.
       const first = synthesize((stack) => addCluster(stack, { version: '1.34' }));
       const doomedUpgrade = synthesize((stack) => doom(addCluster(stack, { deployChecks: DeployChecks.REPORT })));
