@@ -50,7 +50,7 @@ const project = new awscdk.AwsCdkConstructLibrary({
     'https-proxy-agent@^7', 'proxy-from-env@^1', '@types/proxy-from-env',
     // For the build, the examples and the tests.
     '@aws-cdk/lambda-layer-kubectl-v26', '@aws-cdk/lambda-layer-kubectl-v35', 'aws-cdk', 'cdk-nag@^3', 'esbuild', 'fast-check@^4', 'tsx',
-    '@aws-sdk/client-sfn', '@cloud-copilot/iam-simulate', 'dns-packet', '@types/dns-packet',
+    '@aws-sdk/client-sfn', '@cloud-copilot/iam-simulate', 'dns-packet', '@types/dns-packet', 'jest-environment-node@^30',
   ],
   ...TARGETS,
 
