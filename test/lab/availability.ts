@@ -10,6 +10,7 @@ export interface LabPart {
  * why. With `CI=true` nothing is skipped, and a missing part is a failure.
  */
 export function describeWith(parts: LabPart[], title: string, body: () => void) {
+  if (!expect.getState().testPath!.endsWith('.lab.test.ts')) throw new Error(`"${title}" needs the lab, so move it to a file named *.lab.test.ts.`);
   const gaps = parts.flatMap((part) => {
     const why = part.missing();
     return why ? [`no ${part.name}: ${why}`] : [];
