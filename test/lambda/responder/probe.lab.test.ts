@@ -200,7 +200,8 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
   });
 
   it('gives up on Lambda when the responder is itself in a subnet that cannot reach it', async () => {
-    const responder = await lab.region.define('inside', { code: asset('responder'), hasShortPauses: true }, await lab.subnet({ dropped: ['lambda'] }));
+    const subnet = await lab.subnet({ dropped: ['lambda'] });
+    const responder = await lab.region.define('inside', { code: asset('responder'), hasShortPauses: true }, subnet);
     const event = { RequestType: 'Create', ResourceType: PROBE_TYPE, ResponseURL: 'https://s3.us-west-2.amazonaws.com/answer' };
     const { failed } = await lab.region.lambda.invoke(responder, { ...event, ResourceProperties: await lab.properties([SOUND]) });
     expect(failed).toBe(false);
