@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { timeDiagnose } from './cli/diagnose';
 import { measure, ROUNDS, Row, times } from './cli/measure';
-import { Snapshot } from '../lib/live/snapshot';
+import { Snapshot } from '../lib/formats/snapshot/schema';
 import { LabEc2 } from '../test/lab/moto-ec2';
 import { FARGATE_ENDPOINTS, LabVpc } from '../test/lab/moto-vpc';
 import { DATA, TestApp } from '../test/support/app';

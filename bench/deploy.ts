@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { Option, program } from 'commander';
 import { Lab, STOCK_PATCH, withLab } from './deploy/lab';
-import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../lib/deploy/properties';
+import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../lib/formats/steps/properties';
 import { Answer } from '../test/lab/cloudformation/custom-resources';
 import { asset } from '../test/lab/lambda-function';
 import { Service } from '../test/lab/network/hosts';

@@ -1,7 +1,7 @@
 import { awscdk, javascript } from 'projen';
 
 /** These folders use neither CDK nor the AWS SDK. */
-const PURE = ['util', 'network', 'cluster', 'findings', 'deploy', 'formats', 'report'];
+const PURE = ['util', 'network', 'cluster', 'findings', 'formats'];
 
 /** For each folder of `lib`, the others that it may import. */
 const MAY_IMPORT: Record<string, string[]> = {
@@ -9,15 +9,13 @@ const MAY_IMPORT: Record<string, string[]> = {
   network: ['util'],
   cluster: ['util', 'network'],
   findings: ['util', 'network', 'cluster'],
-  deploy: ['util', 'network', 'cluster', 'findings'],
-  formats: ['util', 'network', 'cluster', 'findings', 'deploy'],
-  report: ['util', 'network', 'cluster', 'findings'],
-  connection: ['util'],
-  kubernetes: ['util', 'network', 'connection'],
-  live: [...PURE, 'connection', 'kubernetes'],
-  synth: [...PURE, 'live'],
+  formats: ['util', 'network', 'cluster', 'findings'],
+  kubernetes: ['util', 'network'],
+  aws: PURE,
+  diagnose: [...PURE, 'aws', 'kubernetes'],
+  synth: PURE,
   constructs: [...PURE, 'synth'],
-  cli: [...PURE, 'live'],
+  cli: [...PURE, 'aws', 'diagnose'],
 };
 
 const RUNS_AT_SYNTH = ['synth', 'constructs'];
@@ -59,7 +57,11 @@ export function configureLinter(project: awscdk.AwsCdkConstructLibrary) {
     ...Object.entries(MAY_IMPORT).map(([folder, allowed]) => ({ target: `./lib/${folder}`, from: './lib', except: [folder, ...allowed].map((name) => `./${name}`) })),
     { target: './lib', from: './lambda' },
     { target: './lambda', from: [...RUNS_AT_SYNTH, 'cli'].map((folder) => `./lib/${folder}`) },
-    { target: RUNS_AT_SYNTH.map((folder) => `./lib/${folder}`), from: './lib/live', except: ['./snapshot.ts'], message: 'Synth must not load the AWS SDK.' },
+    {
+      target: ['./lib/diagnose/*.ts', './lib/diagnose/{paths,rules,symptoms}/**'],
+      from: ['./lib/aws', './lib/diagnose/collect'],
+      message: 'A diagnosis is made from plain values, and only the collectors make calls.',
+    },
   ];
   eslint.addOverride({
     files: ['lib/**', 'lambda/**'],

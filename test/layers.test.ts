@@ -12,9 +12,10 @@ const LINT = `
 const CASES: [file: string, text: string, broken: string[]][] = [
   ['lib/synth/cluster/pods.ts', "import { unique as x } from '../../util/collections';", []],
   ['lib/synth/cluster/pods.ts', "import { DeployChecks as x } from '../../constructs/options';", ['import/no-restricted-paths']],
-  ['lib/findings/fixes/reader.ts', "import { named as x } from '../../live/naming';", ['import/no-restricted-paths']],
-  ['lib/findings/fixes/reader.ts', "import { Stack as x } from 'aws-cdk-lib';", ['no-restricted-imports']],
-  ['lib/synth/vpc/dns.ts', "import { describeVpc as x } from '../../live/describe';", ['import/no-restricted-paths']],
+  ['lib/findings/fixes/audience.ts', "import { named as x } from '../../aws/naming';", ['import/no-restricted-paths']],
+  ['lib/findings/fixes/audience.ts', "import { Stack as x } from 'aws-cdk-lib';", ['no-restricted-imports']],
+  ['lib/synth/vpc/dns.ts', "import { describeVpc as x } from '../../aws/describe';", ['import/no-restricted-paths']],
+  ['lib/diagnose/rules/no-cni.ts', "import { Calls as x } from '../collect/calls';", ['import/no-restricted-paths']],
   ['lib/kubernetes/token.ts', "import { Patience as x } from '../../lambda/shared/patience';", ['import/no-restricted-paths']],
   ['lambda/responder/sdk/eks.ts', "import { field as x } from '../../../lib/synth/template/value';", ['import/no-restricted-paths']],
   ['lib/synth/template/value.ts', "import { evaluate as x } from './intrinsics';", ['import/no-cycle']],

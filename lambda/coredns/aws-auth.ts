@@ -3,7 +3,7 @@
 import { keepLooking, Surroundings } from './attempts';
 import { entriesOf, Entry, isCoveredBy } from './aws-auth-entries';
 import { AwsAuthTask, WorkerAnswer, WorkerFailure } from './contract';
-import { KUBERNETES_NAMES } from '../../lib/deploy/properties';
+import { KUBERNETES_NAMES } from '../../lib/formats/steps/properties';
 import { ApiError, Client } from '../../lib/kubernetes/client';
 import { ConfigMap } from '../../lib/kubernetes/objects';
 import { printable } from '../../lib/util/printable';

@@ -1,7 +1,7 @@
 // The words for each step of the connection that can fail.
 import { WorkerFailure } from './contract';
-import { ConnectionFailure, Fault, Target } from '../../lib/connection/check';
 import { ApiError } from '../../lib/kubernetes/client';
+import { ConnectionFailure, Fault, Target } from '../../lib/kubernetes/connection';
 
 const OPEN_THE_PATH = 'Fix: allow TCP 443 from the CoreDNS function to the cluster, in the cluster security group and in the network ACLs (both ways). '
   + 'With a public-only endpoint the function runs outside the VPC, so turn private access on if publicAccessCidrs is restricted.';

@@ -1,8 +1,8 @@
 // The CoreDNS worker. It may run inside the VPC, and connects to nothing but the Kubernetes API.
 import { deadlineOf, parseRequest, WorkerAnswer } from './contract';
 import { perform } from './tasks';
-import { apiTarget } from '../../lib/connection/check';
 import { HttpsClient } from '../../lib/kubernetes/client';
+import { apiTarget } from '../../lib/kubernetes/connection';
 import { signToken } from '../../lib/kubernetes/token';
 import { SYSTEM_CLOCK } from '../../lib/util/clock';
 

@@ -1,7 +1,7 @@
 // What keeps CoreDNS from being ready at one moment, and which wait applies to it.
 import { CoreDnsTask } from './contract';
-import { Fault } from '../../lib/connection/check';
 import { ApiError } from '../../lib/kubernetes/client';
+import { Fault } from '../../lib/kubernetes/connection';
 import { failedPull, isPlaced, isReady, isReadyOnEc2, isStranded, State } from '../../lib/kubernetes/coredns-state';
 import { Sighting, Wait } from '../shared/patience';
 

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { FAULTS, Target } from '../../lib/connection/check';
+import { FAULTS, Target } from '../../lib/kubernetes/connection';
 
 export interface ProbeRequest {
   readonly targets: (Target & { readonly patienceMs: number })[];

@@ -1,7 +1,7 @@
 import { isOldCluster } from './cluster-age';
 import { messageOf, Outcome, StepContext } from './step';
 import { Worker } from './worker';
-import { AwsAuthProperties } from '../../lib/deploy/properties';
+import { AwsAuthProperties } from '../../lib/formats/steps/properties';
 import { WorkerAnswer } from '../coredns/contract';
 
 /** This leaves room for late trust, and then for a late connection or late access. */

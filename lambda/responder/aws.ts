@@ -1,8 +1,8 @@
 // All that the responder asks of AWS. The steps see only this interface, so that a test can put a late or broken AWS behind it.
-import { DescribePatience } from '../../lib/live/describe';
-import { DescribedDns } from '../../lib/live/describe-dns';
-import { VpcDescription } from '../../lib/live/describe-output';
-import { DescribeFailure } from '../../lib/live/failure';
+import { DescribePatience } from '../../lib/aws/describe';
+import { DescribedDns } from '../../lib/aws/describe-dns';
+import { VpcDescription } from '../../lib/aws/describe-output';
+import { DescribeFailure } from '../../lib/aws/failure';
 
 export interface Aws {
   /** Runs a function once. Never throws. */

@@ -1,9 +1,9 @@
 import { messageOf, StepContext } from './step';
 import { Acknowledgements } from '../../lib/cluster/acknowledgements';
 import { Cluster } from '../../lib/cluster/model';
-import { AppView } from '../../lib/deploy/app-view';
-import { CheckProperties } from '../../lib/deploy/properties';
 import { readStepInput } from '../../lib/formats/step-input/read';
+import { AppView } from '../../lib/formats/steps/app-view';
+import { CheckProperties } from '../../lib/formats/steps/properties';
 import { ANYTHING } from '../../lib/network/unknown-text';
 
 /** What both network checks work from. */

@@ -1,7 +1,7 @@
 import { Outcome, StepContext } from './step';
 import { StockPatchGuard } from './stock-patch-guard';
 import { Worker } from './worker';
-import { CoreDnsProperties } from '../../lib/deploy/properties';
+import { CoreDnsProperties } from '../../lib/formats/steps/properties';
 import { CoreDnsTask } from '../coredns/contract';
 import { refuseToMigrate } from '../coredns/stock-patch';
 import { waitForApi } from '../shared/patience';

@@ -1,10 +1,10 @@
 import { FailedCall } from './aws';
 import { Check } from './check-input';
+import { DescribePatience } from '../../lib/aws/describe';
+import { DescribedDns } from '../../lib/aws/describe-dns';
+import { isOwner, toNetwork } from '../../lib/aws/to-network';
 import { assess, Path } from '../../lib/cluster/assessment';
-import { CLUSTER_GROUP } from '../../lib/deploy/properties';
-import { DescribePatience } from '../../lib/live/describe';
-import { DescribedDns } from '../../lib/live/describe-dns';
-import { isOwner, toNetwork } from '../../lib/live/to-network';
+import { CLUSTER_GROUP } from '../../lib/formats/steps/properties';
 import { hide } from '../../lib/network/hide';
 import { Network } from '../../lib/network/model';
 import { clusterGroup } from '../../lib/network/security-groups';

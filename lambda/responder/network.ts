@@ -4,7 +4,7 @@ import { LiveNetwork, Reading } from './live-network';
 import { Evidence, Suspect } from './network-evidence';
 import { findingsAfterCleanUp, removalCaveats } from './removals';
 import { Outcome, StepContext } from './step';
-import { NetworkProperties } from '../../lib/deploy/properties';
+import { NetworkProperties } from '../../lib/formats/steps/properties';
 import { Patience, Sighting } from '../shared/patience';
 
 /** The first call has a short limit, because a responder inside a VPC may have no path to EC2 at all. */

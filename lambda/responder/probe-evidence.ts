@@ -4,10 +4,10 @@ import { Host } from './probe-hosts';
 import { SubnetNames } from '../../lib/cluster/acknowledgements';
 import { Caller } from '../../lib/cluster/model';
 import { Need } from '../../lib/cluster/need';
-import { ConnectionFailure } from '../../lib/connection/check';
-import { CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
 import { rulesAbout, rulesExcusing } from '../../lib/findings';
 import { RuleId } from '../../lib/findings/catalogue';
+import { CLUSTER_GROUP, ProbeProperties } from '../../lib/formats/steps/properties';
+import { ConnectionFailure } from '../../lib/kubernetes/connection';
 import { NetworkPart } from '../../lib/network/model';
 
 export type Probe = ProbeProperties['Probes'][number];

@@ -2,8 +2,8 @@
 import { partition } from '@aws-sdk/core/client';
 import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
-import { apiTarget, Target } from '../../lib/connection/check';
-import { ProbeProperties } from '../../lib/deploy/properties';
+import { ProbeProperties } from '../../lib/formats/steps/properties';
+import { apiTarget, Target } from '../../lib/kubernetes/connection';
 import { isKnown } from '../../lib/network/unknown-text';
 
 export interface Host extends Target {

@@ -5,7 +5,7 @@ import { doubtAboutFailure, doubtAboutUse, Miss, Probe, Use } from './probe-evid
 import { hostOf, Site } from './probe-hosts';
 import { whoNeeds } from './probe-wording';
 import { needsOf } from '../../lib/cluster/callers';
-import { ProbeProperties } from '../../lib/deploy/properties';
+import { ProbeProperties } from '../../lib/formats/steps/properties';
 import { groupBy } from '../../lib/util/collections';
 import { printable } from '../../lib/util/printable';
 import { ProbeAnswer, ProbeRequest } from '../probe/contract';

@@ -4,7 +4,7 @@ import { Miss } from './probe-evidence';
 import { appAgrees, provenByFailedConnection } from './proof';
 import { assess, Assessment, Path } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
-import { CLUSTER_GROUP, ProbeProperties } from '../../lib/deploy/properties';
+import { CLUSTER_GROUP, ProbeProperties } from '../../lib/formats/steps/properties';
 import { Answer, answerOf } from '../../lib/network/answer';
 import { Network } from '../../lib/network/model';
 import { isPublic, seesAllRoutes } from '../../lib/network/routes';

@@ -5,13 +5,13 @@ import { Assessment, isCentral, Path } from '../../lib/cluster/assessment';
 import { callerName } from '../../lib/cluster/callers';
 import { Cluster } from '../../lib/cluster/model';
 import { Destination } from '../../lib/cluster/need';
-import { Fault as ConnectionFault } from '../../lib/connection/check';
 import { rulesAbout } from '../../lib/findings';
 import { fix, Fix } from '../../lib/findings/finding';
 import { fixesForPaths } from '../../lib/findings/fixes';
 import { repairAdvice } from '../../lib/findings/fixes/endpoints';
 import { indented, listed } from '../../lib/findings/phrases';
 import { obstacleKeyOf, reasonOfPath } from '../../lib/findings/reasons';
+import { Fault as ConnectionFault } from '../../lib/kubernetes/connection';
 import { Topology } from '../../lib/network/topology';
 import { readable } from '../../lib/network/unknown-text';
 import { groupBy, unique } from '../../lib/util/collections';
@@ -76,7 +76,9 @@ function describe(misses: ExplainedMiss[], key: string, background: Background):
     key,
     headline: `No connection to ${listed(labels(misses))} (${SYMPTOMS[first.failure.fault]}) from ${from}${cause}.`,
     explanation: indented(groupBy(misses, whoNeeds).map((own) => `${labels(own).join(', ')}: needed by ${clip(whoNeeds(own[0]))}`)),
-    fixes: assessment && paths.length > 0 ? fixesForPaths(paths, assessment) : [...usualFixes(misses, cluster).map((text) => fix(text)), ...leaveOut(probes, background)],
+    fixes: assessment && paths.length > 0
+      ? fixesForPaths(paths, assessment)
+      : [...usualFixes(misses, cluster).map((text) => fix(text)), ...leaveOut(probes, background)],
     subnets: probes.map(subnetOf),
     services: servicesOf(misses),
   };

@@ -7,8 +7,8 @@ import { LONGEST_READING_MS, Witness } from './probe-witness';
 import { describeMisses, logLine } from './probe-wording';
 import { removalCaveats } from './removals';
 import { Outcome, StepContext } from './step';
-import { apiTarget } from '../../lib/connection/check';
-import { ProbeProperties } from '../../lib/deploy/properties';
+import { ProbeProperties } from '../../lib/formats/steps/properties';
+import { apiTarget } from '../../lib/kubernetes/connection';
 import { Patience, Sighting, waitForApi } from '../shared/patience';
 
 /** The first round is short, so that a fault which EC2 shows too is named within half a minute. The last only confirms a fault. */

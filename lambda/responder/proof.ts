@@ -4,7 +4,7 @@
 import { assess, Path } from '../../lib/cluster/assessment';
 import { Cluster } from '../../lib/cluster/model';
 import { destinationName } from '../../lib/cluster/need';
-import { AppView } from '../../lib/deploy/app-view';
+import { AppView } from '../../lib/formats/steps/app-view';
 import { hide } from '../../lib/network/hide';
 import { Endpoint, Network, NetworkPart } from '../../lib/network/model';
 import { Trace } from '../../lib/network/trace';

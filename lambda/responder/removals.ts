@@ -5,11 +5,11 @@ import { appAgrees } from './proof';
 import { Path } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
 import { servicesIn, subnetsIn } from '../../lib/cluster/paths';
-import { AppView } from '../../lib/deploy/app-view';
 import { rulesAbout, rulesExcusing } from '../../lib/findings';
 import { Finding, fix } from '../../lib/findings/finding';
 import { subjectOf } from '../../lib/findings/path-rule';
 import { listed, subnetsPhrase } from '../../lib/findings/phrases';
+import { AppView } from '../../lib/formats/steps/app-view';
 import { unique } from '../../lib/util/collections';
 
 function removesSomething({ view, previousView }: Check): boolean {

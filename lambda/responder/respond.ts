@@ -3,7 +3,7 @@ import type { CloudFormationCustomResourceEvent, Context } from 'aws-lambda';
 import { Aws } from './aws';
 import { diagnoseCommand, fitReason, resultOf } from './reason';
 import { messageOf, Outcome, Step, StepContext } from './step';
-import { RESULT_ATTRIBUTE } from '../../lib/deploy/properties';
+import { RESULT_ATTRIBUTE } from '../../lib/formats/steps/properties';
 import { Clock, Deadline, Log } from '../../lib/util/clock';
 
 export interface Resource {

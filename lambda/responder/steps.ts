@@ -3,8 +3,8 @@ import { readyCoreDns } from './coredns';
 import { checkNetwork } from './network';
 import { probeSubnets } from './probe';
 import { Resource } from './respond';
-import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../lib/deploy/properties';
-import { TIME_LIMITS } from '../../lib/deploy/time-limits';
+import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../lib/formats/steps/properties';
+import { TIME_LIMITS } from '../../lib/formats/steps/time-limits';
 
 export const STEPS: Record<string, Resource> = {
   [NETWORK_TYPE]: { step: checkNetwork, title: 'The network check', limitMs: TIME_LIMITS[NETWORK_TYPE].stepSeconds * 1000, onlyChecks: true },

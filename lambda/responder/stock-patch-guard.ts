@@ -3,7 +3,7 @@
 import { isOldCluster, oldBefore } from './cluster-age';
 import { ClusterCa } from './cluster-ca';
 import { messageOf, StepContext } from './step';
-import { CoreDnsProperties } from '../../lib/deploy/properties';
+import { CoreDnsProperties } from '../../lib/formats/steps/properties';
 import { CoreDnsTask, StockTraceSighting, WorkerFailure } from '../coredns/contract';
 import { refuseToMigrate, warningOf } from '../coredns/stock-patch';
 import { Patience } from '../shared/patience';

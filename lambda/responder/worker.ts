@@ -4,7 +4,7 @@ import { ClusterCa } from './cluster-ca';
 import { invokeWorker } from './invoke';
 import { signAsKubectl } from './kubectl-token';
 import { StepContext } from './step';
-import { WorkerProperties } from '../../lib/deploy/properties';
+import { WorkerProperties } from '../../lib/formats/steps/properties';
 import { parseRequest, WorkerAnswer, WorkerFailure, WorkerRequest, WorkerTask } from '../coredns/contract';
 import { Patience, Sighting, Wait } from '../shared/patience';
 

@@ -5,8 +5,8 @@ import { parseJson } from './json-file';
 import { Problem } from './problem';
 import { UncheckedCluster, uncheckedClustersIn } from './unchecked-clusters';
 import { FINDING_METADATA } from '../findings/render';
+import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../formats/report/model';
 import { Hop } from '../network/trace';
-import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../report/model';
 import { sorted } from '../util/collections';
 
 export type ReportedFinding = ClusterReport['findings'][number];

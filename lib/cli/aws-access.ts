@@ -2,8 +2,8 @@
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { getProxyForUrl } from 'proxy-from-env';
 import { Problem } from './problem';
-import { ec2Client } from '../live/describe';
-import { DescribeFailure } from '../live/failure';
+import { ec2Client } from '../aws/describe';
+import { DescribeFailure } from '../aws/failure';
 
 /** The SDK ignores HTTPS_PROXY and NO_PROXY, which the AWS and CDK CLIs honour. */
 export function agentFor(host: string): HttpsProxyAgent<string> | undefined {

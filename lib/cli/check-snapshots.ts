@@ -4,10 +4,10 @@ import { EXIT, Problem } from './problem';
 import { SnapshotOptions } from './snapshot';
 import { counted } from './summary';
 import { Progress, takeSnapshot } from './take-snapshot';
+import { DescribeFailure, Service } from '../aws/failure';
 import { snapshotCommand } from '../findings/phrases';
-import { differences } from '../live/compare-snapshots';
-import { DescribeFailure, Service } from '../live/failure';
-import { isOwners, readSnapshot, Snapshot, vpcOfKey } from '../live/snapshot';
+import { differences } from '../formats/snapshot/compare';
+import { isOwners, readSnapshot, Snapshot, vpcOfKey } from '../formats/snapshot/schema';
 import { printable } from '../util/printable';
 
 interface Stored extends VpcAddress {

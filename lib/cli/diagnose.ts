@@ -4,13 +4,13 @@ import { agentFor, configuredRegion, explainFailure } from './aws-access';
 import { Problem } from './problem';
 import { counted } from './summary';
 import { Progress } from './take-snapshot';
+import { DescribeFailure } from '../aws/failure';
+import { diagnose, Diagnosis } from '../diagnose';
+import { readLiveCluster } from '../diagnose/collect';
+import { Calls } from '../diagnose/collect/calls';
+import { listClusters, readClusterFacts } from '../diagnose/collect/read-eks';
+import { LiveCluster } from '../diagnose/model';
 import { listed } from '../findings/phrases';
-import { Calls } from '../live/cluster/calls';
-import { LiveCluster } from '../live/cluster/model';
-import { readLiveCluster } from '../live/cluster/read';
-import { listClusters, readClusterFacts } from '../live/cluster/read-eks';
-import { diagnose, Diagnosis } from '../live/diagnose';
-import { DescribeFailure } from '../live/failure';
 
 export interface DiagnoseOptions {
   readonly cluster: string;

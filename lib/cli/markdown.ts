@@ -2,7 +2,7 @@ import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
 import { standing, summary, vpcLine } from './summary';
 import { describeNote, Note, tabulate } from './table';
-import { PathReport } from '../report/model';
+import { PathReport } from '../formats/report/model';
 import { printable } from '../util/printable';
 
 export function renderMarkdown(report: Report): string {

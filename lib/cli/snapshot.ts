@@ -5,7 +5,7 @@ import { Problem } from './problem';
 import { counted } from './summary';
 import { Progress, takeSnapshot } from './take-snapshot';
 import { updateContext } from './update-context';
-import { isOwners, readSnapshot, Snapshot, snapshotKey } from '../live/snapshot';
+import { isOwners, readSnapshot, Snapshot, snapshotKey } from '../formats/snapshot/schema';
 
 export interface SnapshotOptions {
   readonly vpcId?: string;

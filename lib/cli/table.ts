@@ -1,6 +1,6 @@
 // The table of subnets against destinations, before it is put into text or Markdown.
+import { PathReport } from '../formats/report/model';
 import { Hop, Verdict } from '../network/trace';
-import { PathReport } from '../report/model';
 import { groupBy, unique } from '../util/collections';
 
 /** One distinct path. Cells refer to it by number, which keeps the table narrow. */

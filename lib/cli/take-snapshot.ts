@@ -2,11 +2,11 @@ import { agentFor, explainFailure } from './aws-access';
 import { VpcAddress } from './context-file';
 import { Problem } from './problem';
 import { counted } from './summary';
-import { describeParts, ec2Client, findVpc } from '../live/describe';
-import { describeDns } from '../live/describe-dns';
-import { DescribeFailure } from '../live/failure';
-import { makeSnapshot, Snapshot } from '../live/snapshot';
-import { isOwner, toNetwork } from '../live/to-network';
+import { describeParts, ec2Client, findVpc } from '../aws/describe';
+import { describeDns } from '../aws/describe-dns';
+import { DescribeFailure } from '../aws/failure';
+import { isOwner, toNetwork } from '../aws/to-network';
+import { makeSnapshot, Snapshot } from '../formats/snapshot/schema';
 
 export type Progress = (line: string) => void;
 

@@ -3,7 +3,7 @@ import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { inBands } from './columns';
 import { needsAction, standing, summary, vpcLine } from './summary';
 import { describeNote, Note, tabulate } from './table';
-import { PathReport } from '../report/model';
+import { PathReport } from '../formats/report/model';
 import { printable } from '../util/printable';
 
 type Colours = ReturnType<typeof createColors>;

@@ -2,7 +2,7 @@
 import * as v from 'valibot';
 import { Entry, StackFiles, TemplateResource } from './assembly-files';
 import { FINDING_METADATA } from '../findings/render';
-import { CLUSTER_TYPES, COVERED_METADATA } from '../report/model';
+import { CLUSTER_TYPES, COVERED_METADATA } from '../formats/report/model';
 import { unique } from '../util/collections';
 
 export interface UncheckedCluster {

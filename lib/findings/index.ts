@@ -21,5 +21,7 @@ export const ruleEnforcing = (path: Path): RuleId | undefined =>
 export const rulesExcusing = (kind: Destination['kind']): RuleId[] => rulesAbout(kind).filter((id) => kind !== 'api' || id !== 'maybe-no-egress');
 
 /** The rules that can be about a path to this kind of destination. The rule that is only about this kind comes first. */
-export const rulesAbout = (kind: Destination['kind']): RuleId[] =>
-  PATH_RULES.filter(({ destinations }) => destinations.includes(kind)).sort((a, b) => a.destinations.length - b.destinations.length).map(({ id }) => id);
+export const rulesAbout = (kind: Destination['kind']): RuleId[] => PATH_RULES
+  .filter(({ destinations }) => destinations.includes(kind))
+  .sort((a, b) => a.destinations.length - b.destinations.length)
+  .map(({ id }) => id);

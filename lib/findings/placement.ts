@@ -1,6 +1,6 @@
 // Says why a pod has nowhere to run, and how to give it a place. The rules about CoreDNS and about charts share these words.
 import { Finding, fix, Fix } from './finding';
-import { forCluster, forResource, forResources } from './fixes/reader';
+import { forCluster, forResource, forResources } from './fixes/audience';
 import { indented, listed, namesOf } from './phrases';
 import { CoreDns, Host, NodeGroup } from '../cluster/contents';
 import { Cluster } from '../cluster/model';

@@ -49,5 +49,6 @@ export const FINDING_METADATA = 'eks-preflight:finding';
 
 export function recordOf(finding: Finding, shell?: Shell): FindingRecord {
   const { rule, subnets = [], services = [] } = finding;
-  return { rule, level: CATALOGUE[rule].level, message: render(finding, shell), subnets: subnets.map(({ path, id }) => readable(path ?? id)), services };
+  const { level } = CATALOGUE[rule];
+  return { rule, level, message: render(finding, shell), subnets: subnets.map(({ path, id }) => readable(path ?? id)), services };
 }

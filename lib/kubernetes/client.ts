@@ -2,9 +2,9 @@ import { IncomingMessage } from 'node:http';
 import { Agent, request } from 'node:https';
 import { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { checkConnection, Connection, Target } from './connection';
 import { Annotations, ConfigMap, Deployment, Event, FIELD_MANAGER, Pod } from './objects';
-import { checkConnection, Connection, Target } from '../connection/check';
-import { serverNameOf, SYSTEM_WIRE } from '../connection/wire';
+import { serverNameOf, SYSTEM_WIRE } from './wire';
 import { Deadline } from '../util/clock';
 
 const DEPLOYMENT = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';

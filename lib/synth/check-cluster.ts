@@ -18,9 +18,9 @@ import { notCheckedIn } from '../findings/gaps';
 import { offerOfNarrowIds } from '../findings/narrow-ids';
 import { snapshotCommand } from '../findings/phrases';
 import { recordOf } from '../findings/render';
+import { ClusterReport, COVERED_METADATA, CoveredResource, REPORT_METADATA, REPORT_VERSION } from '../formats/report/model';
+import { reportPaths } from '../formats/report/paths';
 import { readable } from '../network/unknown-text';
-import { reportPaths } from '../report/build';
-import { ClusterReport, COVERED_METADATA, CoveredResource, REPORT_METADATA, REPORT_VERSION } from '../report/model';
 
 /** Judges one cluster, and records the result on its construct. */
 export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void {

@@ -9,7 +9,7 @@ import { HOSTILE, HOSTILE_NAME, path, recorded, SMALL, WARNING, writeAssembly } 
 import { Format, report } from '../../lib/cli/report';
 import { FINDING_METADATA, recordOf } from '../../lib/findings/render';
 import { unreachedCluster } from '../../lib/findings/unreached-cluster';
-import { ClusterReport, REPORT_METADATA } from '../../lib/report/model';
+import { ClusterReport, REPORT_METADATA } from '../../lib/formats/report/model';
 
 const at = scratchFolder();
 

@@ -1,7 +1,7 @@
 // Cluster reports as synth records them, for a small VPC and for one with hostile names.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ClusterReport, PathReport, REPORT_METADATA } from '../../lib/report/model';
+import { ClusterReport, PathReport, REPORT_METADATA } from '../../lib/formats/report/model';
 
 export const path = (subnet: string, destination: string, verdict: PathReport['verdict'], hops: PathReport['hops'], reason?: string): PathReport =>
   ({ subnet, destination, callers: ['Fargate pods'], verdict, hops, reason });

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { BUNDLE, Environment, runNode } from './command';
 import { expectProblem, scratchFolder } from './fixtures';
 import { recorded, SMALL, writeAssembly } from './reports';
-import { readSnapshot, snapshotKey } from '../../lib/live/snapshot';
+import { readSnapshot, snapshotKey } from '../../lib/formats/snapshot/schema';
 import { describeWith, LabPart } from '../lab/availability';
 import { motoLab } from '../lab/moto';
 import { denied, Intercept, LabEc2, refusal, throttled } from '../lab/moto-ec2';

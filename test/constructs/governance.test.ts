@@ -7,7 +7,7 @@ import * as eksV2 from 'aws-cdk-lib/aws-eks-v2';
 import { Role } from 'aws-cdk-lib/aws-iam';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { ClusterPreflight, VerifiedFargateCluster, VerifiedFargateClusterV2 } from '../../lib';
-import { ROUTE_53_ACTIONS } from '../../lib/deploy/describe-actions';
+import { ROUTE_53_ACTIONS } from '../../lib/formats/steps/describe-actions';
 import { DATA, TestApp } from '../support/app';
 import { idsOf } from '../support/template';
 

@@ -1,5 +1,5 @@
 import { PlainCluster, SECRET } from './plain-cluster';
-import { diagnose } from '../../lib/live/diagnose';
+import { diagnose } from '../../lib/diagnose';
 
 /** The parts of a diagnosis that tests ask about. No diagnosis may hold a secret, or speak to a user of CDK. */
 export function summaryOf<Diagnosis extends { findings: any[]; notChecked: string[] }>(diagnosis: Diagnosis) {

@@ -2,8 +2,8 @@
 import { ABSENT, after, warning } from './diagnosis';
 import { PlainCluster } from './plain-cluster';
 import { securityGroup } from './plain-network';
-import { diagnose } from '../../lib/live/diagnose';
-import { LIVE_RULES } from '../../lib/live/rules';
+import { diagnose } from '../../lib/diagnose';
+import { LIVE_RULES } from '../../lib/diagnose/rules';
 
 const NO_SPOT = 'There is no Spot capacity available';
 

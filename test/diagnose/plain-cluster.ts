@@ -1,9 +1,9 @@
 // What the collectors return for a sound cluster, `lab`, that has no compute yet. A test edits these plain values, and needs no server.
 import { plainNetwork } from './plain-network';
+import { assembleGroups } from '../../lib/diagnose/collect/assemble-groups';
+import { factsOfUserData, signsInConsole } from '../../lib/diagnose/collect/boot-facts';
+import { LiveCluster } from '../../lib/diagnose/model';
 import { coreDnsProblemOf } from '../../lib/kubernetes/coredns-problem';
-import { factsOfUserData, signsInConsole } from '../../lib/live/cluster/boot-facts';
-import { assembleGroups } from '../../lib/live/cluster/groups';
-import { LiveCluster } from '../../lib/live/cluster/model';
 import { coreDnsDeployment } from '../lab/kubernetes/coredns';
 
 /** It is in all user data and console output, and must never be printed. */

@@ -2,14 +2,14 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { assess } from '../../lib/cluster/assessment';
+import { LIVE_RULES } from '../../lib/diagnose/rules';
 import { findingsOf } from '../../lib/findings';
 import { RULES } from '../../lib/findings/rules';
-import { LIVE_RULES } from '../../lib/live/rules';
 import { plainNetwork } from '../diagnose/plain-network';
 
 const LIB = join(__dirname, '..', '..', 'lib');
 
-test.each([['findings/rules', RULES], ['live/rules', LIVE_RULES], ['live/symptoms', LIVE_RULES]])('every rule in %s is on its list', (folder, list) => {
+test.each([['findings/rules', RULES], ['diagnose/rules', LIVE_RULES], ['diagnose/symptoms', LIVE_RULES]])('every rule in %s is on its list', (folder, list) => {
   const modules = readdirSync(join(LIB, folder)).map((name) => jest.requireActual(join(LIB, folder, name)));
   const rules = modules.flatMap((module) => Object.values<any>(module).flat()).filter((exported) => exported.check);
   expect(rules).not.toEqual([]);
@@ -17,7 +17,9 @@ test.each([['findings/rules', RULES], ['live/rules', LIVE_RULES], ['live/symptom
 });
 
 const findingsIn = (network, rules = RULES) => findingsOf(assess({
-  region: 'eu-west-1', account: '111122223333', callers: [{ kind: 'fargate-pods', subnetIds: ['subnet-a'], groupIds: ['sg-cluster'] }],
+  region: 'eu-west-1',
+  account: '111122223333',
+  callers: [{ kind: 'fargate-pods', subnetIds: ['subnet-a'], groupIds: ['sg-cluster'] }],
   controlPlane: { subnetIds: ['subnet-a'], clusterGroupId: 'sg-cluster', otherGroupIds: [], privateAccess: true, publicCidrs: [] },
 }, network), rules);
 

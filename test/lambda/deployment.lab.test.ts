@@ -1,7 +1,7 @@
 // Whole templates, as the constructs synthesize them, with the real provider framework and our bundled handlers.
 import { aws_ec2 as ec2, aws_eks as eks, Validations } from 'aws-cdk-lib';
 import { ClusterPreflight, DeployChecks } from '../../lib';
-import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../lib/deploy/properties';
+import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../lib/formats/steps/properties';
 import { describeWith } from '../lab/availability';
 import { labAccounts } from '../lab/cloudformation/accounts';
 import { ALL_OK, doom, MODULES, resultsOf, ROLLED_BACK, stockProps, succeeded, synthesize, takeEvents } from '../lab/cloudformation/app';

@@ -1,6 +1,6 @@
 // Stacks that were deployed with the templates and handlers of each released format.
 import { aws_iam as iam } from 'aws-cdk-lib';
-import { AWS_AUTH_TYPE } from '../../lib/deploy/properties';
+import { AWS_AUTH_TYPE } from '../../lib/formats/steps/properties';
 import { describeWith } from '../lab/availability';
 import { labAccounts } from '../lab/cloudformation/accounts';
 import { ALL_OK, doom, MODULES, resultsOf, ROLLED_BACK, succeeded, takeEvents } from '../lab/cloudformation/app';

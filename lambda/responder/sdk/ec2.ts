@@ -1,5 +1,5 @@
-import { DescribePatience, describeVpc, ec2Client } from '../../../lib/live/describe';
-import { DescribeFailure } from '../../../lib/live/failure';
+import { DescribePatience, describeVpc, ec2Client } from '../../../lib/aws/describe';
+import { DescribeFailure } from '../../../lib/aws/failure';
 import { DescribedVpc } from '../aws';
 
 export async function describeLiveVpc(vpcId: string, region: string, patience: DescribePatience): Promise<DescribedVpc> {

@@ -1,1 +1,1 @@
-export { describeDns } from '../../../lib/live/describe-dns';
+export { describeDns } from '../../../lib/aws/describe-dns';

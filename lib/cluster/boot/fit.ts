@@ -127,6 +127,7 @@ const AGREES: Record<keyof JoinSettings, (given: string, own: string) => boolean
 };
 
 function compare(given: JoinSettings, cluster: JoinSettings): Fit {
-  const settings = (Object.keys(AGREES) as (keyof JoinSettings)[]).filter((key) => given[key] && cluster[key] && !AGREES[key](given[key], cluster[key]));
+  const settings = (Object.keys(AGREES) as (keyof JoinSettings)[])
+    .filter((key) => given[key] && cluster[key] && !AGREES[key](given[key], cluster[key]));
   return settings.length > 0 ? { verdict: 'wrong', fault: { code: 'other-cluster', settings } } : FITS;
 }

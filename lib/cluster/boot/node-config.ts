@@ -10,16 +10,17 @@ export const NODE_CONFIG_TYPE = 'application/node.eks.aws';
 
 /** nodeadm ignores a field that it does not know, and refuses the whole document for one of the wrong type. */
 function nodeConfigSchema() {
-  const mapping = v.custom<object>((value) => typeof value === 'object' && !Array.isArray(value));
-  const fields = <Entries extends v.ObjectEntries>(entries: Entries) => v.nullish(v.pipe(mapping, v.transform((value) => ({ ...value })), v.object(entries)));
-  const recordOf = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.pipe(mapping, v.transform((value) => ({ ...value })), v.record(v.string(), item)));
+  const mapping = v.pipe(v.unknown(), v.check((value) => !Array.isArray(value)));
+  const fields = <Entries extends v.ObjectEntries>(entries: Entries) => v.nullish(v.pipe(mapping, v.object(entries)));
+  const recordOf = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.pipe(mapping, v.record(v.string(), item)));
   const text = v.nullish(v.string());
+  const flag = v.nullish(v.boolean());
   const texts = v.nullish(v.array(text));
   const base64 = v.nullish(v.pipe(v.string(), v.check((value) => isBase64(value) || !isKnown(value))));
   return v.object({
     metadata: fields({ name: text }),
     spec: fields({
-      cluster: fields({ name: text, apiServerEndpoint: text, certificateAuthority: base64, cidr: text, enableOutpost: v.nullish(v.boolean()), id: text }),
+      cluster: fields({ name: text, apiServerEndpoint: text, certificateAuthority: base64, cidr: text, enableOutpost: flag, id: text }),
       containerd: fields({ config: text, baseRuntimeSpec: recordOf(v.unknown()) }),
       instance: fields({
         localStorage: fields({ strategy: text, mountPath: text, disabledMounts: texts }),
@@ -27,7 +28,7 @@ function nodeConfigSchema() {
         network: fields({ nameservers: texts, domains: texts }),
       }),
       kubelet: fields({ config: recordOf(v.unknown()), flags: texts, maxPodsExpression: text }),
-      featureGates: recordOf(v.nullish(v.boolean())),
+      featureGates: recordOf(flag),
     }),
   });
 }

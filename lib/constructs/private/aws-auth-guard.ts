@@ -2,7 +2,7 @@ import { CfnResource, IResolveContext, Lazy } from 'aws-cdk-lib';
 import { Construct, IConstruct } from 'constructs';
 import { Responder } from './responder';
 import { StockCluster } from './stock-cluster';
-import { AWS_AUTH_TYPE, AwsAuthProperties, WorkerProperties } from '../../deploy/properties';
+import { AWS_AUTH_TYPE, AwsAuthProperties, WorkerProperties } from '../../formats/steps/properties';
 import { awsAuthManifestOf, templateFragment } from '../../synth/cdk-internals';
 
 const ID = 'AwsAuthGuard';

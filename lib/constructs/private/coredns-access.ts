@@ -5,7 +5,7 @@ import * as eks from 'aws-cdk-lib/aws-eks';
 import { ArnPrincipal, IRole, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { Construct, IConstruct } from 'constructs';
 import { lacksAccessEntries, StockCluster } from './stock-cluster';
-import { COREDNS_RBAC_RULES } from '../../deploy/properties';
+import { COREDNS_RBAC_RULES } from '../../formats/steps/properties';
 
 const NAMESPACE = 'kube-system';
 

@@ -6,8 +6,8 @@ import { handler } from './functions';
 import { Preflight } from './preflight';
 import { addRight, functionRole, TO_RUN_IN_A_VPC } from './roles';
 import { clusterResource, functionSubnetIds, hasPrivateApi } from './stock-cluster';
-import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
-import { COREDNS_TYPE, CoreDnsProperties, KUBERNETES_NAMES, WorkerProperties } from '../../deploy/properties';
+import { PROBE_ENVIRONMENT } from '../../formats/steps/probe-environment';
+import { COREDNS_TYPE, CoreDnsProperties, KUBERNETES_NAMES, WorkerProperties } from '../../formats/steps/properties';
 
 export interface Verification {
   readonly preflight: Preflight;

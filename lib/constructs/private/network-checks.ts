@@ -5,9 +5,9 @@ import { handler } from './functions';
 import { Responder } from './responder';
 import { functionRole, Right, TO_RUN_IN_A_VPC } from './roles';
 import { clusterResource, StockCluster } from './stock-cluster';
-import { DESCRIBE_ACTIONS, ROUTE_53_ACTIONS } from '../../deploy/describe-actions';
-import { PROBE_ENVIRONMENT } from '../../deploy/probe-environment';
-import { CheckProperties, NETWORK_TYPE, NetworkProperties, PROBE_TYPE, ProbeProperties } from '../../deploy/properties';
+import { DESCRIBE_ACTIONS, ROUTE_53_ACTIONS } from '../../formats/steps/describe-actions';
+import { PROBE_ENVIRONMENT } from '../../formats/steps/probe-environment';
+import { CheckProperties, NETWORK_TYPE, NetworkProperties, PROBE_TYPE, ProbeProperties } from '../../formats/steps/properties';
 import { stockResource } from '../../synth/cdk-internals';
 
 /** The only one of our Describe calls that EC2 lets a policy limit to a resource. */

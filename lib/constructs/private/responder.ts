@@ -8,8 +8,8 @@ import { cfnFunctionOf, configureFunction, functionIn, handler, Placement } from
 import { ResultsOutput } from './results';
 import { addRight, attachPolicy, functionRole, Right, TO_RUN_IN_A_VPC, toLogTo } from './roles';
 import { functionSubnetIds, lacksAccessEntries, StockCluster } from './stock-cluster';
-import { RESULT_ATTRIBUTE } from '../../deploy/properties';
-import { TIME_LIMITS } from '../../deploy/time-limits';
+import { RESULT_ATTRIBUTE } from '../../formats/steps/properties';
+import { TIME_LIMITS } from '../../formats/steps/time-limits';
 
 export interface ResponderProps {
   readonly cluster: StockCluster;

@@ -1,6 +1,6 @@
 import { Annotations, CfnOutput, CustomResource, Lazy, Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
-import { RESULT_ATTRIBUTE } from '../../deploy/properties';
+import { RESULT_ATTRIBUTE } from '../../formats/steps/properties';
 
 /** https://docs.aws.amazon.com/AWSCloudFormation/latest/UserGuide/cloudformation-limits.html */
 const MOST_OUTPUTS = 200;

@@ -4,7 +4,7 @@ import { addCoreDnsStep, Verification } from './coredns';
 import { Preflight, PreflightProps } from './preflight';
 import { flagOf, secondsOf } from './props';
 import { StockCluster } from './stock-cluster';
-import { CoreDnsProperties } from '../../deploy/properties';
+import { CoreDnsProperties } from '../../formats/steps/properties';
 import { isFargateCluster, stockPatchOf } from '../../synth/cdk-internals';
 
 interface Props extends PreflightProps {

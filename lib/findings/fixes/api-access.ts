@@ -1,5 +1,5 @@
 // The fixes that change who may reach the endpoint of the Kubernetes API.
-import { forCluster } from './reader';
+import { forCluster } from './audience';
 import { Cluster } from '../../cluster/model';
 import { Refusals } from '../../network/obstacle';
 import { unique } from '../../util/collections';

@@ -1,5 +1,5 @@
 // The fixes that change a caller, and not the network.
-import { allOf, forResources, subnetsSetting } from './reader';
+import { allOf, forResources, subnetsSetting } from './audience';
 import { Path } from '../../cluster/assessment';
 import { callerName } from '../../cluster/callers';
 import { Caller, CallerKind, Cluster } from '../../cluster/model';

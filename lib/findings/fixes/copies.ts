@@ -1,5 +1,5 @@
 // The fix that does without a host on the internet.
-import { allOf } from './reader';
+import { allOf } from './audience';
 import { Path } from '../../cluster/assessment';
 import { runtimeOf } from '../../cluster/callers';
 import { Cluster } from '../../cluster/model';

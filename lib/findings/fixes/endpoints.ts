@@ -1,5 +1,5 @@
 // The fixes that give a caller an endpoint in place of a route to the internet.
-import { allOf, forCluster, forResource, forResources } from './reader';
+import { allOf, forCluster, forResource, forResources } from './audience';
 import { tableOf } from './routes';
 import { Assessment, isForeign, Path } from '../../cluster/assessment';
 import { Cluster } from '../../cluster/model';

@@ -1,5 +1,5 @@
 // The fixes for a security group, a network ACL or an endpoint policy that drops the traffic.
-import { allOf, forCluster, forResource, forResources, Wordings } from './reader';
+import { allOf, forCluster, forResource, forResources, Wordings } from './audience';
 import { Cluster } from '../../cluster/model';
 import { partitionOf } from '../../cluster/services';
 import { SecurityGroup } from '../../network/model';

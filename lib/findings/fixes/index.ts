@@ -1,10 +1,10 @@
 // Chooses the fixes for blocked paths, and puts first what the subnets that work do. Synth, the checks at deploy and `diagnose` all ask here.
 import { allowAddresses, turnOnPrivateAccess } from './api-access';
+import { allOf } from './audience';
 import { givePublicAddresses, setHttpsProxy, subnetsSettingOf } from './callers';
 import { useCopies } from './copies';
 import { addEndpoints, useExistingEndpoints } from './endpoints';
 import { openFilters } from './filters';
-import { allOf } from './reader';
 import { followsNeighbour, mendRoutes, workingNeighbour } from './routes';
 import { Assessment, Path } from '../../cluster/assessment';
 import { subnetsIn } from '../../cluster/paths';

@@ -1,5 +1,5 @@
 // The fixes for a path that leads nowhere.
-import { allOf, forResource, forResources } from './reader';
+import { allOf, forResource, forResources } from './audience';
 import { Assessment } from '../../cluster/assessment';
 import { subnetsIn } from '../../cluster/paths';
 import { traceInternet } from '../../network/internet-path';
@@ -84,7 +84,8 @@ function changeRoute(causes: (Routing & { target: RouteTarget })[], neighbour: N
   return allOf(groupBy(causes, ({ nat }) => nat === undefined).map((alike) => {
     const edit = `in ${namesOf(alike.map(tableOf))}, replace the route to ${namesOf(alike.map(({ target }) => target))} by one to ${wayOut(alike, neighbour)}`;
     // A table that covers the internet with narrower routes needs more than one edit.
-    const areDefaultRoutes = alike.every(({ routeTable, target }) => routeTable?.routes.some((route) => route.target.id === target.id && route.cidr === ANYWHERE));
+    const areDefaultRoutes = alike.every(({ routeTable, target }) =>
+      routeTable?.routes.some((route) => route.target.id === target.id && route.cidr === ANYWHERE));
     return areDefaultRoutes ? fix(edit, ...routeCommands('replace-route', alike, neighbour)) : fix(edit);
   }));
 }

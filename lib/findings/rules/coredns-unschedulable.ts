@@ -3,7 +3,7 @@ import { CoreDns, Host } from '../../cluster/contents';
 import { Cluster } from '../../cluster/model';
 import { canRunCoreDns, placesOfCoreDns } from '../../cluster/placement';
 import { Finding, fix } from '../finding';
-import { allOf } from '../fixes/reader';
+import { allOf } from '../fixes/audience';
 import { indented, namesOf } from '../phrases';
 import { coreDnsHasNoPlace, fixesByNodes, moveCoreDnsToFargate, restartCoreDns } from '../placement';
 import { Rule } from '../rule';

@@ -1,7 +1,7 @@
 import { Assessment } from '../../cluster/assessment';
 import { acknowledgementId } from '../catalogue';
 import { Finding, fix } from '../finding';
-import { forCluster } from '../fixes/reader';
+import { forCluster } from '../fixes/audience';
 import { namesOf } from '../phrases';
 import { Rule } from '../rule';
 

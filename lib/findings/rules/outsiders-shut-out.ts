@@ -3,7 +3,7 @@ import { Assessment } from '../../cluster/assessment';
 import { Outsider } from '../../cluster/contents';
 import { Finding, fix, Fix } from '../finding';
 import { turnOnPrivateAccess } from '../fixes/api-access';
-import { allOf, forCluster } from '../fixes/reader';
+import { allOf, forCluster } from '../fixes/audience';
 import { capitalized, listed, namesOf } from '../phrases';
 import { Rule } from '../rule';
 

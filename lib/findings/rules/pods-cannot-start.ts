@@ -7,7 +7,7 @@ import { SOFTWARE } from '../../cluster/software';
 import { isKnown } from '../../network/unknown-text';
 import { groupBy } from '../../util/collections';
 import { Finding, fix } from '../finding';
-import { allOf } from '../fixes/reader';
+import { allOf } from '../fixes/audience';
 import { namesOf } from '../phrases';
 import { fixesByNodes, moveCoreDnsToFargate, selectInProfile, whyNodesRefuse } from '../placement';
 import { Rule } from '../rule';

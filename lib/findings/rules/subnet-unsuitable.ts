@@ -6,8 +6,8 @@ import { defaultTarget, isPublic, seesAllRoutes } from '../../network/routes';
 import { Topology } from '../../network/topology';
 import { groupBy, latestBy, unique } from '../../util/collections';
 import { Finding, fix, Fix } from '../finding';
+import { allOf, forResources, subnetsSetting } from '../fixes/audience';
 import { assignPublicAddresses, ownerOf, subnetsSettingOf } from '../fixes/callers';
-import { allOf, forResources, subnetsSetting } from '../fixes/reader';
 import { headlineAbout, listed, namesOf } from '../phrases';
 import { Rule } from '../rule';
 

@@ -4,7 +4,7 @@ import { DATED_FACTS, lacksAmazonLinux2, minorOf } from '../../cluster/dated-fac
 import { Cluster } from '../../cluster/model';
 import { groupBy } from '../../util/collections';
 import { Finding, fix } from '../finding';
-import { allOf, forCluster, forResources } from '../fixes/reader';
+import { allOf, forCluster, forResources } from '../fixes/audience';
 import { namesOf } from '../phrases';
 import { Rule } from '../rule';
 

@@ -1,6 +1,6 @@
 import { Network } from '../../network/model';
 import { Finding, fix } from '../finding';
-import { forResource } from '../fixes/reader';
+import { forResource } from '../fixes/audience';
 import { capitalized, listed } from '../phrases';
 import { Rule } from '../rule';
 

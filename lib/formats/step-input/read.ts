@@ -1,8 +1,8 @@
 import { readReleasedInput } from './released';
 import { parseProperty, StepInput, StoredFeature } from './schema';
 import { Caller, Cluster, Feature } from '../../cluster/model';
-import { AppView } from '../../deploy/app-view';
-import { CheckProperties, CLUSTER_GROUP } from '../../deploy/properties';
+import { AppView } from '../steps/app-view';
+import { CheckProperties, CLUSTER_GROUP } from '../steps/properties';
 
 /** What a check knows of the app. */
 export interface KnownApp {

@@ -3,8 +3,8 @@
 import * as v from 'valibot';
 import { callerKind, clusterFields, controlPlaneFields, flag, networkFields, parseProperty, placeFields, plainFeatures, texts } from './schema';
 import { Cluster } from '../../cluster/model';
-import { AppView } from '../../deploy/app-view';
-import { CheckProperties } from '../../deploy/properties';
+import { AppView } from '../steps/app-view';
+import { CheckProperties } from '../steps/properties';
 
 const Feature = v.variant('kind', [
   v.object({ kind: v.literal('chart'), name: v.string(), repository: v.string(), undecided: flag }),

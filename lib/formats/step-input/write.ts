@@ -2,8 +2,8 @@ import { StepInput, StoredFeature, VERSION } from './schema';
 import { runtimeOf } from '../../cluster/callers';
 import { Caller, Cluster, Feature } from '../../cluster/model';
 import { hostOf, isHttps } from '../../cluster/services';
-import { AppView } from '../../deploy/app-view';
 import { byId, groupBy, latestBy, unique } from '../../util/collections';
+import { AppView } from '../steps/app-view';
 
 /** Numbers the values in the order in which they first come. Equal values get one number. */
 class Table<Value> {

@@ -4,7 +4,7 @@ import { isUnknownSetting, settingOf } from './settings';
 import { ClusterSite, isOptional, kubectlMentioning, membersOf, setting, unseenUsersOf } from './sites';
 import { CoreDns, CoreDnsAddon } from '../../cluster/contents';
 import { SOFTWARE } from '../../cluster/software';
-import { COREDNS_TYPE } from '../../deploy/properties';
+import { COREDNS_TYPE } from '../../formats/steps/properties';
 import { Answer } from '../../network/answer';
 import { isFargateCluster, readerOf } from '../cdk-internals';
 import { orderOf } from '../deploy/order';

@@ -7,7 +7,7 @@ import { Outsider } from '../../cluster/contents';
 import { Caller, CallerKind, Feature } from '../../cluster/model';
 import { proxyIn } from '../../cluster/proxy';
 import { originOf } from '../../cluster/services';
-import { COREDNS_TYPE } from '../../deploy/properties';
+import { COREDNS_TYPE } from '../../formats/steps/properties';
 import { groupBy } from '../../util/collections';
 import { handlerArnOf, kubectlVersionIn, STOCK_KUBECTL_ROLE } from '../cdk-internals';
 import { Resource } from '../template/model';

@@ -1,6 +1,6 @@
 import { CfnResource } from 'aws-cdk-lib';
 import { IConstruct } from 'constructs';
-import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
+import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../formats/steps/properties';
 import { Answer } from '../../network/answer';
 import { symbolsIn } from '../../network/unknown-text';
 import { onlyReadsIssuer, STOCK_SETTINGS, STOCK_TYPES } from '../cdk-internals';

@@ -77,8 +77,9 @@ export function readWorkloadCallers(site: ClusterSite, places: HostWithCaller[])
     const repaired = albCharts(site).includes(installed.resource) ? hostsForDefaultPod(installed, hosts) : [];
     for (const { host, caller, standbyCaller } of places) {
       if (!caller) continue;
-      const isUsed = repaired.includes(host) || likely.includes(host);
-      if (standbyCaller && isUsed) standbyCallers.push(...workloadOn({ ...standbyCaller, repairsOnlyBlocked: !repaired.includes(host) }, installed, site));
+      if (standbyCaller && (repaired.includes(host) || likely.includes(host))) {
+        standbyCallers.push(...workloadOn({ ...standbyCaller, repairsOnlyBlocked: !repaired.includes(host) }, installed, site));
+      }
       if (repaired.includes(host)) (likely.includes(host) ? callers : standbyCallers).push(...workloadOn(caller, installed, site));
       else if (likely.includes(host)) callers.push(...workloadOn({ ...caller, repairsOnlyBlocked: true }, installed, site));
     }

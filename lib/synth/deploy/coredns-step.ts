@@ -4,7 +4,7 @@ import { deploysAfter } from './stacks';
 import { Note } from '../../cluster/assessment';
 import { Host } from '../../cluster/contents';
 import { canRunCoreDns, placesOfCoreDns } from '../../cluster/placement';
-import { CoreDnsProperties } from '../../deploy/properties';
+import { CoreDnsProperties } from '../../formats/steps/properties';
 import { any } from '../../network/answer';
 import { acknowledges } from '../acknowledged';
 import { awsAuthManifestOf } from '../cdk-internals';

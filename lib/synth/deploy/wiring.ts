@@ -9,7 +9,7 @@ import { chooseProbes } from './probes';
 import { revisionOf } from './revision';
 import { stepInputOf, subnetTokensFor } from './step-input';
 import { assess } from '../../cluster/assessment';
-import { CheckProperties, COREDNS_TYPE, PROBE_TYPE } from '../../deploy/properties';
+import { CheckProperties, COREDNS_TYPE, PROBE_TYPE } from '../../formats/steps/properties';
 import { unique } from '../../util/collections';
 import { acknowledgedIds } from '../acknowledged';
 import { readCluster } from '../cluster';

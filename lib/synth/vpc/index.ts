@@ -8,7 +8,7 @@ import { readRouteTables } from './routes';
 import { readSecurityGroups } from './security-groups';
 import { readSubnets } from './subnets';
 import { Note } from '../../cluster/assessment';
-import { readSnapshot, snapshotKey } from '../../live/snapshot';
+import { readSnapshot, snapshotKey } from '../../formats/snapshot/schema';
 import { Network, NetworkPart } from '../../network/model';
 import { unique } from '../../util/collections';
 import { Resource, Template } from '../template/model';

@@ -1,6 +1,6 @@
 // The parts of the app through which something that we cannot read may change a network or a cluster.
 import { readUserData } from '../../cluster/boot/user-data';
-import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../deploy/properties';
+import { AWS_AUTH_TYPE, COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../formats/steps/properties';
 import { Named } from '../../network/model';
 import { symbolsIn } from '../../network/unknown-text';
 import { indexBy } from '../../util/collections';

@@ -3,7 +3,7 @@ import { KubectlV35Layer } from '@aws-cdk/lambda-layer-kubectl-v35';
 import { App, aws_eks as eks, aws_eks_v2 as eksV2, CfnWaitCondition, Stack } from 'aws-cdk-lib';
 import { Account } from './account';
 import * as current from '../../../lib';
-import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../../lib/deploy/properties';
+import { COREDNS_TYPE, NETWORK_TYPE, PROBE_TYPE } from '../../../lib/formats/steps/properties';
 
 export function synthesize(build: (stack: Stack) => void) {
   const app = new App({ context: { 'aws:cdk:disable-asset-staging': true } });

@@ -6,7 +6,7 @@ import * as https from 'node:https';
 import { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { AccessMode, synthesized } from './synthesized';
-import { COREDNS_TYPE } from '../../../lib/deploy/properties';
+import { COREDNS_TYPE } from '../../../lib/formats/steps/properties';
 import { makeCertificates } from '../../lab/certificates';
 import { assumeRole } from '../../lab/cloudformation/aws-apis';
 import { KUBE_SYSTEM, pathOf, until } from '../../lab/kubernetes/admin';

@@ -1,6 +1,6 @@
 // What the construct really gives the CoreDNS step: its properties, and the rights of its worker.
 import { AuthenticationMode } from 'aws-cdk-lib/aws-eks';
-import { COREDNS_TYPE } from '../../../lib/deploy/properties';
+import { COREDNS_TYPE } from '../../../lib/formats/steps/properties';
 import { evaluate } from '../../lab/cloudformation/intrinsics';
 import { TestApp } from '../../support/app';
 

@@ -2,18 +2,18 @@ import { Route53 } from '@aws-sdk/client-route-53';
 import { checkNetwork } from '../../../lambda/responder/network';
 import { SDK } from '../../../lambda/responder/sdk';
 import { describeLiveVpc } from '../../../lambda/responder/sdk/ec2';
+import { describeDns } from '../../../lib/aws/describe-dns';
 import { Cluster } from '../../../lib/cluster/model';
-import { DESCRIBE_ACTIONS } from '../../../lib/deploy/describe-actions';
-import { CLUSTER_GROUP, NETWORK_TYPE, NetworkProperties } from '../../../lib/deploy/properties';
-import { describeDns } from '../../../lib/live/describe-dns';
+import { DESCRIBE_ACTIONS } from '../../../lib/formats/steps/describe-actions';
+import { CLUSTER_GROUP, NETWORK_TYPE, NetworkProperties } from '../../../lib/formats/steps/properties';
 import { Deadline } from '../../../lib/util/clock';
+import { fargateCluster, REGION } from '../../aws/cluster';
 import { describeWith } from '../../lab/availability';
 import { LambdaApi } from '../../lab/lambda-api';
 import { asset } from '../../lab/lambda-function';
 import { motoLab } from '../../lab/moto';
 import { atFirst, blockPublicAccess, denied, Intercept, LabEc2, silent, throttled, xmlRefusal } from '../../lab/moto-ec2';
 import { FARGATE_ENDPOINTS, LabVpc } from '../../lab/moto-vpc';
-import { fargateCluster, REGION } from '../../live/cluster';
 import { inputOf } from '../simulation/world';
 
 const replacing = (pattern: RegExp, text: string): Intercept => async (_, moto) => {

@@ -3,8 +3,8 @@ import { Acknowledgements } from '../../../lib/cluster/acknowledgements';
 import { Caller } from '../../../lib/cluster/model';
 import { Need } from '../../../lib/cluster/need';
 import { API, internet, service, uncertain } from '../../../lib/cluster/services';
-import { Fault } from '../../../lib/connection/check';
-import { CheckProperties, CLUSTER_GROUP } from '../../../lib/deploy/properties';
+import { CheckProperties, CLUSTER_GROUP } from '../../../lib/formats/steps/properties';
+import { Fault } from '../../../lib/kubernetes/connection';
 
 const STS = service({ region: 'us-east-1', account: '111122223333' }, 'sts', 'sts:AssumeRole');
 const CHART = internet('charts.example.com');

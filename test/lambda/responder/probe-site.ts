@@ -1,8 +1,9 @@
 // A region of the lab in which a test can run the probe, behind the real provider framework, on subnets with faults of its choice.
 import { randomUUID } from 'node:crypto';
 import { Caller } from '../../../lib/cluster/model';
-import { PROBE_ENVIRONMENT } from '../../../lib/deploy/probe-environment';
-import { CLUSTER_GROUP, PROBE_TYPE } from '../../../lib/deploy/properties';
+import { PROBE_ENVIRONMENT } from '../../../lib/formats/steps/probe-environment';
+import { CLUSTER_GROUP, PROBE_TYPE } from '../../../lib/formats/steps/properties';
+import { fargateCluster } from '../../aws/cluster';
 import { Request, URL_SIGNATURE } from '../../lab/cloudformation/custom-resources';
 import { Provider } from '../../lab/cloudformation/provider';
 import { Refusal } from '../../lab/lambda-api';
@@ -10,7 +11,6 @@ import { asset, LabFunction } from '../../lab/lambda-function';
 import { SERVICES } from '../../lab/network/hosts';
 import { Region } from '../../lab/network/region';
 import { Faults, Subnet } from '../../lab/network/subnet';
-import { fargateCluster } from '../../live/cluster';
 import { inputOf } from '../simulation/world';
 
 export const caller = (kind: Caller['kind'], more: Partial<Caller> = {}): Caller => ({ kind, groupIds: [CLUSTER_GROUP], ...more });

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { caller, Case, FRAMEWORK, KUBECTL, PODS, Site } from './probe-site';
-import { PROBE_TYPE } from '../../../lib/deploy/properties';
+import { PROBE_TYPE } from '../../../lib/formats/steps/properties';
 import { describeWith } from '../../lab/availability';
 import { until } from '../../lab/kubernetes/admin';
 import { asset, LabFunction } from '../../lab/lambda-function';

@@ -1,5 +1,5 @@
 // A check is fast with proof and patient without. The times are those of a virtual clock.
-import { fargateCluster } from '../../live/cluster';
+import { fargateCluster } from '../../aws/cluster';
 import { PRIVATE_SUBNETS, PUBLIC_SUBNET } from '../simulation/network';
 import { Durations } from '../simulation/troubles';
 import { inputOf, MAKES_THE_VPC, OTHER_CA, probesIn, StepName, World } from '../simulation/world';

@@ -1,5 +1,5 @@
 // An Update never fails, so its result in the stack's output is all that the user sees.
-import { fargateCluster } from '../../live/cluster';
+import { fargateCluster } from '../../aws/cluster';
 import { PRIVATE_SUBNETS } from '../simulation/network';
 import { inputOf, MAKES_THE_VPC, StepName, World } from '../simulation/world';
 

@@ -1,7 +1,7 @@
 // CoreDNS as the Kubernetes API shows it. It starts with two pods that are older than the Fargate profile.
 import { Troubles } from './troubles';
-import { checkConnection, Target, Wire } from '../../../lib/connection/check';
 import { ApiError, Client } from '../../../lib/kubernetes/client';
+import { checkConnection, Target, Wire } from '../../../lib/kubernetes/connection';
 import { ConfigMap } from '../../../lib/kubernetes/objects';
 import { Clock } from '../../../lib/util/clock';
 

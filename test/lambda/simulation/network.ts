@@ -1,9 +1,9 @@
 // A VPC with two private subnets behind nat-1, as EC2 describes it and as a connection finds it.
 import { Troubles } from './troubles';
 import { DescribedVpc } from '../../../lambda/responder/aws';
-import { Wire } from '../../../lib/connection/check';
+import { Wire } from '../../../lib/kubernetes/connection';
 import { Clock } from '../../../lib/util/clock';
-import { DESCRIPTION } from '../../live/description';
+import { DESCRIPTION } from '../../aws/description';
 
 export const API_HOST = 'abc.gr7.eu-west-1.eks.amazonaws.com';
 export const PRIVATE_SUBNETS = ['subnet-a', 'subnet-b'];

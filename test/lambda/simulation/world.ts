@@ -8,11 +8,11 @@ import { perform } from '../../../lambda/coredns/tasks';
 import { Aws, Invocation } from '../../../lambda/responder/aws';
 import { responder } from '../../../lambda/responder/respond';
 import { STEPS } from '../../../lambda/responder/steps';
-import { apiTarget, checkConnection } from '../../../lib/connection/check';
-import { AppView } from '../../../lib/deploy/app-view';
 import { writeStepInput } from '../../../lib/formats/step-input/write';
+import { AppView } from '../../../lib/formats/steps/app-view';
+import { apiTarget, checkConnection } from '../../../lib/kubernetes/connection';
+import { fargateCluster } from '../../aws/cluster';
 import { makeCertificates } from '../../lab/certificates';
-import { fargateCluster } from '../../live/cluster';
 
 export type StepName = 'Network' | 'Probe' | 'AwsAuth' | 'CoreDns';
 

@@ -1,0 +1,105 @@
+// Whether the cluster lets a role in as that of nodes or of Fargate pods, and how to make it.
+// https://docs.aws.amazon.com/eks/latest/userguide/creating-access-entries.html
+import { LiveCluster } from './model';
+import { isSameRole, withoutPath } from './roles';
+import { Command, fix, Fix } from '../findings/finding';
+import { RoleMapping } from '../kubernetes/aws-auth';
+
+/** What a role needs in order to be let in. */
+export interface Admission {
+  /** The type of entry to create. */
+  readonly type: string;
+  /** The types that are known not to do. */
+  readonly unfit: RegExp;
+  /** Absent for Auto Mode, which aws-auth cannot admit. */
+  readonly mapping?: Omit<RoleMapping, 'roleArn'>;
+  /** The access policy that the entry needs, where its type does not bring the permissions. */
+  readonly policy?: string;
+}
+
+const NODE_GROUPS = ['system:bootstrappers', 'system:nodes'];
+const NODE_NAME = 'system:node:{{EC2PrivateDNSName}}';
+const NOT_FOR_EC2 = /^(STANDARD|FARGATE_LINUX|HYBRID_LINUX)$/;
+
+export const ADMISSIONS = {
+  linux: { type: 'EC2_LINUX', unfit: NOT_FOR_EC2, mapping: { username: NODE_NAME, groups: NODE_GROUPS } },
+  windows: { type: 'EC2_WINDOWS', unfit: NOT_FOR_EC2, mapping: { username: NODE_NAME, groups: [...NODE_GROUPS, 'eks:kube-proxy-windows'] } },
+  autoMode: { type: 'EC2', unfit: /^(?!EC2$)/, policy: 'AmazonEKSAutoNodePolicy' },
+  fargate: {
+    type: 'FARGATE_LINUX', unfit: /^(?!FARGATE_LINUX$)/, mapping: { username: 'system:node:{{SessionName}}', groups: [...NODE_GROUPS, 'system:node-proxier'] },
+  },
+} satisfies Record<string, Admission>;
+
+export interface Rejection {
+  readonly code: string;
+  /** A clause, in which "it" is the role. */
+  readonly cause: string;
+  readonly fix: Fix;
+}
+
+/** The result is absent if we cannot tell. An entry overrides aws-auth for the same role. */
+export function judgeRole(roleArn: string, admission: Admission, cluster: LiveCluster): Rejection | 'admitted' | undefined {
+  const { entry, createdAt } = cluster.roles.get(roleArn) ?? {};
+  if (createdAt === null) {
+    const cure = fix('create the role again and admit it anew, or make the group or profile again with another role');
+    return { code: 'role deleted', cause: 'that role no longer exists', fix: cure };
+  }
+  if (entry) {
+    const remove = ['aws', 'eks', 'delete-access-entry', '--cluster-name', cluster.name, '--principal-arn', entry.principalArn];
+    const replace = fix('replace the entry, which ends any access that it now gives', remove, ...createEntry(roleArn, admission, cluster));
+    if (admission.unfit.test(entry.type)) {
+      return { code: 'wrong type', cause: `its access entry has the type ${entry.type}, and must have ${admission.type}`, fix: replace };
+    }
+    // An entry holds the unique ID of its role, which a new role of the same name does not have.
+    const isStale = createdAt !== undefined && entry.createdAt > 0 && createdAt > entry.createdAt;
+    return isStale ? { code: 'stale entry', cause: 'the role was made anew after its access entry, which still names the old role', fix: replace } : 'admitted';
+  }
+  if (entry === undefined) return undefined;
+
+  const cure = admit(roleArn, admission, cluster);
+  if (cluster.authenticationMode === 'API' || !admission.mapping) {
+    return { code: 'no entry', cause: `it has no access entry of the type ${admission.type}, and nothing else can admit it to this cluster`, fix: cure };
+  }
+  const { awsAuth } = cluster.kubernetes;
+  if (!awsAuth || awsAuth === 'unsure') return undefined;
+  const code = faultOfMapping(roleArn, awsAuth);
+  if (!code) return 'admitted';
+  return { code, cause: `${cluster.authenticationMode === 'CONFIG_MAP' ? '' : 'it has no access entry, and '}${MAPPING_FAULTS[code]}`, fix: cure };
+}
+
+const MAPPING_FAULTS = {
+  'missing': 'the cluster has no aws-auth ConfigMap',
+  'invalid': 'the mapRoles of aws-auth is not a valid YAML list',
+  'mapped again': 'aws-auth maps it more than once, and the last mapping, which is the one that counts, is not that of a node',
+  'not as a node': 'its mapping in aws-auth lacks the group system:nodes, or a node\'s user name',
+  'with a path': 'aws-auth names it with its path, which matches no caller',
+  'instance profile': 'aws-auth does not map it, but maps an instance profile, which matches no caller',
+  'not mapped': 'aws-auth does not map it',
+};
+
+function faultOfMapping(roleArn: string, awsAuth: RoleMapping[] | 'invalid' | 'missing'): keyof typeof MAPPING_FAULTS | undefined {
+  if (typeof awsAuth === 'string') return awsAuth;
+  const fitting = awsAuth.filter((mapping) => mapping.roleArn.toLowerCase() === withoutPath(roleArn).toLowerCase());
+  const areOfANode = fitting.map(({ groups, username }) => groups.includes('system:nodes') && username.startsWith('system:node:'));
+  if (areOfANode.at(-1)) return undefined;
+  if (areOfANode.includes(true)) return 'mapped again';
+  if (fitting.length > 0) return 'not as a node';
+  if (awsAuth.some((mapping) => isSameRole(mapping.roleArn, roleArn))) return 'with a path';
+  return awsAuth.some((mapping) => mapping.roleArn.includes(':instance-profile/')) ? 'instance profile' : 'not mapped';
+}
+
+function createEntry(roleArn: string, { type, policy }: Admission, { name }: LiveCluster): Command[] {
+  const entry = ['--cluster-name', name, '--principal-arn', roleArn];
+  const create = ['aws', 'eks', 'create-access-entry', ...entry, '--type', type];
+  if (!policy) return [create];
+  const policyArn = `arn:${roleArn.split(':')[1]}:eks::aws:cluster-access-policy/${policy}`;
+  return [create, ['aws', 'eks', 'associate-access-policy', ...entry, '--policy-arn', policyArn, '--access-scope', 'type=cluster']];
+}
+
+export function admit(roleArn: string, admission: Admission, cluster: LiveCluster): Fix {
+  if (cluster.authenticationMode !== 'CONFIG_MAP') return fix('give it an access entry', ...createEntry(roleArn, admission, cluster));
+  const item = JSON.stringify({ rolearn: withoutPath(roleArn), ...admission.mapping });
+  const edit = ['kubectl', '-n', 'kube-system', 'edit', 'configmap', 'aws-auth'];
+  if (cluster.kubernetes.awsAuth !== 'missing') return fix(`keep the items of mapRoles, as a valid list, and add ${item} at its end`, edit);
+  return fix('create aws-auth with a mapping for it', ['kubectl', '-n', 'kube-system', 'create', 'configmap', 'aws-auth', `--from-literal=mapRoles=[${item}]`]);
+}

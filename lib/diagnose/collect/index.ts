@@ -1,0 +1,93 @@
+// Reads a live cluster: first what EKS says of it, then everything else at once, and last a closer look at what is not known to work.
+import { assembleGroups } from './assemble-groups';
+import { Calls } from './calls';
+import { isFailing, isOutOfTouch } from '../groups';
+import { inspectGroups } from './inspect-groups';
+import { ClusterFacts, Group, LiveCluster, Profile, Role } from '../model';
+import { gapsOfFailures } from './permissions';
+import { clusterTag, readCompute } from './read-compute';
+import { listAccessEntries, readAddons, readManagedGroups, readProfiles } from './read-eks';
+import { readRole } from './read-iam';
+import { readKubernetes, withoutKubernetes } from './read-kubernetes';
+import { describeVpc } from '../../aws/describe';
+import { describeDns } from '../../aws/describe-dns';
+import { DescribeFailure } from '../../aws/failure';
+import { isOwner, toNetwork } from '../../aws/to-network';
+import { Network } from '../../network/model';
+import { Log } from '../../util/clock';
+import { unique } from '../../util/collections';
+
+const VPC_PATIENCE = { firstCallMs: 20_000, restMs: 20_000, optionalMs: 10_000 };
+
+export async function readLiveCluster(calls: Calls, cluster: ClusterFacts, usesKubernetes: boolean, progress: Log): Promise<LiveCluster> {
+  const { name, region, vpcId, autoMode } = cluster;
+  progress(`Reading its nodes, profiles and add-ons, ${vpcId}${usesKubernetes ? ', and Kubernetes' : ''} ...`);
+  const [managedGroups, profiles, addons, entryArns, compute, vpc, { kubernetes, gaps }] = await Promise.all([
+    readManagedGroups(calls, name),
+    readProfiles(calls, name),
+    readAddons(calls, name),
+    listAccessEntries(calls, cluster),
+    readCompute(calls, name, autoMode !== undefined),
+    readNetwork(calls, cluster),
+    usesKubernetes ? readKubernetes(cluster, { region, credentials: calls.eks.config.credentials }) : withoutKubernetes('you passed --no-kubernetes'),
+  ]);
+
+  const now = Date.now();
+  const inspected = await inspectGroups(calls, cluster, assembleGroups(cluster, { ...compute, managedGroups, nodes: kubernetes.nodes }, now));
+  const roles = await readRoles(calls, cluster, inspected, profiles ?? [], entryArns);
+  const strangers = inspected.filter((group) => isNoNode(group, roles.get(group.roleArn ?? '')));
+  const groups = inspected.filter((group) => !strangers.includes(group));
+  const otherGaps = strangers.map((group) => `Did not check ${group.name}. Its instances, such as ${group.sampleId}, `
+    + `have the tag ${clusterTag(name)}, but neither their image nor their user data is that of a node.`);
+  return {
+    ...cluster,
+    now,
+    groups,
+    hasAllGroups: [managedGroups, compute.scalingGroups, compute.instances].every(Boolean),
+    profiles,
+    addons,
+    network: vpc.network,
+    kubernetes,
+    roles,
+    gaps: [...gaps, ...gapsOfFailures(calls.failures.all), ...vpc.gaps, ...otherGaps],
+  };
+}
+
+/** Some tools put the cluster's tag on all that they make, such as a bastion host. */
+function isNoNode({ kind, image, userData, members, sampleId }: Group, role: Role | undefined): boolean {
+  const hasSignOfANode = members.some(({ node, state, instance }) => node || state === 'presumed' || instance?.tags['karpenter.sh/nodepool']);
+  const hasNodeImage = image !== undefined && image !== 'other' && image !== 'windows';
+  if (kind === 'managed' || kind === 'auto-mode' || !sampleId || hasSignOfANode || hasNodeImage) return false;
+  if (userData?.mentionsKubernetes) return false;
+  // An Auto Scaling group with the tag is most likely meant for nodes, unless its whole user data, or a user's access entry, says otherwise.
+  return kind === 'other' || userData?.mayHoldMore === false || role?.entry?.type === 'STANDARD';
+}
+
+async function readNetwork(calls: Calls, { vpcId, account }: ClusterFacts): Promise<{ network?: Network; gaps: string[] }> {
+  const [described, { dns, failures }] = await Promise.all([
+    describeVpc(calls.ec2, vpcId, VPC_PATIENCE).catch((failure: DescribeFailure) => void calls.failures.add(failure)),
+    describeDns(vpcId, calls.dnsAccess, VPC_PATIENCE.optionalMs),
+  ]);
+  calls.failures.add(...described?.failures ?? [], ...failures);
+  if (!described) return { gaps: [] };
+  const description = { ...described.description, account };
+  const network = { ...toNetwork(description), ...dns };
+  // Only a Route 53 Profile could still hide a zone. That is rare, and a live cluster has its nodes to show whether a path works.
+  const hidden = network.hidden.filter((part) => part !== 'dns-zones' || failures.length > 0);
+  return {
+    network: { ...network, hidden },
+    gaps: isOwner(description) ? [] : [`Could not check the NAT gateways, endpoints and security groups of account ${network.ownerId}, which owns ${vpcId}.`],
+  };
+}
+
+async function readRoles(
+  calls: Calls, cluster: ClusterFacts, groups: Group[], profiles: Profile[], entryArns?: string[],
+): Promise<Map<string, Role>> {
+  const failing = groups.filter(({ members }) => members.some(isFailing));
+  const unproven = groups.filter(({ kind, members }) => members.some(isOutOfTouch) || (kind === 'auto-mode' && members.length === 0));
+  const roleArns = unique([...failing, ...unproven, ...profiles].flatMap(({ roleArn }) => roleArn || []));
+  return new Map(await Promise.all(roleArns.map(async (roleArn): Promise<[string, Role]> => {
+    const isOfFailingNodes = failing.some((group) => group.roleArn === roleArn && group.kind !== 'auto-mode');
+    return [roleArn, await readRole(calls, cluster, { roleArn, isOfFailingNodes }, entryArns)];
+  })));
+}

@@ -1,0 +1,48 @@
+// The read-only rights that `diagnose` needs beside those that read a VPC, and what goes unchecked without each.
+import { DescribeFailure } from '../../aws/failure';
+import { capitalized, listed } from '../../findings/phrases';
+import { groupBy, unique } from '../../util/collections';
+
+export const RIGHTS = {
+  'autoscaling:DescribeAutoScalingGroups': 'the Auto Scaling groups',
+  'autoscaling:DescribeLaunchConfigurations': 'the launch configurations',
+  'autoscaling:DescribeScalingActivities': 'the reasons for which instances do not launch',
+  'ec2:DescribeImages': 'the images of the nodes',
+  'ec2:DescribeInstanceAttribute': 'the user data of the nodes',
+  'ec2:DescribeInstances': 'the instances',
+  'ec2:DescribeLaunchTemplateVersions': 'the launch templates',
+  'ec2:GetConsoleOutput': 'the console output of the nodes',
+  'eks:DescribeAccessEntry': 'the access entries',
+  'eks:DescribeAddon': 'the add-ons',
+  'eks:DescribeCluster': 'the cluster',
+  'eks:DescribeFargateProfile': 'the Fargate profiles',
+  'eks:DescribeNodegroup': 'the managed node groups',
+  'eks:ListAccessEntries': 'the access entries',
+  'eks:ListAddons': 'the add-ons',
+  'eks:ListClusters': 'the other clusters',
+  'eks:ListFargateProfiles': 'the Fargate profiles',
+  'eks:ListNodegroups': 'the managed node groups',
+  'iam:GetInstanceProfile': 'the roles of self-managed nodes',
+  'iam:GetRole': 'whether a role was deleted or made anew',
+  'iam:SimulatePrincipalPolicy': 'the IAM rights of the nodes',
+};
+
+export type Right = keyof typeof RIGHTS;
+
+function whatItShows({ right, service, action }: DescribeFailure): string {
+  if (right in RIGHTS) return RIGHTS[right as Right];
+  if (service !== 'ec2') return 'the private hosted zones and resolver rules';
+  return action === 'DescribeVpcs' ? 'the VPC, or any path in it' : 'a part of the VPC';
+}
+
+/** One sentence for each right whose calls failed. */
+export function gapsOfFailures(failures: DescribeFailure[]): string[] {
+  return groupBy(failures, ({ right }) => right).map((alike) => {
+    const [{ right, kind }] = alike;
+    // The message of a denial holds the caller's ARN, and says no more than the right does.
+    const why = kind === 'denied' ? `the call was denied. It needs the right ${right}` : `${right} failed (${listed(unique(alike.map(causeOf)))})`;
+    return capitalized(`could not check ${whatItShows(alike[0])}, because ${why}.`);
+  });
+}
+
+const causeOf = ({ kind, message }: DescribeFailure) => (kind === 'throttled' ? 'throttled' : message.replace(/\.$/, ''));

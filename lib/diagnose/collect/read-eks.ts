@@ -1,0 +1,141 @@
+// Reads what EKS itself knows of a cluster. Its lists give only names, so each item takes a call of its own.
+import * as eks from '@aws-sdk/client-eks';
+import { Calls, Limit } from './calls';
+import { Addon, ClusterFacts, Group, Issue, Profile, Role } from '../model';
+import { Right } from './permissions';
+import { allPages } from '../../aws/sdk';
+import { Image } from '../../cluster/boot/fit';
+
+export const timeOf = (date: Date | undefined): number => date?.getTime() ?? 0;
+
+const issuesOf = (health: { issues?: { code?: string; message?: string }[] } | undefined): Issue[] =>
+  (health?.issues ?? []).map(({ code = 'Unknown', message = '' }) => ({ code, message }));
+
+/** Throws a `DescribeFailure`. */
+export async function readClusterFacts(calls: Calls, name: string, region: string): Promise<ClusterFacts> {
+  const cluster = await calls.require('eks:DescribeCluster', async (limit) =>
+    (await calls.eks.send(new eks.DescribeClusterCommand({ name }), limit)).cluster ?? Promise.reject(new Error('the answer holds no cluster')));
+  const { resourcesVpcConfig: vpc = {}, endpoint, computeConfig } = cluster;
+  const certificateAuthority = cluster.certificateAuthority?.data;
+  return {
+    name,
+    region,
+    account: cluster.arn?.split(':')[4] ?? '',
+    status: cluster.status ?? 'UNKNOWN',
+    createdAt: timeOf(cluster.createdAt),
+    issues: issuesOf(cluster.health),
+    api: endpoint && certificateAuthority ? { endpoint, certificateAuthority } : undefined,
+    // A cluster from before access entries has no such setting.
+    authenticationMode: cluster.accessConfig?.authenticationMode ?? 'CONFIG_MAP',
+    vpcId: vpc.vpcId ?? '',
+    controlPlane: {
+      subnetIds: vpc.subnetIds ?? [],
+      clusterGroupId: vpc.clusterSecurityGroupId ?? 'the cluster security group',
+      otherGroupIds: vpc.securityGroupIds ?? [],
+      privateAccess: vpc.endpointPrivateAccess,
+      publicAccess: vpc.endpointPublicAccess,
+      publicCidrs: vpc.publicAccessCidrs ?? [],
+    },
+    autoMode: computeConfig?.enabled ? { pools: computeConfig.nodePools ?? [], roleArn: computeConfig.nodeRoleArn } : undefined,
+    hasHybridNodes: (cluster.remoteNetworkConfig?.remoteNodeNetworks ?? []).length > 0,
+    isIpv6: cluster.kubernetesNetworkConfig?.ipFamily === 'ipv6',
+  };
+}
+
+/** EKS spells the token of a page in lower case. */
+async function listNames(calls: Calls, right: Right, call: (nextToken: string | undefined, limit: Limit) => Promise<[string[]?, string?]>) {
+  const pages = await calls.ask(right, (limit) => allPages(async ({ NextToken }) => {
+    const [names = [], nextToken] = await call(NextToken, limit);
+    return { names, NextToken: nextToken };
+  }));
+  return pages?.flatMap(({ names }) => names);
+}
+
+/** The result is absent unless every item was read. One that was deleted after the listing is left out. */
+async function describeEach<T>(names: string[] | undefined, describe: (name: string) => Promise<T | null | undefined>): Promise<T[] | undefined> {
+  const items = names && await Promise.all(names.map(describe));
+  return items?.includes(undefined) ? undefined : items?.flatMap((item) => item ?? []);
+}
+
+export const listClusters = (calls: Calls): Promise<string[] | undefined> => listNames(calls, 'eks:ListClusters', (nextToken, limit) =>
+  calls.eks.send(new eks.ListClustersCommand({ nextToken }), limit).then((page) => [page.clusters, page.nextToken]));
+
+/** A managed node group, before its instances are known. */
+export interface ManagedGroup extends Omit<Group, 'members'> {
+  readonly scalingGroupNames: string[];
+  /** Whether the user gave a launch template, whose security groups may replace the cluster's. */
+  readonly hasOwnTemplate: boolean;
+}
+
+const EFFECTS: Record<string, string | undefined> = { NO_SCHEDULE: 'NoSchedule', NO_EXECUTE: 'NoExecute' };
+
+const IMAGE_TYPES: [string, Image][] = [['AL2023_', 'al2023'], ['AL2_', 'al2'], ['BOTTLEROCKET_', 'bottlerocket'], ['WINDOWS_', 'windows']];
+
+export async function readManagedGroups(calls: Calls, clusterName: string): Promise<ManagedGroup[] | undefined> {
+  const names = await listNames(calls, 'eks:ListNodegroups', (nextToken, limit) =>
+    calls.eks.send(new eks.ListNodegroupsCommand({ clusterName, nextToken }), limit).then((page) => [page.nodegroups, page.nextToken]));
+  return describeEach(names, (nodegroupName) => calls.ask('eks:DescribeNodegroup', async (limit): Promise<ManagedGroup> => {
+    const { nodegroup: group = {} } = await calls.eks.send(new eks.DescribeNodegroupCommand({ clusterName, nodegroupName }), limit);
+    return {
+      kind: 'managed',
+      id: nodegroupName,
+      name: `node group "${nodegroupName}"`,
+      status: group.status,
+      issues: issuesOf(group.health),
+      createdAt: timeOf(group.createdAt),
+      desired: group.scalingConfig?.desiredSize,
+      subnetIds: group.subnets ?? [],
+      taints: (group.taints ?? []).flatMap(({ key = '', value = '', effect = '' }) => (EFFECTS[effect] ? [{ key, value, effect: EFFECTS[effect] }] : [])),
+      image: IMAGE_TYPES.find(([start]) => group.amiType?.startsWith(start))?.[1],
+      roleArn: group.nodeRole,
+      scalingGroupNames: (group.resources?.autoScalingGroups ?? []).flatMap(({ name }) => name ?? []),
+      hasOwnTemplate: group.launchTemplate !== undefined,
+    };
+  }));
+}
+
+export async function readProfiles(calls: Calls, clusterName: string): Promise<Profile[] | undefined> {
+  const names = await listNames(calls, 'eks:ListFargateProfiles', (nextToken, limit) =>
+    calls.eks.send(new eks.ListFargateProfilesCommand({ clusterName, nextToken }), limit).then((page) => [page.fargateProfileNames, page.nextToken]));
+  return describeEach(names, (fargateProfileName) => calls.ask('eks:DescribeFargateProfile', async (limit): Promise<Profile> => {
+    const { fargateProfile: profile = {} } = await calls.eks.send(new eks.DescribeFargateProfileCommand({ clusterName, fargateProfileName }), limit);
+    return {
+      id: fargateProfileName,
+      name: `Fargate profile "${fargateProfileName}"`,
+      status: profile.status ?? 'UNKNOWN',
+      issues: issuesOf(profile.health),
+      createdAt: timeOf(profile.createdAt),
+      roleArn: profile.podExecutionRoleArn ?? '',
+      subnetIds: profile.subnets ?? [],
+      selectors: (profile.selectors ?? []).map(({ namespace = '', labels = {} }) => ({ namespace, labels })),
+    };
+  }));
+}
+
+export async function readAddons(calls: Calls, clusterName: string): Promise<Addon[] | undefined> {
+  const names = await listNames(calls, 'eks:ListAddons', (nextToken, limit) =>
+    calls.eks.send(new eks.ListAddonsCommand({ clusterName, nextToken }), limit).then((page) => [page.addons, page.nextToken]));
+  return describeEach(names, (addonName) => calls.ask('eks:DescribeAddon', async (limit): Promise<Addon> => {
+    const { addon = {} } = await calls.eks.send(new eks.DescribeAddonCommand({ clusterName, addonName }), limit);
+    return {
+      name: addonName,
+      status: addon.status ?? 'UNKNOWN',
+      issues: issuesOf(addon.health),
+      hasOwnRole: Boolean(addon.serviceAccountRoleArn || addon.podIdentityAssociations?.length),
+      setsTolerations: addon.configurationValues?.includes('tolerations') ?? false,
+    };
+  }));
+}
+
+/** The ARNs that have an access entry. In mode CONFIG_MAP there are none, and EKS would refuse the call. */
+export async function listAccessEntries(calls: Calls, { name: clusterName, authenticationMode }: ClusterFacts): Promise<string[] | undefined> {
+  return authenticationMode === 'CONFIG_MAP' ? [] : listNames(calls, 'eks:ListAccessEntries', (nextToken, limit) =>
+    calls.eks.send(new eks.ListAccessEntriesCommand({ clusterName, nextToken }), limit).then((page) => [page.accessEntries, page.nextToken]));
+}
+
+export function readAccessEntry(calls: Calls, clusterName: string, principalArn: string): Promise<Role['entry']> {
+  return calls.ask('eks:DescribeAccessEntry', async (limit) => {
+    const { accessEntry } = await calls.eks.send(new eks.DescribeAccessEntryCommand({ clusterName, principalArn }), limit);
+    return { principalArn, type: accessEntry?.type ?? 'STANDARD', createdAt: timeOf(accessEntry?.createdAt) };
+  });
+}

@@ -1,0 +1,67 @@
+// What the symptoms and the rules both need to know of CoreDNS, and of the places where it could run.
+import { Addon, Group, LiveCluster, Profile } from './model';
+import { NodeGroup } from '../cluster/contents';
+import { canRun } from '../cluster/placement';
+import { Pod as SelectedPod, selects } from '../cluster/selectors';
+import { SOFTWARE } from '../cluster/software';
+import { Taint } from '../cluster/taints';
+import { CoreDnsProblemCode } from '../kubernetes/coredns-problem';
+import { isReady } from '../kubernetes/coredns-state';
+import { Pod } from '../kubernetes/objects';
+
+/** Fargate starts a pod, and an autoscaler a node for one, in a minute or two. */
+const POD_START_MS = 5 * 60_000;
+
+export const RESTART_COREDNS = ['kubectl', '-n', 'kube-system', 'rollout', 'restart', 'deployment/coredns'];
+
+export const addonNamed = ({ addons }: LiveCluster, name: string): Addon | undefined => addons?.find((addon) => addon.name === name);
+
+export const isUnwell = ({ status }: Addon): boolean => /^(DEGRADED|CREATE_FAILED|UPDATE_FAILED)$/.test(status);
+
+export const onlyLacksPods = ({ issues }: Addon): boolean => issues.every(({ code }) => code === 'InsufficientNumberOfReplicas');
+
+/** Whether EKS says that CoreDNS lacks pods, and Kubernetes cannot say otherwise. */
+export function seemsToLackCoreDns(cluster: LiveCluster): boolean {
+  const addon = addonNamed(cluster, 'coredns');
+  return cluster.kubernetes.coreDns === undefined && addon !== undefined && isUnwell(addon) && onlyLacksPods(addon);
+}
+
+/** The labels and tolerations of a CoreDNS pod: those of the pod given, or else EKS's defaults. */
+export const coreDnsPod = (pod?: Pod): SelectedPod => ({
+  namespace: 'kube-system',
+  needsLinux: true,
+  ...pod ? { labels: pod.metadata.labels ?? {}, tolerations: pod.spec.tolerations ?? [] } : SOFTWARE.coreDns.pod,
+});
+
+export const isNewPod = ({ metadata }: Pod, { now }: LiveCluster): boolean => now - Date.parse(metadata.creationTimestamp) < POD_START_MS;
+
+export const profilesSelecting = (pod: SelectedPod, { profiles = [] }: LiveCluster): Profile[] =>
+  profiles.filter(({ status, selectors }) => status !== 'DELETING' && selects(selectors, pod) === 'yes');
+
+/** Fargate labels each pod that it takes with the name of the profile. */
+export const isOf = (profile: Profile, pod: Pod | undefined): boolean => pod?.metadata.labels?.['eks.amazonaws.com/fargate-profile'] === profile.id;
+
+const FAILS_TO_START: CoreDnsProblemCode[] = ['fargate-cannot-assume-role', 'fargate-role-not-admitted', 'fargate-not-started', 'image-pull'];
+
+/** How a profile fares, as far as CoreDNS shows it. We read no other pods. */
+export function stateOf(profile: Profile, cluster: LiveCluster): 'working' | 'failing' | 'unknown' {
+  const { coreDns } = cluster.kubernetes;
+  if (coreDns?.problem && isOf(profile, coreDns.problem.pod) && FAILS_TO_START.includes(coreDns.problem.code)) return 'failing';
+  if (coreDns?.state.allPods.some((pod) => isOf(profile, pod) && isReady(pod))) return 'working';
+  const hasNoNodes = coreDns === undefined && cluster.hasAllGroups && cluster.groups.length === 0 && !cluster.hasHybridNodes;
+  const [only, ...others] = profilesSelecting(coreDnsPod(), cluster);
+  return hasNoNodes && only === profile && others.length === 0 && addonNamed(cluster, 'coredns')?.status === 'ACTIVE' ? 'working' : 'unknown';
+}
+
+/** Kubernetes sets and removes these taints itself, as a node's condition changes. */
+export const isOfCondition = ({ key }: Taint): boolean => /^node\.(cloudprovider\.)?kubernetes\.io\//.test(key);
+
+export function hostOf({ id, name, kind }: Group, taints: Taint[] | undefined, isWindows: boolean): NodeGroup {
+  return { kind: 'nodes', id, name, exists: 'yes', isManaged: kind === 'managed', isWindows: isWindows ? 'yes' : 'no', taints, hasCni: 'yes', lateCnis: [] };
+}
+
+/** The groups whose nodes could take the pod once they are Ready. */
+export const groupsFitting = (pod: SelectedPod, { groups }: LiveCluster): Group[] => groups.filter((group) => {
+  const taints = group.taints ?? group.members.find(({ node }) => node)?.node?.taints.filter((taint) => !isOfCondition(taint));
+  return canRun(pod, hostOf(group, taints, group.image === 'windows')) !== 'no';
+});

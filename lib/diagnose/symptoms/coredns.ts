@@ -1,0 +1,70 @@
+import { COREDNS_SYMPTOM, nodeSymptom, profileSymptom, shortfallsOf, Symptom, SymptomRule } from './symptom';
+import { fix, lead, notChecked, Observation, ruledOut, SymptomId } from '../../findings/finding';
+import { namesOf } from '../../findings/phrases';
+import { CoreDnsProblem, statementOf } from '../../kubernetes/coredns-problem';
+import { isReady, isStranded } from '../../kubernetes/coredns-state';
+import { Pod } from '../../kubernetes/objects';
+import { coreDnsPod, groupsFitting, isNewPod, isOf, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns } from '../coredns';
+import { LiveCluster } from '../model';
+import { quoted, sentence } from '../phrases';
+
+export const coreDnsSymptoms: SymptomRule = { id: 'unhealthy', check };
+
+const COREDNS = { name: 'CoreDNS' };
+
+const READ_EVENTS = { next: fix('read the pods\' events', ['kubectl', '-n', 'kube-system', 'describe', 'pods', '-l', 'k8s-app=kube-dns']) };
+
+function check(cluster: LiveCluster): (Symptom | Observation)[] {
+  const { kubernetes: { coreDns }, autoMode } = cluster;
+  if (coreDns === undefined) return seemsToLackCoreDns(cluster) ? withoutKubernetes(cluster) : [];
+  if (coreDns === null || coreDns.state.deployment.spec.replicas === 0) {
+    // Auto Mode serves DNS on each node.
+    return autoMode ? [] : [notChecked('Could not check DNS in the cluster, which has no CoreDNS Deployment or has scaled it to zero. '
+      + 'If nothing else serves DNS, add the coredns add-on.')];
+  }
+  const { state, problem } = coreDns;
+  return problem ? [ofProblem(problem, cluster)] : ruledOut([COREDNS], `CoreDNS has ${state.allPods.filter(isReady).length} ready pods.`);
+}
+
+function ofProblem(problem: CoreDnsProblem, cluster: LiveCluster): Symptom {
+  const { code, pod, account } = problem;
+  const { groups, profiles = [] } = cluster;
+  const details = account ? ` ${sentence(quoted(account))}` : '';
+  const isStarting = pod && code !== 'image-pull' && isNewPod(pod, cluster);
+  return {
+    kind: 'symptom',
+    id: COREDNS_SYMPTOM,
+    about: [
+      ...groups.filter(({ members }) => members.some(({ node }) => node && node.name === pod?.spec.nodeName)),
+      ...profiles.filter((profile) => isOf(profile, pod)),
+    ],
+    seen: [statementOf(problem) + details],
+    followsFrom: pod && awaitedBy(pod, cluster),
+    outlook: isStarting ? { remark: `A new CoreDNS pod is not ready yet.${details}` } : READ_EVENTS,
+  };
+}
+
+/** What the pod waits for, if anything: its own node, any node that could take it, or a profile. */
+function awaitedBy(pod: Pod, cluster: LiveCluster): SymptomId[] {
+  const members = cluster.groups.flatMap((group) => group.members);
+  const ownNodes = members.filter(({ node, state }) => node && node.name === pod.spec.nodeName && state !== 'ready');
+  const groups = isStranded(pod) ? groupsFitting(coreDnsPod(pod), cluster) : [];
+  const profiles = profilesSelecting(coreDnsPod(pod), cluster).filter(({ status }) => status === 'CREATING');
+  return [...ownNodes.map(nodeSymptom), ...groups.flatMap(shortfallsOf), ...profiles.map(profileSymptom)];
+}
+
+function withoutKubernetes(cluster: LiveCluster): (Symptom | Observation)[] {
+  const profiles = profilesSelecting(coreDnsPod(), cluster);
+  const symptom: Symptom = {
+    kind: 'symptom',
+    id: COREDNS_SYMPTOM,
+    about: [COREDNS, ...cluster.groups, ...profiles],
+    seen: ['The coredns add-on lacks ready pods. EKS can go on saying so after a fault has gone.'],
+    followsFrom: [...cluster.groups.flatMap(shortfallsOf), ...profiles.map(profileSymptom)],
+    outlook: READ_EVENTS,
+  };
+  if (profiles.length === 0) return [symptom];
+  const hint = `${namesOf(profiles)} selects CoreDNS. But Fargate ignores pods that are annotated for EC2, and those that are older than the profile. `
+    + 'A restart replaces the older ones.';
+  return [symptom, lead([COREDNS], hint, RESTART_COREDNS)];
+}
