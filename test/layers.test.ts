@@ -1,5 +1,6 @@
 // The linter must hold the layers. Each case lints one import as if it were the text of an existing file.
 import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const LINT = `
@@ -26,4 +27,13 @@ test('the linter refuses an outward import at any depth, and a cycle', () => {
   const { stdout, stderr } = spawnSync(process.execPath, ['-e', LINT, JSON.stringify(CASES)], { cwd: join(__dirname, '..'), encoding: 'utf8' });
   if (!stdout) throw new Error(stderr);
   expect(JSON.parse(stdout).map((broken, index) => [...CASES[index].slice(0, 2), broken])).toEqual(CASES);
+});
+
+test('no two types have one name', () => {
+  const folders = ['lib', 'lambda'].map((name) => join(__dirname, '..', name));
+  const files = folders.flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, String(name))));
+  const names = files.filter((file) => file.endsWith('.ts'))
+    .flatMap((file) => readFileSync(file, 'utf8').match(/(?<=^(?:export )?(?:abstract )?(?:interface|type|class|enum) )\w+/gm) ?? []);
+  expect(names).toContain('Finding');
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
 });

@@ -2,12 +2,12 @@
 import { WorkerAnswer } from './contract';
 import { explainApiError, explainConnection, explainRefusedToken } from './explain-api';
 import { apiObstacle, connectionObstacle } from './obstacles';
-import { ApiError, Client } from '../../lib/kubernetes/client';
+import { ApiError, KubernetesClient } from '../../lib/kubernetes/client';
 import { Deadline, Log } from '../../lib/util/clock';
 import { Patience, Sighting, Wait } from '../shared/patience';
 
 export interface Surroundings {
-  readonly client: Client;
+  readonly client: KubernetesClient;
   /** Whether the client has a token from the responder, and so acts as the role of stock CDK's kubectl handler. */
   readonly isGivenToken: boolean;
   readonly deadline: Deadline;

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { parse } from 'yaml';
 import { ConfigMap } from '../../lib/kubernetes/objects';
 
-export interface Entry {
+export interface AwsAuthEntry {
   readonly list: 'mapRoles' | 'mapUsers' | 'mapAccounts';
   /** The ARN of the role or user, or the ID of the account. */
   readonly principal: string;
@@ -23,13 +23,13 @@ const Mapping = v.pipe(
 );
 
 /** The result is absent if one of the three lists cannot be read. */
-export function entriesOf(data: ConfigMap['data'] = {}): Entry[] | undefined {
-  const read = <Item extends v.GenericSchema>(list: Entry['list'], item: Item): v.InferOutput<Item>[] =>
+export function entriesOf(data: ConfigMap['data'] = {}): AwsAuthEntry[] | undefined {
+  const read = <Item extends v.GenericSchema>(list: AwsAuthEntry['list'], item: Item): v.InferOutput<Item>[] =>
     v.parse(listOf(item), parse(data[list] ?? '', { schema: 'failsafe', logLevel: 'error', uniqueKeys: false, merge: true })) ?? [];
-  const mappings = (list: Entry['list']) => read(list, Mapping).map(({ rolearn, userarn, username, groups = [], ...rest }): Entry =>
+  const mappings = (list: AwsAuthEntry['list']) => read(list, Mapping).map(({ rolearn, userarn, username, groups = [], ...rest }): AwsAuthEntry =>
     ({ list, principal: rolearn ?? userarn ?? JSON.stringify(rest), username, groups }));
   try {
-    const accounts = read('mapAccounts', v.string()).map((principal): Entry => ({ list: 'mapAccounts', principal, groups: [] }));
+    const accounts = read('mapAccounts', v.string()).map((principal): AwsAuthEntry => ({ list: 'mapAccounts', principal, groups: [] }));
     return [...mappings('mapRoles'), ...mappings('mapUsers'), ...accounts];
   } catch {
     return undefined;
@@ -37,7 +37,7 @@ export function entriesOf(data: ConfigMap['data'] = {}): Entry[] | undefined {
 }
 
 /** Whether one of `entries` gives the principal all that `entry` does. The authenticator compares ARNs in lower case. */
-export const isCoveredBy = (entries: Entry[], entry: Entry): boolean => entries.some((other) =>
+export const isCoveredBy = (entries: AwsAuthEntry[], entry: AwsAuthEntry): boolean => entries.some((other) =>
   other.list === entry.list
   && other.principal.toLowerCase() === entry.principal.toLowerCase()
   && (!entry.username || other.username === entry.username)

@@ -1,10 +1,10 @@
 // The guard of aws-auth. Stacks of formats 1 and 2 map the worker in stock CDK's aws-auth manifest, and their upgrade takes that mapping
 // out. kubectl then replaces each list of the ConfigMap whole, and so does the rollback. Neither may erase an entry.
 import { keepLooking, Surroundings } from './attempts';
-import { entriesOf, Entry, isCoveredBy } from './aws-auth-entries';
+import { entriesOf, AwsAuthEntry, isCoveredBy } from './aws-auth-entries';
 import { AwsAuthTask, WorkerAnswer, WorkerFailure } from './contract';
 import { KUBERNETES_NAMES } from '../../lib/formats/steps/properties';
-import { ApiError, Client } from '../../lib/kubernetes/client';
+import { ApiError, KubernetesClient } from '../../lib/kubernetes/client';
 import { ConfigMap } from '../../lib/kubernetes/objects';
 import { printable } from '../../lib/util/printable';
 
@@ -37,7 +37,7 @@ async function judge({ manifest }: AwsAuthTask, { client, isGivenToken }: Surrou
 }
 
 /** Another tool may have overwritten the ConfigMap without our mapping. The stack's manifest then still has that mapping. */
-async function hasOurRole(client: Client): Promise<boolean> {
+async function hasOurRole(client: KubernetesClient): Promise<boolean> {
   try {
     return (await Promise.all(OUR_NAMES.map((name) => client.hasRole(name)))).includes(true);
   } catch (error) {
@@ -80,7 +80,7 @@ const awsAuthIn = (json: string | undefined): ConfigMap | undefined =>
 const isWrittenByCdk = ({ data = {} }: ConfigMap) => [data.mapRoles, data.mapUsers, data.mapAccounts]
   .every((list) => list !== undefined && JSON.stringify(parsed(list)) === list);
 
-function describe({ list, principal, username, groups }: Entry): string {
+function describe({ list, principal, username, groups }: AwsAuthEntry): string {
   const details: string[] = [list];
   if (username) details.push(`username ${username}`);
   if (groups.length > 0) details.push(`groups ${groups.join(' ')}`);

@@ -6,7 +6,7 @@ import { Clock, Deadline } from '../../lib/util/clock';
 const answer = v.picklist(['yes', 'no', 'maybe']);
 const text = v.pipe(v.string(), v.nonEmpty());
 
-const Access = v.object({
+const ApiAccess = v.object({
   apiEndpoint: v.pipe(v.string(), v.startsWith('https://'), v.url()),
   /** PEM, in base64. */
   certificateAuthority: v.pipe(text, v.base64()),
@@ -18,7 +18,7 @@ const Access = v.object({
   /** When to give up whatever the timeout, in milliseconds since the epoch. */
   giveUpAt: v.number(),
 });
-export type Access = v.InferOutput<typeof Access>;
+export type ApiAccess = v.InferOutput<typeof ApiAccess>;
 
 const CoreDnsTask = v.object({
   task: v.literal('coredns'),
@@ -46,8 +46,8 @@ export type AwsAuthTask = v.InferOutput<typeof AwsAuthTask>;
 
 export type WorkerTask = CoreDnsTask | AwsAuthTask;
 
-const WorkerRequest = v.intersect([Access, v.variant('task', [CoreDnsTask, AwsAuthTask])]);
-export type WorkerRequest = Access & WorkerTask;
+const WorkerRequest = v.intersect([ApiAccess, v.variant('task', [CoreDnsTask, AwsAuthTask])]);
+export type WorkerRequest = ApiAccess & WorkerTask;
 
 const StockTraceSighting = v.object({ trace: v.picklist(STOCK_TRACES), isDeploymentOld: v.boolean() });
 export type StockTraceSighting = v.InferOutput<typeof StockTraceSighting>;
@@ -77,5 +77,5 @@ export function parseRequest(input: unknown): WorkerRequest {
 }
 
 /** When a worker that starts now gives up. */
-export const deadlineOf = ({ timeoutSeconds, giveUpAt }: Access, clock: Clock): Deadline =>
+export const deadlineOf = ({ timeoutSeconds, giveUpAt }: ApiAccess, clock: Clock): Deadline =>
   Deadline.after(Math.min(timeoutSeconds * 1000, giveUpAt - clock.now()), clock);

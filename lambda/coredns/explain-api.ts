@@ -1,12 +1,12 @@
 // The words for each step of the connection that can fail.
 import { WorkerFailure } from './contract';
 import { ApiError } from '../../lib/kubernetes/client';
-import { ConnectionFailure, Fault, Target } from '../../lib/kubernetes/connection';
+import { ConnectionFailure, ConnectionFault, Target } from '../../lib/kubernetes/connection';
 
 const OPEN_THE_PATH = 'Fix: allow TCP 443 from the CoreDNS function to the cluster, in the cluster security group and in the network ACLs (both ways). '
   + 'With a public-only endpoint the function runs outside the VPC, so turn private access on if publicAccessCidrs is restricted.';
 
-const CONNECTION_FAULTS: Record<Fault, { step: string; what: string; advice: string }> = {
+const CONNECTION_FAULTS: Record<ConnectionFault, { step: string; what: string; advice: string }> = {
   dns: {
     step: 'DNS',
     what: 'does not resolve',

@@ -1,6 +1,6 @@
 // The failures of a step whose CoreDNS does not become ready, with the fixes that the owner of a CDK app can make.
 import { CoreDnsTask, WorkerAnswer } from './contract';
-import { Client } from '../../lib/kubernetes/client';
+import { KubernetesClient } from '../../lib/kubernetes/client';
 import { CoreDnsProblemCode, coreDnsProblemOf, statementOf } from '../../lib/kubernetes/coredns-problem';
 import { annotationOf, COMPUTE_TYPE, hasNode, isReady, State } from '../../lib/kubernetes/coredns-state';
 
@@ -34,7 +34,7 @@ export const NO_DEPLOYMENT: WorkerAnswer = {
   advice: 'Fix: add the coredns add-on to the cluster. If you run DNS in another way, leave this step out: turn verifyCoreDns off, or on a verified cluster set coreDnsComputeType to EC2.',
 };
 
-export async function explainNotReady(state: State, app: App, seconds: number, client: Client): Promise<WorkerAnswer> {
+export async function explainNotReady(state: State, app: App, seconds: number, client: KubernetesClient): Promise<WorkerAnswer> {
   const problem = await coreDnsProblemOf(state, client);
   const progress = `${state.pods.filter(isReady).length} of ${state.deployment.spec.replicas} pods were up to date and ready after ${seconds} s.`;
   const failure = (cause: string, advice: string): WorkerAnswer =>

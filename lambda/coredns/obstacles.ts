@@ -1,24 +1,24 @@
 // What keeps CoreDNS from being ready at one moment, and which wait applies to it.
 import { CoreDnsTask } from './contract';
 import { ApiError } from '../../lib/kubernetes/client';
-import { Fault } from '../../lib/kubernetes/connection';
+import { ConnectionFault } from '../../lib/kubernetes/connection';
 import { failedPull, isPlaced, isReady, isReadyOnEc2, isStranded, State } from '../../lib/kubernetes/coredns-state';
 import { Sighting, Wait } from '../shared/patience';
 
-type Task = Pick<CoreDnsTask, 'selectedByProfile' | 'nodes'>;
+type ObstacleTask = Pick<CoreDnsTask, 'selectedByProfile' | 'nodes'>;
 
 export const NOWHERE_TO_RUN = 'nowhere to run';
 /** CoreDNS serves from an EC2 node, and only its other replicas have no place. That is a remark and no failure. */
 export const SPARE_REPLICAS = 'spare replicas';
 
-export const connectionObstacle = (host: string, fault: Fault, wait: Wait): Sighting =>
+export const connectionObstacle = (host: string, fault: ConnectionFault, wait: Wait): Sighting =>
   ({ key: `connection ${fault}`, wait, waitingFor: `the Kubernetes API at ${host} to answer (${fault} fault)` });
 
 export const apiObstacle = ({ action, status, message, isRejection }: ApiError): Sighting =>
   ({ key: `error ${status}`, wait: isRejection ? 'rejectedRequest' : 'progress', waitingFor: `the Kubernetes API to let us ${action} (${message})` });
 
 /** @param previous What the attempt before this one found. */
-export function podObstacle(state: State | undefined, { selectedByProfile, nodes }: Task, previous: Sighting | undefined): Sighting {
+export function podObstacle(state: State | undefined, { selectedByProfile, nodes }: ObstacleTask, previous: Sighting | undefined): Sighting {
   if (!state) return { key: 'no Deployment', wait: 'lateDeployment', waitingFor: 'the CoreDNS Deployment to exist' };
   const { pods, deployment } = state;
   if (pods.some(failedPull)) return { key: 'no image', wait: 'imagePull', waitingFor: 'the CoreDNS image to be pulled' };

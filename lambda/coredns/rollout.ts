@@ -1,5 +1,5 @@
 import { CoreDnsTask } from './contract';
-import { Client } from '../../lib/kubernetes/client';
+import { KubernetesClient } from '../../lib/kubernetes/client';
 import { annotationOf, COMPUTE_TYPE, hasNode, isOnFargate, isReady, isReadyOnEc2, isStranded, State } from '../../lib/kubernetes/coredns-state';
 import { Clock, Log } from '../../lib/util/clock';
 
@@ -13,9 +13,9 @@ const ROLLED_FOR = 'cdk-eks-preflight/rolled-for';
 const FIRST_PAUSE_MS = 5_000;
 const LONGEST_PAUSE_MS = 50_000;
 
-type Task = Pick<CoreDnsTask, 'requestId' | 'selectedByProfile' | 'onlyWaits' | 'due'>;
+type RolloutTask = Pick<CoreDnsTask, 'requestId' | 'selectedByProfile' | 'onlyWaits' | 'due'>;
 
-export const mayRoll = ({ selectedByProfile, onlyWaits }: Task): boolean => selectedByProfile !== 'no' && !onlyWaits;
+export const mayRoll = ({ selectedByProfile, onlyWaits }: RolloutTask): boolean => selectedByProfile !== 'no' && !onlyWaits;
 
 /** Decides when to replace the CoreDNS pods. Fargate takes a pod only when it is created, so one that it has missed must be made anew. */
 export class Rollout {
@@ -25,7 +25,7 @@ export class Rollout {
   public reason?: string;
   private count?: number;
 
-  constructor(private readonly task: Task, private readonly client: Client, private readonly clock: Clock, private readonly log: Log) {}
+  constructor(private readonly task: RolloutTask, private readonly client: KubernetesClient, private readonly clock: Clock, private readonly log: Log) {}
 
   /** Rolls the pods if they need it and the time has come. Returns whether it did. */
   public async rollIfDue(state: State): Promise<boolean> {

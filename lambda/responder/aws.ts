@@ -27,14 +27,14 @@ export interface Aws {
  * - `untrusted`: our role may not assume the role that signs the function's token.
  * - `sts`: STS failed, or could not be reached.
  */
-export type Trouble = 'asleep' | 'denied' | 'lambda' | 'died' | 'hung' | 'untrusted' | 'sts';
+export type InvocationProblem = 'asleep' | 'denied' | 'lambda' | 'died' | 'hung' | 'untrusted' | 'sts';
 
 /** `answer` is whatever the worker returned: check its shape before use. */
 export type Invocation = { readonly ran: true; readonly answer: unknown } | FailedInvocation;
 
 export interface FailedInvocation {
   readonly ran: false;
-  readonly trouble: Trouble;
+  readonly problem: InvocationProblem;
   /** A clause. */
   readonly reason: string;
   /** Present if the fix is known. */
@@ -48,7 +48,7 @@ export interface DescribedCluster {
   readonly createdAt?: number;
 }
 
-export type FailedCall = Pick<DescribeFailure, 'right' | 'kind' | 'message' | 'isOptional'>;
+export type FailedCall = Pick<DescribeFailure, 'permission' | 'kind' | 'message' | 'isOptional'>;
 
 export interface DescribedVpc {
   /** Absent if the VPC itself could not be read. */

@@ -1,4 +1,4 @@
-import { Invocation, Trouble } from './aws';
+import { Invocation, InvocationProblem } from './aws';
 import { StepContext } from './step';
 import { Patience, Wait } from '../shared/patience';
 
@@ -12,14 +12,14 @@ export interface Job {
   readonly runMs?: number;
 }
 
-const WAITS: Record<Trouble, Wait> = {
+const WAITS: Record<InvocationProblem, Wait> = {
   asleep: 'progress',
-  denied: 'lateRight',
-  untrusted: 'lateRight',
+  denied: 'latePermission',
+  untrusted: 'latePermission',
   sts: 'lateConnection',
-  lambda: 'lambdaTrouble',
-  died: 'lambdaTrouble',
-  hung: 'lambdaTrouble',
+  lambda: 'lambdaFailure',
+  died: 'lambdaFailure',
+  hung: 'lambdaFailure',
 };
 
 const FIRST_PAUSE_MS = 250;
@@ -42,11 +42,11 @@ export async function invokeWorker(job: Job, { deadline, log }: Pick<StepContext
     const invocation = await job.attempt(remainingMs, timeoutMs);
     if (invocation.ran) return { ...invocation, remainingMs: budget.remainingMs() };
 
-    const { trouble, reason } = invocation;
-    if (trouble !== 'hung' && clock.now() - attemptedAt >= WORKED_AFTER_MS) patience.reset();
-    const sighting = { key: trouble, wait: WAITS[trouble], waitingFor: `${job.functionArn} to run: ${reason}` };
+    const { problem, reason } = invocation;
+    if (problem !== 'hung' && clock.now() - attemptedAt >= WORKED_AFTER_MS) patience.reset();
+    const sighting = { key: problem, wait: WAITS[problem], waitingFor: `${job.functionArn} to run: ${reason}` };
     const hasLasted = patience.outlasted([sighting], attemptedAt).length > 0;
-    if (hasLasted || !await patience.pause(pauseMs, trouble === 'asleep' ? deadline : budget)) return { ...invocation, remainingMs: 0 };
-    if (trouble !== 'asleep') remainingMs = budget.remainingMs();
+    if (hasLasted || !await patience.pause(pauseMs, problem === 'asleep' ? deadline : budget)) return { ...invocation, remainingMs: 0 };
+    if (problem !== 'asleep') remainingMs = budget.remainingMs();
   }
 }

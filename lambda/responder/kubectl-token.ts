@@ -11,14 +11,14 @@ export async function signAsKubectl(roleArn: string, clusterName: string, aws: A
     if ((error as Error).name === 'AccessDenied') {
       return {
         ran: false,
-        trouble: 'untrusted',
+        problem: 'untrusted',
         reason: `the preflight responder may not assume ${roleArn}, the role of the kubectl handler (${messageOf(error)})`,
         advice: 'Fix: let the trust policy of that role allow sts:AssumeRole for the role of the responder, and let no permissions boundary or SCP deny that call.',
       };
     }
     return {
       ran: false,
-      trouble: 'sts',
+      problem: 'sts',
       reason: `the preflight responder got no session of ${roleArn} from STS (${messageOf(error)})`,
       advice: 'Fix: if the responder runs in the VPC, give its subnets a path to sts: a NAT gateway, or an endpoint that admits its security group.',
     };

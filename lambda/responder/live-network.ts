@@ -9,7 +9,7 @@ import { hide } from '../../lib/network/hide';
 import { Network } from '../../lib/network/model';
 import { clusterGroup } from '../../lib/network/security-groups';
 
-export interface Reading {
+export interface LiveReading {
   /** Absent if the VPC could not be read. */
   readonly network?: Network;
   readonly failures: FailedCall[];
@@ -32,7 +32,7 @@ export class LiveNetwork {
 
   constructor(private readonly vpcId: string, private readonly patience: DescribePatience, private readonly check: Check) {}
 
-  public async read(route53Ms = ROUTE_53_MS): Promise<Reading> {
+  public async read(route53Ms = ROUTE_53_MS): Promise<LiveReading> {
     const { aws, cluster } = this.check;
     const reading = await this.askEc2();
     const { network } = reading;
@@ -48,7 +48,7 @@ export class LiveNetwork {
     };
   }
 
-  private async askEc2(): Promise<Reading> {
+  private async askEc2(): Promise<LiveReading> {
     const { vpcId, check: { aws, cluster, view, properties: { Pending = [] } } } = this;
     const { description: described, failures } = await aws.describeVpc(vpcId, cluster.region, this.patience);
     const failed = failures.map(failedCall);
@@ -66,6 +66,6 @@ export class LiveNetwork {
   }
 }
 
-const failedCall = ({ right, kind, message }: FailedCall) => `what ${right} shows, as the call failed (${kind}: ${message.replace(/\.$/, '')})`;
+const failedCall = ({ permission, kind, message }: FailedCall) => `what ${permission} shows, as the call failed (${kind}: ${message.replace(/\.$/, '')})`;
 
 const notChecked = (gap: string) => `Not checked: ${gap}.`;

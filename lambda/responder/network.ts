@@ -1,6 +1,6 @@
 import { Check, readCheck } from './check-input';
 import { enforce, excuseFor, notEnforced } from './enforcement';
-import { LiveNetwork, Reading } from './live-network';
+import { LiveNetwork, LiveReading } from './live-network';
 import { Evidence, Suspect } from './network-evidence';
 import { findingsAfterCleanUp, removalCaveats } from './removals';
 import { Outcome, StepContext } from './step';
@@ -46,14 +46,14 @@ async function read(live: LiveNetwork, check: Check, route53Ms: number | undefin
 }
 
 /** The calls that failed as they would if our role, or the VPC, were too new to be known everywhere. */
-function lateCallsIn({ failures }: Reading, { event }: Check): Sighting[] {
+function lateCallsIn({ failures }: LiveReading, { event }: Check): Sighting[] {
   if (event.RequestType !== 'Create') return [];
   // Some organisations deny the optional calls for good, and they must not hold up every new cluster.
   const late = failures.find(({ kind, isOptional }) => !isOptional && ['denied', 'not-found', 'throttled'].includes(kind));
-  return late ? [{ key: 'late call', wait: 'lateRight', waitingFor: `${late.right} to succeed (${late.kind})` }] : [];
+  return late ? [{ key: 'late call', wait: 'latePermission', waitingFor: `${late.permission} to succeed (${late.kind})` }] : [];
 }
 
-function conclude({ network, gaps }: Reading, evidence: Evidence | undefined, confirmed: Suspect[], check: Check<NetworkProperties>): Outcome {
+function conclude({ network, gaps }: LiveReading, evidence: Evidence | undefined, confirmed: Suspect[], check: Check<NetworkProperties>): Outcome {
   if (!network || !evidence) {
     return enforce({ findings: [], caveats: gaps, summary: `Could not read ${check.properties.VpcId}. The deployment goes on without this check.` }, check);
   }

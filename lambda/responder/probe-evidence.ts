@@ -1,6 +1,6 @@
 // Decides whether a connection that fails for the probe would fail for the real caller too.
 import { Check } from './check-input';
-import { Host } from './probe-hosts';
+import { ProbedHost } from './probe-hosts';
 import { SubnetNames } from '../../lib/cluster/acknowledgements';
 import { Caller } from '../../lib/cluster/model';
 import { Need } from '../../lib/cluster/need';
@@ -17,7 +17,7 @@ export interface Use {
   readonly probe: Probe;
   readonly caller: Caller;
   readonly need: Need;
-  readonly host: Host;
+  readonly host: ProbedHost;
 }
 
 /** A use whose connection has failed. */

@@ -6,18 +6,18 @@ import { ProbeProperties } from '../../lib/formats/steps/properties';
 import { apiTarget, Target } from '../../lib/kubernetes/connection';
 import { isKnown } from '../../lib/network/unknown-text';
 
-export interface Host extends Target {
+export interface ProbedHost extends Target {
   /** False if the caller uses another name at the same addresses, which a firewall that reads names may treat differently. */
   readonly exact: boolean;
 }
 
-export interface Site extends Pick<Cluster, 'region' | 'account'>, Pick<ProbeProperties, 'UrlSuffix' | 'ApiEndpoint' | 'CertificateAuthority'> {
+export interface ProbeSite extends Pick<Cluster, 'region' | 'account'>, Pick<ProbeProperties, 'UrlSuffix' | 'ApiEndpoint' | 'CertificateAuthority'> {
   /** The host of the event's response URL. CloudFormation has used several host names, so we copy the name from the event. */
   readonly responseHost: string;
 }
 
 /** Returns nothing if the name of the host is not known. */
-export function hostOf(destination: Destination, site: Site): Host | undefined {
+export function hostOf(destination: Destination, site: ProbeSite): ProbedHost | undefined {
   switch (destination.kind) {
     case 'api': return { ...apiTarget(site.ApiEndpoint, site.CertificateAuthority), exact: true };
     case 'internet': return isKnown(destination.host) && URL.canParse(`https://${destination.host}`) ? parse(`https://${destination.host}`) : undefined;
@@ -25,13 +25,13 @@ export function hostOf(destination: Destination, site: Site): Host | undefined {
   }
 }
 
-function parse(url: string): Host {
+function parse(url: string): ProbedHost {
   const { hostname, port } = new URL(url);
   return { host: hostname, port: Number(port || 443), exact: true };
 }
 
 /** https://docs.aws.amazon.com/general/latest/gr/rande.html#regional-endpoints */
-function serviceHost({ service, access }: Destination & { kind: 'service' }, site: Site): Omit<Host, 'port'> {
+function serviceHost({ service, access }: Destination & { kind: 'service' }, site: ProbeSite): Omit<ProbedHost, 'port'> {
   const domain = `${site.region}.${site.UrlSuffix}`;
   switch (service) {
     case 's3':

@@ -2,7 +2,7 @@ import { is } from 'valibot';
 import { Check } from './check-input';
 import { invokeWorker } from './invoke';
 import { doubtAboutFailure, doubtAboutUse, Miss, Probe, Use } from './probe-evidence';
-import { hostOf, Site } from './probe-hosts';
+import { hostOf, ProbeSite } from './probe-hosts';
 import { whoNeeds } from './probe-wording';
 import { needsOf } from '../../lib/cluster/callers';
 import { ProbeProperties } from '../../lib/formats/steps/properties';
@@ -22,7 +22,7 @@ export class SubnetRounds {
   public hasRun = false;
   private uses: Use[];
 
-  constructor(public readonly probe: Probe, site: Site, private readonly check: Check<ProbeProperties>) {
+  constructor(public readonly probe: Probe, site: ProbeSite, private readonly check: Check<ProbeProperties>) {
     this.uses = this.usesIn(site);
     if (this.uses.length === 0) this.gaps.push(`Not checked: no caller is known to run in ${probe.SubnetId}.`);
   }
@@ -70,7 +70,7 @@ export class SubnetRounds {
     this.hasRun = true;
   }
 
-  private usesIn(site: Site): Use[] {
+  private usesIn(site: ProbeSite): Use[] {
     const { probe, check: { cluster } } = this;
     // A profile that names no subnets gets the cluster's.
     const callers = cluster.callers.filter((caller) => (caller.subnetIds ?? cluster.controlPlane?.subnetIds)?.includes(probe.SubnetId));

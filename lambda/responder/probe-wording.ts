@@ -11,7 +11,7 @@ import { fixesForPaths } from '../../lib/findings/fixes';
 import { repairAdvice } from '../../lib/findings/fixes/endpoints';
 import { indented, listed } from '../../lib/findings/phrases';
 import { obstacleKeyOf, reasonOfPath } from '../../lib/findings/reasons';
-import { Fault as ConnectionFault } from '../../lib/kubernetes/connection';
+import { ConnectionFault } from '../../lib/kubernetes/connection';
 import { Topology } from '../../lib/network/topology';
 import { readable } from '../../lib/network/unknown-text';
 import { groupBy, unique } from '../../lib/util/collections';

@@ -6,7 +6,7 @@ import { messageOf, Outcome, Step, StepContext } from './step';
 import { RESULT_ATTRIBUTE } from '../../lib/formats/steps/properties';
 import { Clock, Deadline, Log } from '../../lib/util/clock';
 
-export interface Resource {
+export interface StepDefinition {
   readonly step: Step;
   /** The name of the step in messages. */
   readonly title: string;
@@ -15,15 +15,15 @@ export interface Resource {
   readonly onlyChecks: boolean;
 }
 
-export interface Surroundings {
+export interface ResponderTools {
   readonly aws: Aws;
   readonly clock: Clock;
   readonly log: Log;
 }
 
-type Invocation = Pick<Context, 'getRemainingTimeInMillis' | 'logGroupName'>;
+type LambdaContext = Pick<Context, 'getRemainingTimeInMillis' | 'logGroupName'>;
 
-export interface Answer {
+export interface StepResponse {
   readonly PhysicalResourceId: string;
   readonly Data: Record<typeof RESULT_ATTRIBUTE, string>;
 }
@@ -34,10 +34,10 @@ const MARGIN_MS = 30_000;
 const GRACE_MS = 3_000;
 
 /** Makes the `onEvent` handler of a `Provider`. */
-export function responder(resources: Record<string, Resource>, { aws, clock, log }: Surroundings) {
-  return async (event: CloudFormationCustomResourceEvent, invocation: Invocation): Promise<Answer> => {
+export function responder(resources: Record<string, StepDefinition>, { aws, clock, log }: ResponderTools) {
+  return async (event: CloudFormationCustomResourceEvent, invocation: LambdaContext): Promise<StepResponse> => {
     const { RequestType, ResourceType, LogicalResourceId } = event;
-    const answer = (outcome: Outcome): Answer => ({
+    const answer = (outcome: Outcome): StepResponse => ({
       // The ID must not change if an event arrives twice. CloudFormation takes a new ID for a replacement, and then sends a Delete.
       PhysicalResourceId: 'PhysicalResourceId' in event ? event.PhysicalResourceId : LogicalResourceId,
       // The stack's output reads this attribute, and CloudFormation fails the stack if an answer lacks it.
@@ -68,7 +68,7 @@ export function responder(resources: Record<string, Resource>, { aws, clock, log
   };
 }
 
-async function run({ step, title, onlyChecks }: Resource, context: StepContext): Promise<Outcome> {
+async function run({ step, title, onlyChecks }: StepDefinition, context: StepContext): Promise<Outcome> {
   const { deadline, log } = context;
   const finished = new AbortController();
   const overdue = deadline.clock.sleep(deadline.remainingMs() + GRACE_MS, finished.signal).then(() => Promise.reject(new Error('it ran out of time')));

@@ -83,7 +83,7 @@ export class StockPatchGuard {
   private async insist(): Promise<void> {
     const { deadline, deadline: { clock }, log } = this.context;
     const [patience, budget] = [new Patience(clock, log), deadline.within(Number(this.properties.TimeoutSeconds) * 1000)];
-    const refused = { key: 'refused', wait: 'lateRight', waitingFor: 'CloudFormation to say whether the stack holds the stock CoreDNS patch' } as const;
+    const refused = { key: 'refused', wait: 'latePermission', waitingFor: 'CloudFormation to say whether the stack holds the stock CoreDNS patch' } as const;
     let attemptedAt = clock.now();
     while (this.listing === 'refused' && patience.outlasted([refused], attemptedAt).length === 0 && await patience.pause(PAUSE_MS, budget)) {
       attemptedAt = clock.now();

@@ -10,13 +10,13 @@ export const PATIENCE_MS = {
   /** EC2's Describe calls are eventually consistent: https://docs.aws.amazon.com/ec2/latest/devguide/eventual-consistency.html */
   staleDescription: 2 * MINUTE,
   /** A new IAM policy, or new trust in a role, takes from seconds to minutes to apply. */
-  lateRight: 2 * MINUTE,
+  latePermission: 2 * MINUTE,
   /** The private DNS of a new endpoint, and a new route or rule, take effect some time after CloudFormation has made them. */
   lateConnection: 2 * MINUTE,
   /** A cluster can be ACTIVE before its API resolves or answers: https://github.com/aws/containers-roadmap/issues/654 */
   newApi: 5 * MINUTE,
   /** The Lambda API can fail for a while, and a worker can be lost with its host. */
-  lambdaTrouble: 2 * MINUTE,
+  lambdaFailure: 2 * MINUTE,
   /** Fargate's webhook can miss pods that are created just after a profile becomes ACTIVE. */
   lateWebhook: 2 * MINUTE,
   /** EKS and its add-ons install CoreDNS in the background. */

@@ -1,9 +1,9 @@
-// Reads the private hosted zones and resolver rules of one VPC. The rights are listed in lib/formats/steps/describe-actions.ts.
+// Reads the private hosted zones and resolver rules of one VPC. The permissions are listed in lib/formats/steps/describe-actions.ts.
 import type { Agent } from 'node:https';
 import { ListHostedZonesByVPCCommand, Route53Client, Route53ClientConfig, VPCRegion } from '@aws-sdk/client-route-53';
 import { ListResolverRuleAssociationsCommand, ListResolverRulesCommand, Route53ResolverClient } from '@aws-sdk/client-route53resolver';
 import { DescribeFailure, Failures } from './failure';
-import { allPages, clientSettings } from './sdk';
+import { allPages, clientSettings, Limit } from './sdk';
 import { Network, ResolverRule } from '../network/model';
 import { sorted, unique } from '../util/collections';
 import { printable } from '../util/printable';
@@ -19,8 +19,6 @@ export interface DnsAccess extends Pick<Route53ClientConfig, 'profile' | 'creden
   /** Gives the proxy for a host, if it has one. */
   readonly agentFor?: (host: string) => Agent | undefined;
 }
-
-type Limit = { abortSignal: AbortSignal };
 
 /** Never throws. Route 53 does not list the zones and rules that reach a VPC through a Route 53 Profile. */
 export async function describeDns(vpcId: string, { agentFor, ...config }: DnsAccess, timeoutMs: number): Promise<DescribedDns> {

@@ -1,4 +1,4 @@
-// Reads one VPC with EC2's Describe calls. Their rights are listed in lib/formats/steps/describe-actions.ts.
+// Reads one VPC with EC2's Describe calls. Their permissions are listed in lib/formats/steps/describe-actions.ts.
 import type { Agent } from 'node:https';
 import {
   DescribeDhcpOptionsCommand, DescribeInternetGatewaysCommand, DescribeNatGatewaysCommand, DescribeNetworkAclsCommand,

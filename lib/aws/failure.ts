@@ -1,4 +1,4 @@
-/** The services that we read, by the prefix of their rights. */
+/** The services that we read, by the prefix of their permissions. */
 export type Service = 'autoscaling' | 'ec2' | 'eks' | 'iam' | 'route53' | 'route53resolver';
 
 /** A call that failed after its retries. */
@@ -16,8 +16,8 @@ export class DescribeFailure extends Error {
     this.kind = isFromSts ? 'bad-credentials' : KINDS[error.name] ?? (timedOut || error.code ? 'unreachable' : 'other');
   }
 
-  /** The right that the call needs, such as `ec2:DescribeSubnets`. */
-  public get right(): string {
+  /** The permission that the call needs, such as `ec2:DescribeSubnets`. */
+  public get permission(): string {
     return `${this.service}:${this.action}`;
   }
 
@@ -58,7 +58,7 @@ export class Failures {
   private readonly failures: DescribeFailure[] = [];
 
   public get all(): DescribeFailure[] {
-    return [...this.failures].sort((a, b) => a.right.localeCompare(b.right));
+    return [...this.failures].sort((a, b) => a.permission.localeCompare(b.permission));
   }
 
   public add(...failures: DescribeFailure[]): void {

@@ -1,6 +1,11 @@
 // What the readers of all services share.
 import type { Agent } from 'node:https';
 
+/** The options that end a call in time. */
+export interface Limit {
+  readonly abortSignal: AbortSignal;
+}
+
 /** By default the SDK waits for ever for a connection or an answer. It retries throttling and server errors, with backoff. */
 export const clientSettings = (httpsAgent?: Agent) => ({
   maxAttempts: 4,

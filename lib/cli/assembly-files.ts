@@ -8,7 +8,7 @@ import { unique } from '../util/collections';
 
 export const REMEDY = 'Run cdk synth again.';
 
-export interface Entry {
+export interface MetadataEntry {
   readonly construct: string;
   readonly type: string;
   readonly data?: unknown;
@@ -17,7 +17,7 @@ export interface Entry {
 /** A top-level stack, together with the stacks that are nested in it. */
 export interface StackFiles {
   readonly name: string;
-  readonly entries: Entry[];
+  readonly entries: MetadataEntry[];
   readonly resources: TemplateResource[];
 }
 

@@ -1,6 +1,6 @@
 // Collects what synth recorded in a cloud assembly.
 import * as v from 'valibot';
-import { checked, Entry, REMEDY, stacksIn } from './assembly-files';
+import { checked, MetadataEntry, REMEDY, stacksIn } from './assembly-files';
 import { parseJson } from './json-file';
 import { Problem } from './problem';
 import { UncheckedCluster, uncheckedClustersIn } from './unchecked-clusters';
@@ -83,7 +83,7 @@ export function readAssembly(directory: string): Report {
   };
 }
 
-function readCluster({ construct, data }: Entry): Report['clusters'][number] {
+function readCluster({ construct, data }: MetadataEntry): Report['clusters'][number] {
   const subject = `The report of ${construct}`;
   const json = checked(v.string(), data, subject);
   const value = checked(v.looseObject({ version: v.number() }), parseJson(json, subject, REMEDY), subject);

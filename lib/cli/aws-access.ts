@@ -30,20 +30,20 @@ export interface Attempt {
   readonly toAllow: string;
 }
 
-export function explainFailure({ kind, action, right, message }: DescribeFailure, { region, profile, serviceName, toAllow }: Attempt): Problem {
+export function explainFailure({ kind, action, permission, message }: DescribeFailure, { region, profile, serviceName, toAllow }: Attempt): Problem {
   switch (kind) {
     case 'no-credentials':
       return new Problem(`No AWS credentials${forProfile(profile)} (${message})`, `Log in, or pass ${profile ? 'another ' : ''}--profile.`);
     case 'bad-credentials':
       return new Problem(`AWS refused the credentials in ${region} (${message})`, 'Log in again, or pass --profile.');
     case 'denied':
-      return new Problem(`${right} was denied in ${region}`, `${toAllow}, or pass another --profile.`);
+      return new Problem(`${permission} was denied in ${region}`, `${toAllow}, or pass another --profile.`);
     case 'throttled':
       return new Problem(`${serviceName} kept throttling ${action} in ${region}`, 'Try again in a minute.');
     case 'unreachable':
       return new Problem(`Cannot reach ${serviceName} in ${region} for ${action} (${message})`, 'Check --region and your connection.');
     default:
-      return new Problem(`${right} failed in ${region} (${message})`, 'Check --region and --profile, and try again.');
+      return new Problem(`${permission} failed in ${region} (${message})`, 'Check --region and --profile, and try again.');
   }
 }
 

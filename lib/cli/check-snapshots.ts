@@ -73,7 +73,7 @@ function whyIncomplete(stored: Snapshot, live: Snapshot, failures: DescribeFailu
     { ec2: subnets.some(({ internetBlock }) => internetBlock), route53: hostedZones, route53resolver: resolverRules };
   const failure = failures.find(({ service }) => holds[service]);
   return failure && new Problem(
-    `Cannot tell whether ${id} has changed: its snapshot holds what ${failure.right} shows, and that call failed (${failure.kind})`,
+    `Cannot tell whether ${id} has changed: its snapshot holds what ${failure.permission} shows, and that call failed (${failure.kind})`,
     'Allow the call and try again, or take the snapshot with these credentials.',
   );
 }

@@ -1,7 +1,7 @@
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
 import { standing, summary, vpcLine } from './summary';
-import { describeNote, Note, tabulate } from './table';
+import { describeNote, Footnote, tabulate } from './table';
 import { PathReport } from '../formats/report/model';
 import { printable } from '../util/printable';
 
@@ -37,7 +37,7 @@ function pathBlocks(paths: PathReport[]): string[] {
   if (paths.length === 0) return [];
   const table = tabulate(paths);
   const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
-  const cell = (notes: Note[]) => notes.map(({ verdict, number }) => `${verdict === 'blocked' ? '**blocked**' : verdict} [${number}]`).join(', ') || '-';
+  const cell = (notes: Footnote[]) => notes.map(({ verdict, number }) => `${verdict === 'blocked' ? '**blocked**' : verdict} [${number}]`).join(', ') || '-';
   return [
     [
       line(['Subnet', ...table.destinations.map(literal)]),

@@ -1,5 +1,5 @@
 // A flowchart from the subnets, through route targets and endpoints, to where each broken path stops.
-import { hopWords, Note, Row, Table } from './table';
+import { hopWords, Footnote, SubnetRow, PathTable } from './table';
 import { Verdict } from '../network/trace';
 import { groupBy, unique } from '../util/collections';
 import { printable } from '../util/printable';
@@ -15,7 +15,7 @@ const STYLES = {
   unknown: { mark: '?', colour: '#9a6700', fill: '#fff8c5' },
 };
 
-export function renderMermaid({ destinations, rows }: Table): string {
+export function renderMermaid({ destinations, rows }: PathTable): string {
   const chart = new Flowchart();
   // Subnets whose paths are all the same share a box.
   const boxes = groupBy(rows, (row) => JSON.stringify(row.cells.map((cell) => cell.map((note) => note.number))));
@@ -40,14 +40,14 @@ export function renderMermaid({ destinations, rows }: Table): string {
   return chart.toString();
 }
 
-const isWorkingEndpoint = ({ verdict, hops }: Note) => verdict === 'open' && hops.length === 1 && hops[0].kind === 'endpoint';
+const isWorkingEndpoint = ({ verdict, hops }: Footnote) => verdict === 'open' && hops.length === 1 && hops[0].kind === 'endpoint';
 
-const severity = (row: Row) => Math.max(...row.cells.flat().map(({ verdict }) => ['open', 'unknown', 'blocked'].indexOf(verdict)));
+const severity = (row: SubnetRow) => Math.max(...row.cells.flat().map(({ verdict }) => ['open', 'unknown', 'blocked'].indexOf(verdict)));
 
 const hopShape = ([what, ...names]: string[]) =>
   `(["<b>${literal(what)}</b>${names.length > 0 ? `<br>${lines(names, 2 * MOST_NAMES)}` : ''}"])`;
 
-function ending(chart: Flowchart, { verdict, reason = verdict, hops }: Note): string[] {
+function ending(chart: Flowchart, { verdict, reason = verdict, hops }: Footnote): string[] {
   if (verdict === 'open') return hops.length > 0 ? [] : [chart.node('(["within the VPC"])')];
   return [chart.node(`["${STYLES[verdict].mark} ${literal(reason, LONGEST_REASON)}"]:::${verdict}`, reason)];
 }

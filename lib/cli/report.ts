@@ -21,16 +21,16 @@ export interface ReportOptions {
   readonly strict?: boolean;
 }
 
-interface Outcome {
+interface CommandResult {
   readonly output: string;
   readonly exitCode: number;
   /** A line for standard error, if the output does not explain the exit code. */
   readonly remark?: string;
 }
 
-export const report = (directory: string, options: ReportOptions): Outcome => present(readAssembly(directory), options);
+export const report = (directory: string, options: ReportOptions): CommandResult => present(readAssembly(directory), options);
 
-export function present(value: Report, { format, coloured, strict }: ReportOptions): Outcome {
+export function present(value: Report, { format, coloured, strict }: ReportOptions): CommandResult {
   const output = FORMATS[format](value, coloured);
   if (!isClean(value)) return { output, exitCode: EXIT.findings };
   if (strict && !isComplete(value)) return { output, exitCode: EXIT.findings, remark: '--strict fails, because something was not checked.' };

@@ -4,7 +4,7 @@ import { Hop, Verdict } from '../network/trace';
 import { groupBy, unique } from '../util/collections';
 
 /** One distinct path. Cells refer to it by number, which keeps the table narrow. */
-export interface Note {
+export interface Footnote {
   readonly number: number;
   readonly verdict: Verdict;
   readonly hops: Hop[];
@@ -13,21 +13,21 @@ export interface Note {
   readonly callers?: string[];
 }
 
-export interface Row {
+export interface SubnetRow {
   readonly subnet: string;
   /** There is one cell for each destination. A cell is empty if nothing in the subnet needs that destination. */
-  readonly cells: Note[][];
+  readonly cells: Footnote[][];
 }
 
-export interface Table {
+export interface PathTable {
   readonly destinations: string[];
-  readonly rows: Row[];
-  readonly notes: Note[];
+  readonly rows: SubnetRow[];
+  readonly notes: Footnote[];
 }
 
-export function tabulate(paths: PathReport[]): Table {
+export function tabulate(paths: PathReport[]): PathTable {
   const destinations = unique(paths.map((path) => path.destination)).sort();
-  const notes = new Map<string, Note>();
+  const notes = new Map<string, Footnote>();
   const noteFor = ({ verdict, hops, reason, callers }: PathReport, _index: number, cell: PathReport[]) => {
     const note = { verdict, hops, reason, callers: cell.length > 1 ? callers : undefined };
     const key = JSON.stringify(note);
@@ -52,7 +52,7 @@ export function hopWords({ kind, name }: Hop): string[] {
 }
 
 /** Describes a path, as in "via NAT Vpc/Nat, then internet gateway Vpc/IGW". */
-export function describeNote({ hops, reason, callers }: Note): string {
+export function describeNote({ hops, reason, callers }: Footnote): string {
   const via = hops.length > 0 && `via ${hops.map((hop) => hopWords(hop).join(' ')).join(', then ')}`;
   return [callers && `for ${callers.join(', ')}`, via, reason].filter(Boolean).join(': ') || 'within the VPC';
 }

@@ -36,8 +36,8 @@ export async function takeSnapshot(
   const { subnets, routeTables, acls, securityGroups, nats, endpoints } = network;
   const counts = { 'subnet': subnets, 'route table': routeTables, 'ACL': acls, 'security group': securityGroups, 'NAT gateway': nats, 'endpoint': endpoints };
   progress(`  ${Object.entries(counts).map(([noun, items]) => counted(items.length, noun)).join(', ')}`);
-  for (const { service, right, kind } of failures) {
-    progress(`  ${LEFT_OUT[service === 'ec2' ? 'ec2' : 'dns']}: ${right} failed (${kind === 'other' ? 'the endpoint may not offer it' : kind}).`);
+  for (const { service, permission, kind } of failures) {
+    progress(`  ${LEFT_OUT[service === 'ec2' ? 'ec2' : 'dns']}: ${permission} failed (${kind === 'other' ? 'the endpoint may not offer it' : kind}).`);
   }
   if (!isOwner(parts.description)) {
     progress(`  Account ${network.ownerId} owns this VPC, and its NAT gateways, endpoints and security groups are hidden from you. For full verdicts, ask it for a snapshot.`);

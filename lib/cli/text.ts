@@ -2,7 +2,7 @@ import { createColors } from 'picocolors';
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { inBands } from './columns';
 import { needsAction, standing, summary, vpcLine } from './summary';
-import { describeNote, Note, tabulate } from './table';
+import { describeNote, Footnote, tabulate } from './table';
 import { PathReport } from '../formats/report/model';
 import { printable } from '../util/printable';
 
@@ -36,7 +36,7 @@ function pathBlocks(paths: PathReport[], colours: Colours): string[] {
   if (paths.length === 0) return [];
   const { destinations, rows, notes } = tabulate(paths);
   const paint = { open: colours.green, blocked: colours.red, unknown: colours.yellow };
-  const cell = (own: Note[]) => own.map(({ verdict, number }) => paint[verdict](`${verdict} [${number}]`)).join(', ') || '-';
+  const cell = (own: Footnote[]) => own.map(({ verdict, number }) => paint[verdict](`${verdict} [${number}]`)).join(', ') || '-';
   return [
     ...inBands([
       ['Subnet', ...destinations].map((heading) => colours.bold(printable(heading))),

@@ -1,6 +1,6 @@
 // Finds the EKS clusters in an assembly's templates for which synth has recorded no report.
 import * as v from 'valibot';
-import { Entry, StackFiles, TemplateResource } from './assembly-files';
+import { MetadataEntry, StackFiles, TemplateResource } from './assembly-files';
 import { FINDING_METADATA } from '../findings/render';
 import { CLUSTER_TYPES, COVERED_METADATA } from '../formats/report/model';
 import { unique } from '../util/collections';
@@ -32,18 +32,18 @@ export function uncheckedClustersIn({ name, entries, resources }: StackFiles): U
   return [...crashes.map(({ construct }) => ({ cluster: construct, reason: CRASHED })), ...unchecked];
 }
 
-const pathsWithId = (logicalId: string, entries: Entry[]) =>
+const pathsWithId = (logicalId: string, entries: MetadataEntry[]) =>
   entries.filter(({ type, data }) => type === 'aws:cdk:logicalId' && data === logicalId).map(({ construct }) => construct);
 
 /** Nested stacks whose templates are the same share one asset, so only the metadata shows the clusters of all but the first. */
-function pathsInTwinTemplates(logicalId: string, resources: TemplateResource[], entries: Entry[]): string[] {
+function pathsInTwinTemplates(logicalId: string, resources: TemplateResource[], entries: MetadataEntry[]): string[] {
   const namesakes = resources.filter((resource) => resource.logicalId === logicalId);
   if (!namesakes.every(({ type }) => CLUSTER_TYPES.includes(type))) return [];
   return pathsWithId(logicalId, entries).filter((path) => !namesakes.some((resource) => pathOf(resource, entries) === path));
 }
 
 /** Nested stacks may use the same logical ID. The name of a nested template holds the letters and digits of its stack's path. */
-function pathOf({ path, logicalId, templateFile }: TemplateResource, entries: Entry[]): string | undefined {
+function pathOf({ path, logicalId, templateFile }: TemplateResource, entries: MetadataEntry[]): string | undefined {
   const paths = pathsWithId(logicalId, entries);
   const stackPath = templateFile.replace(/[\dA-F]{8}\.nested\.template\.json$/, '');
   return path ?? paths.find((candidate) => candidate.replace(/[^a-z\d]/gi, '').startsWith(stackPath)) ?? paths[0];

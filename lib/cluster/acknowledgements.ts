@@ -6,7 +6,7 @@ import { Subnet } from '../network/model';
 export type SubnetNames = Pick<Subnet, 'id' | 'name' | 'path'>;
 
 /** What one part of a finding is about. */
-export interface Subject {
+export interface FindingPart {
   readonly subnet?: SubnetNames;
   readonly destination?: Destination;
 }
@@ -28,7 +28,7 @@ const withoutTag = (name: string) => name.replace(/^(subnet-[\da-f]+)[ -]\(.*\)$
 /** Newer releases of CDK record an acknowledgement with a hyphen for each space, so names are compared in that form. */
 const hyphenated = (name: string) => name.replace(/ /g, '-');
 
-export function isAbout(part: string, { subnet, destination }: Subject): boolean {
+export function isAbout(part: string, { subnet, destination }: FindingPart): boolean {
   const wanted = hyphenated(withoutTag(part));
   return [subnet?.id, subnet?.name, subnet?.path, destination && destinationName(destination)].some((name) => name && hyphenated(name) === wanted);
 }
@@ -45,11 +45,11 @@ export class Acknowledgements {
   }
 
   /** Whether the rule is acknowledged as a whole, or for the subject's subnet or destination. */
-  public accepts(rule: string, subject: Subject = {}): boolean {
+  public accepts(rule: string, subject: FindingPart = {}): boolean {
     return this.ids.includes(rule) || this.acceptsNarrowly(rule, subject);
   }
 
-  public acceptsNarrowly(rule: string, { subnet, destination }: Subject): boolean {
+  public acceptsNarrowly(rule: string, { subnet, destination }: FindingPart): boolean {
     return this.narrow.some((id) => id.rule === rule && isAbout(id.part, { subnet: subnet && this.namesOf(subnet), destination }));
   }
 

@@ -1,5 +1,5 @@
 // What runs in a cluster, and on what. An optional field that is absent is unknown, unless its comment says otherwise.
-import { Pod, Selector } from './selectors';
+import { PodTraits, Selector } from './selectors';
 import { Software } from './software';
 import { Taint } from './taints';
 import { Answer } from '../network/answer';
@@ -63,7 +63,7 @@ export interface UnseenNodes extends AnyHost {
 export interface Chart extends Named {
   /** Absent if we know nothing of a chart of this name. */
   readonly software?: Software;
-  readonly pod: Pod;
+  readonly pod: PodTraits;
   /** Whether the deployment fails unless the pods become ready. */
   readonly isAwaited: boolean;
   readonly image?: ChartImage;
@@ -78,7 +78,7 @@ export interface ChartImage {
 }
 
 export interface CoreDns {
-  readonly pod: Pod;
+  readonly pod: PodTraits;
   /** Absent if the cluster has no `coredns` add-on. */
   readonly addon?: CoreDnsAddon;
   /** Whether something other than the add-on replaces the first pods once the profiles exist. */

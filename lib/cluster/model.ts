@@ -2,7 +2,7 @@
 import { Contents } from './contents';
 import { Call } from './software';
 import { Answer } from '../network/answer';
-import { Reader } from '../network/model';
+import { Audience } from '../network/model';
 
 export interface Cluster {
   /** The name in EKS. Only a live cluster has it. */
@@ -12,7 +12,7 @@ export interface Cluster {
   readonly region: string;
   readonly account: string;
   /** The default is `l2`, because only the L2 constructs get deploy-time checks. */
-  readonly reader?: Reader;
+  readonly audience?: Audience;
   /** Absent for a cluster that the app only imports. */
   readonly controlPlane?: ControlPlane;
   readonly callers: Caller[];
@@ -98,8 +98,8 @@ export interface Caller extends Undecided {
   readonly hasOnlyHttpProxy?: boolean;
   /** Set if the repair adds an endpoint for the caller only where a path is known to be blocked, and not where it is unknown. */
   readonly repairsOnlyBlocked?: boolean;
-  /** How the user edits the caller's own subnets. The default is the cluster's reader. */
-  readonly reader?: Reader;
+  /** How the user edits the caller's own subnets. The default is the cluster's audience. */
+  readonly audience?: Audience;
   /** The IDs of the resources whose creation makes the caller connect. Only synth has them. */
   readonly startedBy?: string[];
   readonly features?: Feature[];

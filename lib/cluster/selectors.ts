@@ -7,7 +7,7 @@ export interface Selector {
   readonly labels: Record<string, string>;
 }
 
-export interface Pod {
+export interface PodTraits {
   readonly namespace: string;
   /** Absent if unknown. */
   readonly labels?: Record<string, string>;
@@ -23,7 +23,7 @@ export interface Pod {
  * A profile takes a pod if any selector matches its namespace and all the listed labels, with wildcards in all three:
  * https://docs.aws.amazon.com/eks/latest/userguide/fargate-profile.html
  */
-export function selects(selectors: Selector[], pod: Pod): Answer {
+export function selects(selectors: Selector[], pod: PodTraits): Answer {
   const hasLabel = ([key, value]: [string, string]): Answer => (pod.labels
     ? any(Object.entries(pod.labels).map(([podKey, podValue]) => all([matches(key, podKey), matches(value, podValue)])))
     : 'maybe');

@@ -1,8 +1,8 @@
 // What the symptoms and the rules both need to know of CoreDNS, and of the places where it could run.
-import { Addon, Group, LiveCluster, Profile } from './model';
+import { Addon, Group, LiveCluster, FargateProfile } from './model';
 import { NodeGroup } from '../cluster/contents';
 import { canRun } from '../cluster/placement';
-import { Pod as SelectedPod, selects } from '../cluster/selectors';
+import { PodTraits, selects } from '../cluster/selectors';
 import { SOFTWARE } from '../cluster/software';
 import { Taint } from '../cluster/taints';
 import { CoreDnsProblemCode } from '../kubernetes/coredns-problem';
@@ -27,7 +27,7 @@ export function seemsToLackCoreDns(cluster: LiveCluster): boolean {
 }
 
 /** The labels and tolerations of a CoreDNS pod: those of the pod given, or else EKS's defaults. */
-export const coreDnsPod = (pod?: Pod): SelectedPod => ({
+export const coreDnsPod = (pod?: Pod): PodTraits => ({
   namespace: 'kube-system',
   needsLinux: true,
   ...pod ? { labels: pod.metadata.labels ?? {}, tolerations: pod.spec.tolerations ?? [] } : SOFTWARE.coreDns.pod,
@@ -35,16 +35,16 @@ export const coreDnsPod = (pod?: Pod): SelectedPod => ({
 
 export const isNewPod = ({ metadata }: Pod, { now }: LiveCluster): boolean => now - Date.parse(metadata.creationTimestamp) < POD_START_MS;
 
-export const profilesSelecting = (pod: SelectedPod, { profiles = [] }: LiveCluster): Profile[] =>
+export const profilesSelecting = (pod: PodTraits, { profiles = [] }: LiveCluster): FargateProfile[] =>
   profiles.filter(({ status, selectors }) => status !== 'DELETING' && selects(selectors, pod) === 'yes');
 
 /** Fargate labels each pod that it takes with the name of the profile. */
-export const isOf = (profile: Profile, pod: Pod | undefined): boolean => pod?.metadata.labels?.['eks.amazonaws.com/fargate-profile'] === profile.id;
+export const isOf = (profile: FargateProfile, pod: Pod | undefined): boolean => pod?.metadata.labels?.['eks.amazonaws.com/fargate-profile'] === profile.id;
 
 const FAILS_TO_START: CoreDnsProblemCode[] = ['fargate-cannot-assume-role', 'fargate-role-not-admitted', 'fargate-not-started', 'image-pull'];
 
 /** How a profile fares, as far as CoreDNS shows it. We read no other pods. */
-export function stateOf(profile: Profile, cluster: LiveCluster): 'working' | 'failing' | 'unknown' {
+export function stateOf(profile: FargateProfile, cluster: LiveCluster): 'working' | 'failing' | 'unknown' {
   const { coreDns } = cluster.kubernetes;
   if (coreDns?.problem && isOf(profile, coreDns.problem.pod) && FAILS_TO_START.includes(coreDns.problem.code)) return 'failing';
   if (coreDns?.state.allPods.some((pod) => isOf(profile, pod) && isReady(pod))) return 'working';
@@ -61,7 +61,7 @@ export function hostOf({ id, name, kind }: Group, taints: Taint[] | undefined, i
 }
 
 /** The groups whose nodes could take the pod once they are Ready. */
-export const groupsFitting = (pod: SelectedPod, { groups }: LiveCluster): Group[] => groups.filter((group) => {
+export const groupsFitting = (pod: PodTraits, { groups }: LiveCluster): Group[] => groups.filter((group) => {
   const taints = group.taints ?? group.members.find(({ node }) => node)?.node?.taints.filter((taint) => !isOfCondition(taint));
   return canRun(pod, hostOf(group, taints, group.image === 'windows')) !== 'no';
 });

@@ -36,7 +36,7 @@ export interface LiveCluster extends ClusterFacts {
   readonly groups: Group[];
   /** Whether `groups` lacks nothing that AWS or Kubernetes could have shown. */
   readonly hasAllGroups: boolean;
-  readonly profiles?: Profile[];
+  readonly profiles?: FargateProfile[];
   readonly addons?: Addon[];
   readonly network?: Network;
   readonly kubernetes: Kubernetes;
@@ -75,7 +75,7 @@ export interface Group {
   /** Whether the instances have no instance profile, or one with no role. The default is false. */
   readonly lacksRole?: boolean;
   readonly scalingGroup?: ScalingGroup;
-  readonly launch?: Launch;
+  readonly launch?: LaunchNetworking;
   /** The instance whose user data and console were read. It is absent if the group has none. */
   readonly sampleId?: string;
   readonly userData?: BootFacts;
@@ -92,7 +92,7 @@ export interface ScalingGroup {
 }
 
 /** How a group that has no instances would attach them to the network. */
-export interface Launch {
+export interface LaunchNetworking {
   readonly groupIds: string[];
   readonly publicIp: Answer | 'subnet-default';
 }
@@ -154,7 +154,7 @@ export interface LiveNode {
   readonly address?: string;
 }
 
-export interface Profile {
+export interface FargateProfile {
   readonly id: string;
   readonly name: string;
   readonly status: string;

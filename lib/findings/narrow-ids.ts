@@ -1,11 +1,11 @@
 // The words about acknowledgements of one subnet or one service.
 import { acknowledgementId, CATALOGUE, isRuleOfApps } from './catalogue';
-import { isAbout, NarrowId, Subject } from '../cluster/acknowledgements';
+import { isAbout, NarrowId, FindingPart } from '../cluster/acknowledgements';
 import { readable } from '../network/unknown-text';
 import { printable } from '../util/printable';
 
 /** What a finding is about, in the form that goes in the brackets. */
-export interface Parts {
+export interface NarrowParts {
   readonly subnets: string[];
   readonly services: string[];
 }
@@ -16,14 +16,14 @@ const canBeOffered = (part: string) => part.length <= 200 && !/::|[()[\]{}]/.tes
 const fullId = ({ rule, part }: NarrowId) => acknowledgementId(`${rule}[${part}]`);
 
 /** A sentence with an example of each kind of narrow ID. The list is empty if the finding has no parts. */
-export function offerOfNarrowIds(rule: string, { subnets, services }: Parts): string[] {
+export function offerOfNarrowIds(rule: string, { subnets, services }: NarrowParts): string[] {
   const examples = Object.entries({ subnet: subnets.find(canBeOffered), service: services.at(0) })
     .flatMap(([kind, part]) => (part === undefined ? [] : [`${fullId({ rule, part })} for one ${kind}`]));
   return examples.length > 0 ? [`To accept only a part of this, acknowledge ${examples.join(', or ')}.`] : [];
 }
 
 /** Says why the acknowledgement can never apply to these subjects. The result is absent if it can. */
-export function whyUnmatched(id: NarrowId, subjects: Subject[]): string | undefined {
+export function whyUnmatched(id: NarrowId, subjects: FindingPart[]): string | undefined {
   const hasNoEffect = (why: string) => `The acknowledgement ${printable(fullId(id))} has no effect, because ${why}.`;
   if (!isRuleOfApps(id.rule)) return hasNoEffect(`there is no finding ${printable(id.rule)}`);
   const { parts } = CATALOGUE[id.rule];

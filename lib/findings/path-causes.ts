@@ -11,7 +11,7 @@ import { groupBy, unique } from '../util/collections';
 const MOST_CAUSES = 5;
 
 /** Whether the callers exist already, so that their reader is not deploying anything. */
-export const isLive = (paths: Path[]): boolean => paths.every(({ caller }) => caller.reader === 'aws');
+export const isLive = (paths: Path[]): boolean => paths.every(({ caller }) => caller.audience === 'aws');
 
 /** Gives each cause a table of the calls that it stops. `explanation` follows the causes. */
 export function describeCauses(paths: Path[], explanation: string[]): Pick<Finding, 'causes' | 'explanation'> {

@@ -1,7 +1,7 @@
 // What the rules about paths have in common.
 import { Finding } from './finding';
 import { Rule } from './rule';
-import { Subject } from '../cluster/acknowledgements';
+import { FindingPart } from '../cluster/acknowledgements';
 import { Assessment, Path } from '../cluster/assessment';
 import { Destination } from '../cluster/need';
 import { servicesIn, subnetsIn } from '../cluster/paths';
@@ -18,13 +18,13 @@ interface PathScope {
 
 export type PathRule = Rule<Assessment, Finding> & PathScope;
 
-interface Definition extends PathScope, Pick<PathRule, 'id'> {
+interface PathRuleDefinition extends PathScope, Pick<PathRule, 'id'> {
   /** Paths with different keys get separate findings. By default all the paths are one finding, because one edit can cure them. */
   readonly keyOf?: (path: Path) => string | undefined;
   readonly describe: (paths: Path[], assessment: Assessment) => Omit<Finding, 'rule' | 'key'>;
 }
 
-export function pathRule({ id, keyOf, describe, ...scope }: Definition): PathRule {
+export function pathRule({ id, keyOf, describe, ...scope }: PathRuleDefinition): PathRule {
   function check(assessment: Assessment): Finding[] {
     const isAcknowledged = (path: Path) => assessment.acknowledgements?.acceptsNarrowly(id, subjectOf(path));
     const fullKeyOf = (path: Path) => [path.otherVpc?.id, keyOf?.(path), isAcknowledged(path)].join();
@@ -42,7 +42,7 @@ export function pathRule({ id, keyOf, describe, ...scope }: Definition): PathRul
   return { id, check, ...scope };
 }
 
-export const subjectOf = ({ subnet, need: { destination } }: Path): Subject => ({ subnet, destination });
+export const subjectOf = ({ subnet, need: { destination } }: Path): FindingPart => ({ subnet, destination });
 
 /** The fixes for a caller in another VPC must be about that VPC, in which `addVpcEndpoints()` adds nothing. */
 function seenFrom({ otherVpc }: Path, assessment: Assessment): Assessment {

@@ -5,17 +5,17 @@ import { indented, listed, namesOf } from './phrases';
 import { CoreDns, Host, NodeGroup } from '../cluster/contents';
 import { Cluster } from '../cluster/model';
 import { isTolerated, placesOfCoreDns } from '../cluster/placement';
-import { Pod } from '../cluster/selectors';
+import { PodTraits } from '../cluster/selectors';
 import { Taint } from '../cluster/taints';
 
 const groupsIn = (hosts: Host[]) => hosts.filter((host) => host.kind === 'nodes');
 
-const repelling = (pod: Pod, { taints = [] }: NodeGroup) => taints.filter((taint) => isTolerated(taint, pod) === 'no');
+const repelling = (pod: PodTraits, { taints = [] }: NodeGroup) => taints.filter((taint) => isTolerated(taint, pod) === 'no');
 
 const taintsPhrase = (taints: Taint[]) => listed(taints.map(({ key, value, effect }) => `${key}${value && `=${value}`}:${effect}`));
 
 /** One line for each group of nodes that cannot take the pod. */
-export function whyNodesRefuse(pod: Pod, hosts: Host[]): string[] {
+export function whyNodesRefuse(pod: PodTraits, hosts: Host[]): string[] {
   return groupsIn(hosts).flatMap((group) => {
     if (group.isWindows === 'yes' && pod.needsLinux) return [`${group.name} runs Windows.`];
     const taints = repelling(pod, group);
@@ -24,7 +24,7 @@ export function whyNodesRefuse(pod: Pod, hosts: Host[]): string[] {
 }
 
 /** Neither a profile nor a node takes CoreDNS. The caller adds the fixes. */
-export function coreDnsHasNoPlace(pod: Pod, hosts: Host[]): Finding & Required<Pick<Finding, 'explanation'>> {
+export function coreDnsHasNoPlace(pod: PodTraits, hosts: Host[]): Finding & Required<Pick<Finding, 'explanation'>> {
   const whyNotFargate = pod.isKeptOffFargate ? 'its add-on has computeType ec2' : 'no Fargate profile selects it';
   const whyNotNodes = hosts.some(({ kind }) => kind !== 'profile') ? 'no node can take it' : 'the cluster has no nodes';
   return {
@@ -39,7 +39,7 @@ export function coreDnsHasNoPlace(pod: Pod, hosts: Host[]): Finding & Required<P
  * The fixes that let nodes take the pod.
  * @param where Says where the pod's tolerations are set, as in "in the values of the chart".
  */
-export function fixesByNodes(pod: Pod, hosts: Host[], cluster: Cluster, where: string | undefined): Fix[] {
+export function fixesByNodes(pod: PodTraits, hosts: Host[], cluster: Cluster, where: string | undefined): Fix[] {
   const addGroup = forCluster(cluster, {
     l2: 'add a Linux node group with no taints, with addNodegroupCapacity()',
     template: 'add an AWS::EKS::Nodegroup that runs Linux and has no Taints',

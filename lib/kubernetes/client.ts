@@ -22,7 +22,7 @@ const SHORTEST_CALL_MS = 2_000;
 const PAGE_SIZE = 250;
 
 /** All that the CoreDNS worker asks of Kubernetes. Each call is tried once, and all but `hasRole` are allowed by `COREDNS_RBAC_RULES`. */
-export interface Client {
+export interface KubernetesClient {
   readonly target: Target;
   /** Finds an address of the API that answers with the right certificate. The calls after it go to that address. */
   connect(): Promise<Connection>;
@@ -61,7 +61,7 @@ export interface ClientOptions {
   signToken(): Promise<string>;
 }
 
-export class HttpsClient implements Client {
+export class HttpsClient implements KubernetesClient {
   public readonly target: Target;
   private readonly agent: Agent;
   private address?: string;

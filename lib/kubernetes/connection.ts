@@ -22,11 +22,11 @@ export function apiTarget(endpoint: string, certificateAuthority: string): Requi
  * - `certificate`: the server answered, with a certificate that is not trusted for this name.
  */
 export const FAULTS = ['dns', 'timeout', 'refused', 'tls', 'certificate'] as const;
-export type Fault = (typeof FAULTS)[number];
+export type ConnectionFault = (typeof FAULTS)[number];
 
 export interface ConnectionFailure {
   readonly ok: false;
-  readonly fault: Fault;
+  readonly fault: ConnectionFault;
   /** Node's error code, such as `ENOTFOUND`, or `no answer`. */
   readonly detail: string;
   /** What the name resolved to. */
@@ -35,7 +35,7 @@ export interface ConnectionFailure {
 
 export type Connection = { readonly ok: true; readonly address: string } | ConnectionFailure;
 
-type Setback = Pick<ConnectionFailure, 'fault' | 'detail'>;
+type FailedAttempt = Pick<ConnectionFailure, 'fault' | 'detail'>;
 
 /** The network below a connection check. */
 export interface Wire {
@@ -43,7 +43,7 @@ export interface Wire {
   /** Rejects with an error that has a `code` if the name does not resolve. */
   lookup(host: string): Promise<string[]>;
   /** Begins a TLS connection, and reports how far it has got. Returns the function that closes it. */
-  open(target: Target, address: string, report: (progress: Setback | 'verified') => void): () => void;
+  open(target: Target, address: string, report: (progress: FailedAttempt | 'verified') => void): () => void;
 }
 
 export const NO_ANSWER = 'no answer';
@@ -71,7 +71,7 @@ export async function checkConnection(wire: Wire, target: Target, patienceMs: nu
   let result: Connection = { ok: false, fault: 'dns', detail: NO_ANSWER, addresses };
 
   /** Keeps the fault at the latest step. It says most, because every step before it has worked. */
-  function record({ fault, detail }: Setback) {
+  function record({ fault, detail }: FailedAttempt) {
     if (!signal.aborted && !result.ok && FAULTS.indexOf(fault) >= FAULTS.indexOf(result.fault)) result = { ok: false, fault, detail, addresses };
   }
 

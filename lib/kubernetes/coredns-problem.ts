@@ -1,5 +1,5 @@
 // Says why CoreDNS is not ready. The worker and `diagnose` each add the fix that suits their reader.
-import { Client } from './client';
+import { KubernetesClient } from './client';
 import { conditionOf, failedPull, hasNode, isOnFargate, isReady, isStranded, State } from './coredns-state';
 import { Pod } from './objects';
 import { PodProblem, PodProblemCode, quote, whyNotReady } from './pod-problem';
@@ -11,7 +11,7 @@ export interface CoreDnsProblem extends Partial<Omit<PodProblem, 'code'>> {
   readonly code: CoreDnsProblemCode;
 }
 
-export type EventSource = Pick<Client, 'listWarnings'>;
+export type EventSource = Pick<KubernetesClient, 'listWarnings'>;
 
 const awaitsFargate = (pod: Pod) => isOnFargate(pod) && !hasNode(pod);
 

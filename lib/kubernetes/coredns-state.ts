@@ -1,6 +1,6 @@
 // What CoreDNS looks like at one moment. Every judgement reads fields, never the text of an event or condition, which
 // changes between Kubernetes versions.
-import { Client } from './client';
+import { KubernetesClient } from './client';
 import { ContainerStatus, Deployment, FIELD_MANAGER, Node, Pod } from './objects';
 
 /** If this annotation of a pod is `ec2`, Fargate does not take the pod, even if a profile selects it. */
@@ -15,7 +15,7 @@ export interface State {
 }
 
 /** Reads the state of CoreDNS. Returns nothing if there is no Deployment. */
-export async function observe(client: Client): Promise<State | undefined> {
+export async function observe(client: KubernetesClient): Promise<State | undefined> {
   const deployment = await client.getDeployment();
   if (!deployment) return undefined;
   const { selector, template: { metadata: template } } = deployment.spec;

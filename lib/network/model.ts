@@ -3,7 +3,7 @@
 // An optional field that is absent is unknown, unless its comment says otherwise.
 
 /** How the user manages something, and so in which terms a fix speaks of it: the props of an L2, CloudFormation properties, or AWS IDs. */
-export type Reader = 'l2' | 'template' | 'aws';
+export type Audience = 'l2' | 'template' | 'aws';
 
 export interface Named {
   /** The ID is unique in its network. It is the physical ID if there is one. */
@@ -11,7 +11,7 @@ export interface Named {
   /** The name that messages use. */
   readonly name: string;
   /** The default is `aws`, for a resource that the app does not define. */
-  readonly reader?: Reader;
+  readonly audience?: Audience;
 }
 
 /** A resource is uncertain if it may not exist, as under a condition that we cannot evaluate. By default it exists. */

@@ -1,9 +1,9 @@
 import { PolicyPatterns, PolicyStatement } from './model';
 import { ANYTHING } from './unknown-text';
 
-type Json = Record<string, unknown>;
+type PolicyJson = Record<string, unknown>;
 
-const isObject = (value: unknown): value is Json => typeof value === 'object' && value !== null && !Array.isArray(value);
+const isObject = (value: unknown): value is PolicyJson => typeof value === 'object' && value !== null && !Array.isArray(value);
 
 const texts = (value: unknown): string[] => [value].flat().map((item) => (typeof item === 'object' ? ANYTHING : String(item)));
 
@@ -23,7 +23,7 @@ export function readPolicy(document: unknown): PolicyStatement[] | undefined {
   return isObject(document) ? [document.Statement].flat().map(readStatement) : [UNREADABLE];
 }
 
-function parse(json: string): Json {
+function parse(json: string): PolicyJson {
   try {
     return { ...JSON.parse(json) };
   } catch {
@@ -50,7 +50,7 @@ function readStatement(statement: unknown): PolicyStatement {
   };
 }
 
-function readPatterns(statement: Json, element: string): PolicyPatterns {
+function readPatterns(statement: PolicyJson, element: string): PolicyPatterns {
   const negated = statement[`Not${element}`];
   const value = negated ?? statement[element] ?? ANYTHING;
   const patterns = isObject(value) ? Object.values(value).flatMap(texts) : texts(value);

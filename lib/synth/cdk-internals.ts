@@ -240,7 +240,7 @@ export function deferredStockPatch(cluster: IConstruct): (() => void) | undefine
 const PARTS_OF_L2 = ['RouteTable', 'NATGateway', 'IGW'];
 
 /** Whether the user edits the resource through the props of an L2 construct that made it, or through its CloudFormation properties. */
-export function readerOf(resource: CfnResource): 'l2' | 'template' {
+export function audienceOf(resource: CfnResource): 'l2' | 'template' {
   const { scope, id } = resource.node;
   const isOfResource = scope !== undefined && Resource.isResource(scope) && (scope.node.defaultChild === resource || PARTS_OF_L2.includes(id));
   // The FargateProfile of aws-eks-v2 is a plain construct, so we know it by one of its members.

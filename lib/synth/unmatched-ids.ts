@@ -1,6 +1,6 @@
 import { acknowledgedIds } from './acknowledged';
 import { Reading, SurveyedCluster } from './survey';
-import { parseNarrowId, Subject } from '../cluster/acknowledgements';
+import { parseNarrowId, FindingPart } from '../cluster/acknowledgements';
 import { Note } from '../cluster/assessment';
 import { whyUnmatched } from '../findings/narrow-ids';
 import { subjectOf } from '../findings/path-rule';
@@ -17,8 +17,8 @@ export function notesOnUnmatchedIds({ site: { anchor } }: SurveyedCluster, { app
   });
 }
 
-function subjectsByAcknowledgement(clusters: Reading['clusters']): Map<string, Subject[]> {
-  const subjects = new Map<string, Subject[]>();
+function subjectsByAcknowledgement(clusters: Reading['clusters']): Map<string, FindingPart[]> {
+  const subjects = new Map<string, FindingPart[]>();
   for (const cluster of clusters) {
     if ('error' in cluster) continue;
     for (const id of acknowledgedIds(cluster.site.anchor)) subjects.set(id, [...subjects.get(id) ?? [], ...subjectsOf(cluster)]);
@@ -26,7 +26,7 @@ function subjectsByAcknowledgement(clusters: Reading['clusters']): Map<string, S
   return subjects;
 }
 
-function subjectsOf({ cluster: { controlPlane, callers }, vpc: { network }, assess }: SurveyedCluster): Subject[] {
+function subjectsOf({ cluster: { controlPlane, callers }, vpc: { network }, assess }: SurveyedCluster): FindingPart[] {
   const subnetIds = [controlPlane, ...callers].flatMap((user) => user?.subnetIds ?? []);
   return [...subnetIds.map((id) => ({ subnet: Topology.of(network).subnet(id) })), ...assess().paths.map(subjectOf)];
 }

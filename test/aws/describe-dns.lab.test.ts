@@ -27,7 +27,7 @@ describeWith([motoLab], 'the reader of Route 53, through the real SDK', () => {
 
   async function read(timeoutMs = 30_000) {
     const { dns, failures } = await describeDns(vpc.id, { region: REGION }, timeoutMs);
-    return { ...dns, failures: failures.map(({ right, kind, isOptional }) => `${right} ${kind} ${isOptional}`) };
+    return { ...dns, failures: failures.map(({ permission, kind, isOptional }) => `${permission} ${kind} ${isOptional}`) };
   }
 
   /** Answers with an empty page, and then with one page for each item. */
@@ -58,7 +58,7 @@ describeWith([motoLab], 'the reader of Route 53, through the real SDK', () => {
     expect([(await read()).resolverRules, aws.calls.includes('ListResolverRules')]).toEqual([[], false]);
   });
 
-  test('reads the rules that are associated, with exactly the calls for which the check has rights', async () => {
+  test('reads the rules that are associated, with exactly the calls for which the check has permissions', async () => {
     associate([AWS_RULE], ['all'], ['system'], ['delegate', 'CREATING'], ['leaving', 'DELETING']);
     aws.intercept('ListResolverRules', paged('ResolverRules', [
       { Id: AWS_RULE, DomainName: '.', RuleType: 'RECURSIVE' },
@@ -70,7 +70,7 @@ describeWith([motoLab], 'the reader of Route 53, through the real SDK', () => {
     expect((await read()).resolverRules).toEqual([
       { domain: '.', forwards: true }, { domain: 'amazonaws.com', forwards: false }, { domain: 'corp.example.com', forwards: true },
     ]);
-    expect([...new Set(aws.calls)].sort()).toEqual(ROUTE_53_ACTIONS.map((right) => right.split(':')[1]));
+    expect([...new Set(aws.calls)].sort()).toEqual(ROUTE_53_ACTIONS.map((permission) => permission.split(':')[1]));
   });
 
   test('leaves out only the part whose call is denied', async () => {

@@ -71,7 +71,7 @@ describeWith([motoLab], 'the Describe reader, through the real SDK', () => {
     ]));
   });
 
-  test('makes exactly the calls for which the check is given rights', async () => {
+  test('makes exactly the calls for which the check is given permissions', async () => {
     ec2.intercept('DescribeVpcBlockPublicAccessOptions', blockPublicAccess('block-ingress'));
     await read();
     expect([...new Set(ec2.calls)].map((action) => `ec2:${action}`).sort()).toEqual(DESCRIBE_ACTIONS);

@@ -127,7 +127,7 @@ test('the steps keep their order when the checks crash', () => {
   expect(order.filter(([later, earlier]) => !waits(later, earlier))).toEqual([]);
 });
 
-test.each([DeployChecks.ENFORCE, DeployChecks.OFF])('with checks %s, the migration guard has its right before the cluster exists', (deployChecks) => {
+test.each([DeployChecks.ENFORCE, DeployChecks.OFF])('with checks %s, the migration guard has its permission before the cluster exists', (deployChecks) => {
   const { template } = deployment((t) => t.cluster({ deployChecks }));
   const before = [...waitsFor(template, idsOf(template, CLUSTER)[0])].map((id) => template.Resources[id]);
   expect(JSON.stringify(before)).toContain('cloudformation:DescribeStackResource');

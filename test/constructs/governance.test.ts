@@ -52,7 +52,7 @@ describe.each(VARIANTS)('%s', (_, Stock, Verified, props) => {
   });
 });
 
-test('the only wildcard rights that we hold are those that AWS forces', () => {
+test('the only wildcard permissions that we hold are those that AWS forces', () => {
   const t = new TestApp();
   build(t, VerifiedFargateCluster, { placeClusterHandlerInVpc: true });
   const template = t.synth().templates.Main;
@@ -75,7 +75,7 @@ test('a permissions boundary and tags reach all that we add', () => {
   expect(untagged.filter((type) => type !== 'AWS::IAM::Policy' && !type.startsWith('Custom::'))).toEqual([]);
 });
 
-test('with Role.customizeRoles we add no role and no policy, and the report lists every right', () => {
+test('with Role.customizeRoles we add no role and no policy, and the report lists every permission', () => {
   const t = new TestApp();
   const roles = ['Responder/Role', 'Responder/FrameworkRole', 'Probe/Role', 'CoreDns/Role'].map((role) => `Cluster/EksPreflight/${role}`);
   const stock = ['Cluster/Role', 'Cluster/fargate-profile-default/PodExecutionRole', 'Custom::VpcRestrictDefaultSGCustomResourceProvider/Role'];
@@ -86,5 +86,5 @@ test('with Role.customizeRoles we add no role and no policy, and the report list
   expect([idsOf(templates.Main, 'AWS::IAM::Role'), idsOf(templates.Main, 'AWS::IAM::Policy'), verdicts]).toEqual([[], [], []]);
   const report = JSON.parse(readFileSync(path.join(t.app.outdir, 'iam-policy-report.json'), 'utf8'));
   const responder = JSON.stringify(report.roles.find(({ roleConstructPath }) => roleConstructPath.endsWith('Responder/Role')));
-  for (const right of ['ec2:DescribeRouteTables', 'cloudformation:DescribeStackResource', 'Probe/Subnet2', 'CoreDns/Worker']) expect(responder).toContain(right);
+  for (const permission of ['ec2:DescribeRouteTables', 'cloudformation:DescribeStackResource', 'Probe/Subnet2', 'CoreDns/Worker']) expect(responder).toContain(permission);
 });

@@ -54,7 +54,8 @@ describeWith([motoLab], 'the collectors', () => {
     ['no-cni', /DaemonSet agent has no pod/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.daemonSets = [daemonSet('agent', CNI_VOLUMES)]]],
     ['no-cni', /no DaemonSet/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.daemonSets = [daemonSet('istio-cni-node', CNI_VOLUMES)]]],
     ['coredns-unschedulable', /runs Windows/, (a) => a.addGroup('main', { labels: { 'kubernetes.io/os': 'windows' }, taints: [{ key: 'CriticalAddonsOnly' }] })],
-    ['role-not-admitted', /Auto Mode/, (a) => a.cluster.computeConfig = { enabled: true, nodePools: ['system'], nodeRoleArn: a.addRole('auto', null) }],
+    ['role-not-admitted', /Auto Mode/, (a) =>
+      [a.coreDns = null, a.cluster.computeConfig = { enabled: true, nodePools: ['system'], nodeRoleArn: a.addRole('auto', null) }]],
     ['unhealthy', /KmsKeyDisabled/, (a) => [a.addGroup('main'), a.cluster.health = { issues: [{ code: 'KmsKeyDisabled' }] }]],
   ])('give the ground for %s: %s', async (rule, words, build) => expect(await after(build)).toMatchObject(warning(rule, words)));
 

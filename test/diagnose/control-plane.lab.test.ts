@@ -24,7 +24,7 @@ describeWith([motoLab, kubernetesLab], 'diagnose on a real control plane', () =>
   beforeAll(async () => {
     [aws, cluster] = await Promise.all([LabEc2.start(), startCluster()]);
     await (first = await LiveAccount.create(aws, cluster)).vpc.addNat();
-    // The reader gets the Kubernetes rights that the manual lists, and no others.
+    // The reader gets the Kubernetes permissions that the manual lists, and no others.
     const rules = [
       { apiGroups: [''], resources: ['nodes', 'pods', 'events'], verbs: ['list'] },
       { apiGroups: [''], resources: ['configmaps'], resourceNames: ['aws-auth'], verbs: ['get'] },

@@ -35,7 +35,7 @@ test('the key names the region and the VPC', () => {
   expect(snapshotKey('eu-west-1', 'vpc-1')).toBe('eks-preflight:vpc:region=eu-west-1:vpc-id=vpc-1');
 });
 
-test('the manual lists the rights that a snapshot needs', () => {
+test('the manual lists the permissions that a snapshot needs', () => {
   expect(readFileSync(join(__dirname, '..', '..', 'docs', 'cli.md'), 'utf8').match(/^ec2:\w+$/gm)).toEqual(DESCRIBE_ACTIONS);
 });
 

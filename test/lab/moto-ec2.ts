@@ -78,8 +78,8 @@ export class LabEc2 {
 
   /** The actions that were called through `url`, in order. */
   public readonly calls: string[] = [];
-  /** The rights that those calls need, such as `ec2:DescribeVpcs`. */
-  public readonly rights = new Set<string>();
+  /** The permissions that those calls need, such as `ec2:DescribeVpcs`. */
+  public readonly permissions = new Set<string>();
   /** What each call takes on top of its work. */
   public latencyMs = 0;
   private readonly intercepts = new Map<string, Intercept>();
@@ -125,7 +125,7 @@ export class LabEc2 {
   /** Forgets the calls and the intercepts. What moto holds stays. */
   public reset() {
     this.calls.length = 0;
-    this.rights.clear();
+    this.permissions.clear();
     this.intercepts.clear();
   }
 
@@ -138,7 +138,7 @@ export class LabEc2 {
     const body = await text(request);
     const { action, parameters } = callOf(request, body);
     this.calls.push(action);
-    this.rights.add(`${/\/([^/]+)\/aws4_request/.exec(request.headers.authorization ?? '')?.[1]}:${action}`);
+    this.permissions.add(`${/\/([^/]+)\/aws4_request/.exec(request.headers.authorization ?? '')?.[1]}:${action}`);
     if (this.latencyMs > 0) await sleep(this.latencyMs);
     const forward = async (): Promise<Answer> => {
       // moto takes the service and the region from the signature's scope.

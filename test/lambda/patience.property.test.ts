@@ -99,10 +99,10 @@ describe('the property notices', () => {
 
   const GUARDED_BY: Record<Wait, (keyof typeof NEVER_FAILS)[]> = {
     staleDescription: ['Network'],
-    lateRight: ['CoreDns'],
+    latePermission: ['CoreDns'],
     lateConnection: ['Probe'],
     newApi: ['Probe', 'CoreDns'],
-    lambdaTrouble: ['CoreDns'],
+    lambdaFailure: ['CoreDns'],
     lateWebhook: ['CoreDns'],
     lateDeployment: ['CoreDns'],
     rejectedRequest: ['CoreDns'],

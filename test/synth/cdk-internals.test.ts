@@ -9,7 +9,7 @@ import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import {
   acknowledgedOn, addResourceDependency, addStackDependency, awsAuthManifestOf, chartIdIn, deferredStockPatch, disarmStockPatch,
   givenProperties, givenSettings, handlerArnOf, isAutomaticExport, isCalledByAnAspect, isDefaultCapacity, isDummyValue, isFargateCluster,
-  isImportedVpc, isLookedUp, onlyReadsIssuer, ordersStacksWithoutResources, profileIdIn, readerOf, requireHook, requireStockProperties,
+  isImportedVpc, isLookedUp, onlyReadsIssuer, ordersStacksWithoutResources, profileIdIn, audienceOf, requireHook, requireStockProperties,
   STOCK_RESOURCES, STOCK_SUBNET_WARNING, STOCK_TYPES, stockPatchOf, stockResource, stockResourcesOf, templateFragment,
 } from '../../lib/synth/cdk-internals';
 import { DATA, TestApp } from '../support/app';
@@ -127,7 +127,7 @@ describe('a stock cluster', () => {
   test('is in a VPC whose parts are all of L2s', () => {
     const types = ['VPC', 'Subnet', 'RouteTable', 'NatGateway', 'InternetGateway', 'SecurityGroup'].map((name) => `AWS::EC2::${name}`);
     const parts = resources.filter(({ cfnResourceType }) => types.includes(cfnResourceType));
-    const isMadeByL2 = (part) => readerOf(part) === 'l2';
+    const isMadeByL2 = (part) => audienceOf(part) === 'l2';
     expect(new Set(parts.filter(isMadeByL2).map(({ cfnResourceType }) => cfnResourceType))).toEqual(new Set(types));
     expect([parts.every(isMadeByL2), isMadeByL2(resource(new TestApp().vpc(['data'])))]).toEqual([true, false]);
   });

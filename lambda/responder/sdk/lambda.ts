@@ -22,13 +22,13 @@ export async function invoke(FunctionName: string, request: unknown, timeoutMs: 
   try {
     return readAnswer(await lambda.send(new InvokeCommand({ FunctionName, Payload: JSON.stringify(request) }), { abortSignal }));
   } catch (error) {
-    if (abortSignal.aborted) return { ran: false, trouble: 'hung', reason: 'the function did not answer in time' };
+    if (abortSignal.aborted) return { ran: false, problem: 'hung', reason: 'the function did not answer in time' };
     if (!(error instanceof LambdaServiceException)) {
-      return { ran: false, trouble: 'lambda', reason: `the Lambda API could not be reached (${messageOf(error)})` };
+      return { ran: false, problem: 'lambda', reason: `the Lambda API could not be reached (${messageOf(error)})` };
     }
     const reason = `Lambda did not run the function (${error.name}: ${error.message})`;
-    if (NOT_READY.has(error.name)) return { ran: false, trouble: 'asleep', reason };
-    return { ran: false, trouble: error.$metadata.httpStatusCode === 403 ? 'denied' : 'lambda', reason };
+    if (NOT_READY.has(error.name)) return { ran: false, problem: 'asleep', reason };
+    return { ran: false, problem: error.$metadata.httpStatusCode === 403 ? 'denied' : 'lambda', reason };
   }
 }
 
@@ -37,10 +37,10 @@ function readAnswer({ FunctionError, Payload }: InvokeCommandOutput): Invocation
   try {
     answer = JSON.parse(Payload?.transformToString() ?? '');
   } catch {
-    return { ran: false, trouble: 'died', reason: 'the function\'s answer is not JSON' };
+    return { ran: false, problem: 'died', reason: 'the function\'s answer is not JSON' };
   }
   // A function that throws, exits or times out still gives status 200, with this header set.
   if (!FunctionError) return { ran: true, answer };
   const message = (answer as { errorMessage?: string } | null)?.errorMessage ?? FunctionError;
-  return { ran: false, trouble: /Task timed out/.test(message) ? 'hung' : 'died', reason: `the function failed (${message})` };
+  return { ran: false, problem: /Task timed out/.test(message) ? 'hung' : 'died', reason: `the function failed (${message})` };
 }

@@ -9,7 +9,7 @@ import { COREDNS_RBAC_RULES } from '../../formats/steps/properties';
 
 const NAMESPACE = 'kube-system';
 
-export interface Access {
+export interface WorkerAccess {
   /** What must exist before the worker calls the cluster. */
   readonly prerequisites: IConstruct[];
   /** The role as which the responder signs the worker's token. Absent if the cluster admits the worker's own role. */
@@ -22,7 +22,7 @@ interface Roles {
 }
 
 /** Lets the worker in, with no more permissions than the authentication mode forces. `name` is that of its group, Role and RoleBinding. */
-export function authorize(scope: Construct, cluster: StockCluster, { worker, responder }: Roles, name: string): Access {
+export function authorize(scope: Construct, cluster: StockCluster, { worker, responder }: Roles, name: string): WorkerAccess {
   const entry = (permissions: Partial<eks.CfnAccessEntryProps>) =>
     new eks.CfnAccessEntry(scope, 'Access', { clusterName: cluster.clusterName, principalArn: worker.roleArn, ...permissions });
 

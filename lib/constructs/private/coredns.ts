@@ -4,7 +4,7 @@ import { guardAwsAuth } from './aws-auth-guard';
 import { authorize } from './coredns-access';
 import { handler } from './functions';
 import { Preflight } from './preflight';
-import { addRight, functionRole, TO_RUN_IN_A_VPC } from './roles';
+import { addPermission, functionRole, TO_RUN_IN_A_VPC } from './roles';
 import { clusterResource, functionSubnetIds, hasPrivateApi } from './stock-cluster';
 import { PROBE_ENVIRONMENT } from '../../formats/steps/probe-environment';
 import { COREDNS_TYPE, CoreDnsProperties, KUBERNETES_NAMES, WorkerProperties } from '../../formats/steps/properties';
@@ -35,7 +35,7 @@ export function addCoreDnsStep(preflight: Preflight, { id, settings }: StepOptio
     environment: PROBE_ENVIRONMENT,
   });
   const isInjectedIntoVpc = !inVpc && worker.isBoundToVpc;
-  if (isInjectedIntoVpc) addRight(role, TO_RUN_IN_A_VPC);
+  if (isInjectedIntoVpc) addPermission(role, TO_RUN_IN_A_VPC);
 
   const access = authorize(scope, cluster, { worker: role, responder: responder.role }, KUBERNETES_NAMES[id]);
   const toReachTheCluster: WorkerProperties = {

@@ -4,10 +4,10 @@ import { Role } from 'aws-cdk-lib/aws-iam';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { ILogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct, IConstruct } from 'constructs';
-import { addRight, toLogTo } from './roles';
+import { addPermission, toLogTo } from './roles';
 
 /** Where a function runs. It holds IDs, so that a function can be pinned to a subnet that the app knows only by its ID. */
-export type Placement = lambda.CfnFunction['vpcConfig'];
+export type VpcPlacement = lambda.CfnFunction['vpcConfig'];
 
 const RUNTIME = lambda.Runtime.NODEJS_24_X;
 
@@ -19,7 +19,7 @@ export interface HandlerProps {
   readonly logGroup: ILogGroup;
   readonly timeout: Duration;
   /** With no placement, the function runs outside any VPC, unless a property injector puts it in one. */
-  readonly placement: Placement;
+  readonly placement: VpcPlacement;
   readonly environment?: Record<string, string>;
 }
 
@@ -40,7 +40,7 @@ export const cfnFunctionOf = (fn: lambda.Function): lambda.CfnFunction => fn.nod
 /** Sets what the props of a `cr.Provider` cannot, and what a property injector must not change. */
 export function configureFunction(l2: lambda.Function, { placement, role, logGroup }: Pick<HandlerProps, 'placement' | 'role' | 'logGroup'>): void {
   // A property injector may have chosen another log group, to which the role cannot yet write.
-  if (l2.logGroup !== logGroup) addRight(role, toLogTo(l2.logGroup));
+  if (l2.logGroup !== logGroup) addPermission(role, toLogTo(l2.logGroup));
   const fn = cfnFunctionOf(l2);
   fn.vpcConfig = placement ?? fn.vpcConfig;
   fn.runtime = RUNTIME.name;

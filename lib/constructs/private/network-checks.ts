@@ -3,7 +3,7 @@ import { Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { handler } from './functions';
 import { Responder } from './responder';
-import { functionRole, Right, TO_RUN_IN_A_VPC } from './roles';
+import { functionRole, Permission, TO_RUN_IN_A_VPC } from './roles';
 import { clusterResource, StockCluster } from './stock-cluster';
 import { DESCRIBE_ACTIONS, ROUTE_53_ACTIONS } from '../../formats/steps/describe-actions';
 import { PROBE_ENVIRONMENT } from '../../formats/steps/probe-environment';
@@ -19,7 +19,7 @@ export interface CheckProps {
   readonly mode: CheckProperties['Mode'];
 }
 
-export const rightsToRead = ({ vpc, stack }: StockCluster): Right[] => [
+export const permissionsToRead = ({ vpc, stack }: StockCluster): Permission[] => [
   {
     actions: [SCOPED_ACTION],
     resources: [stack.formatArn({ service: 'ec2', account: vpc.env.account, resource: 'vpc', resourceName: vpc.vpcId })],

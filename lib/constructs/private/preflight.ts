@@ -1,10 +1,10 @@
 import { Aws } from 'aws-cdk-lib';
 import { Construct, IConstruct } from 'constructs';
-import { NetworkCheck, ProbeCheck, rightsToRead } from './network-checks';
+import { NetworkCheck, ProbeCheck, permissionsToRead } from './network-checks';
 import { servicesOf } from './props';
 import { addOptions, newRepairRequest } from './repair-request';
 import { Responder, ResponderProps } from './responder';
-import { Right } from './roles';
+import { Permission } from './roles';
 import { clusterResource, functionSubnetIds, hasHandlerInVpc, hasPrivateApi, StockCluster } from './stock-cluster';
 import { isListToken } from '../../synth/given-subnets';
 import { addPreflight } from '../../synth/phases';
@@ -26,8 +26,8 @@ export interface PreflightContext {
 
 const ID = 'EksPreflight';
 
-/** A new right can take minutes to apply. So the migration guard's right is in the responder's role, which is made before the cluster. */
-const TO_GUARD_A_MIGRATION: Right = { actions: ['cloudformation:DescribeStackResource'], resources: [Aws.STACK_ID] };
+/** A new permission can take minutes to apply. So the migration guard's permission is in the responder's role, which is made before the cluster. */
+const TO_GUARD_A_MIGRATION: Permission = { actions: ['cloudformation:DescribeStackResource'], resources: [Aws.STACK_ID] };
 
 /** All that the three public constructs add to a cluster. Deployed stacks hold the construct IDs under it, so none of them can change. */
 export class Preflight extends Construct {
@@ -55,7 +55,7 @@ export class Preflight extends Construct {
       cluster,
       inVpc: props.placeClusterHandlerInVpc ?? hasHandlerInVpc(cluster),
       logGroup: props.preflightLogGroup,
-      rights: [...mode === DeployChecks.OFF ? [] : rightsToRead(cluster), ...replacesStockPatch ? [TO_GUARD_A_MIGRATION] : []],
+      permissions: [...mode === DeployChecks.OFF ? [] : permissionsToRead(cluster), ...replacesStockPatch ? [TO_GUARD_A_MIGRATION] : []],
     });
 
     const notes: PreflightEntry['notes'] = {};

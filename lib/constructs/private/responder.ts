@@ -4,9 +4,9 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import * as logs from 'aws-cdk-lib/aws-logs';
 import { Provider } from 'aws-cdk-lib/custom-resources';
 import { Construct } from 'constructs';
-import { cfnFunctionOf, configureFunction, functionIn, handler, Placement } from './functions';
+import { cfnFunctionOf, configureFunction, functionIn, handler, VpcPlacement } from './functions';
 import { ResultsOutput } from './results';
-import { addRight, attachPolicy, functionRole, Right, TO_RUN_IN_A_VPC, toLogTo } from './roles';
+import { addPermission, attachPolicy, functionRole, Permission, TO_RUN_IN_A_VPC, toLogTo } from './roles';
 import { functionSubnetIds, lacksAccessEntries, StockCluster } from './stock-cluster';
 import { RESULT_ATTRIBUTE } from '../../formats/steps/properties';
 import { TIME_LIMITS } from '../../formats/steps/time-limits';
@@ -15,8 +15,8 @@ export interface ResponderProps {
   readonly cluster: StockCluster;
   readonly inVpc: boolean;
   readonly logGroup: logs.ILogGroup | undefined;
-  /** The rights that the responder has from the start. */
-  readonly rights: Right[];
+  /** The permissions that the responder has from the start. */
+  readonly permissions: Permission[];
 }
 
 export interface StepProps {
@@ -54,7 +54,7 @@ export class Responder extends Construct {
 
     // The cluster's admin role may come to trust this one, and so wait for it. The key of the log group may in turn name the admin role.
     const mayBeTrusted = lacksAccessEntries(props.cluster);
-    this.role = functionRole(this, 'Role', mayBeTrusted ? undefined : logGroup, [...toRun, ...props.rights]);
+    this.role = functionRole(this, 'Role', mayBeTrusted ? undefined : logGroup, [...toRun, ...props.permissions]);
     const onEventHandler = handler(this, 'Handler', {
       asset: 'responder',
       description: 'cdk-eks-preflight: runs the checks and reports their result',
@@ -81,7 +81,7 @@ export class Responder extends Construct {
     // The provider's own description holds the construct path, and `cdk refactor` refuses to move a resource whose properties change.
     cfnFunctionOf(framework).description = 'cdk-eks-preflight: answers CloudFormation';
     this.inVpc = cfnFunctionOf(framework).vpcConfig !== undefined;
-    if (this.inVpc && !props.inVpc) [this.role, frameworkRole].forEach((role) => addRight(role, TO_RUN_IN_A_VPC));
+    if (this.inVpc && !props.inVpc) [this.role, frameworkRole].forEach((role) => addPermission(role, TO_RUN_IN_A_VPC));
     this.serviceToken = provider.serviceToken;
   }
 
@@ -106,7 +106,7 @@ export class Responder extends Construct {
    * Lets the responder invoke a step's workers, and ask EKS for the cluster's CA and age. These permissions are in a policy of their
    * own, because they name things that exist only after the cluster, and the responder's role is needed before it.
    */
-  public allowInvoking(scope: Construct, workerArns: string[], others: Right[] = []): iam.Policy {
+  public allowInvoking(scope: Construct, workerArns: string[], others: Permission[] = []): iam.Policy {
     return attachPolicy(scope, 'Invoke', this.role, [
       { actions: ['lambda:InvokeFunction'], resources: workerArns },
       { actions: ['eks:DescribeCluster'], resources: [this.cluster.clusterArn] },
@@ -114,7 +114,7 @@ export class Responder extends Construct {
     ]);
   }
 
-  private placementIn(cluster: StockCluster): Placement {
+  private placementIn(cluster: StockCluster): VpcPlacement {
     const subnetIds = functionSubnetIds(cluster);
     if (subnetIds.length === 0 && !cluster.vpc.selectSubnets({ subnets: [] }).isPendingLookup) {
       throw new Error(

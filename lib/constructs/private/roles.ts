@@ -3,7 +3,7 @@ import * as iam from 'aws-cdk-lib/aws-iam';
 import { ILogGroup } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 
-export interface Right {
+export interface Permission {
   readonly actions: string[];
   readonly resources: string[];
   /** Why AWS forces the resource `*`, for cdk-nag. */
@@ -11,7 +11,7 @@ export interface Right {
 }
 
 /** https://docs.aws.amazon.com/lambda/latest/dg/configuration-vpc.html#configuration-vpc-permissions */
-export const TO_RUN_IN_A_VPC: Right = {
+export const TO_RUN_IN_A_VPC: Permission = {
   actions: [
     'ec2:AssignPrivateIpAddresses',
     'ec2:CreateNetworkInterface',
@@ -21,41 +21,41 @@ export const TO_RUN_IN_A_VPC: Right = {
     'ec2:UnassignPrivateIpAddresses',
   ],
   resources: ['*'],
-  unscopedBecause: 'Lambda requires its rights to manage network interfaces on all resources.',
+  unscopedBecause: 'Lambda requires its permissions to manage network interfaces on all resources.',
 };
 
-export const statementsOf = (rights: Right[]): iam.PolicyStatement[] =>
-  rights.map(({ actions, resources }) => new iam.PolicyStatement({ actions, resources }));
+export const statementsOf = (permissions: Permission[]): iam.PolicyStatement[] =>
+  permissions.map(({ actions, resources }) => new iam.PolicyStatement({ actions, resources }));
 
-export const toLogTo = ({ logGroupArn }: ILogGroup): Right => ({ actions: ['logs:CreateLogStream', 'logs:PutLogEvents'], resources: [logGroupArn] });
+export const toLogTo = ({ logGroupArn }: ILogGroup): Permission => ({ actions: ['logs:CreateLogStream', 'logs:PutLogEvents'], resources: [logGroupArn] });
 
 /** Makes a role that may write to the given log group and to no other. Its policy is inline, so the stack needs no extra resource for it. */
-export function functionRole(scope: Construct, id: string, logGroup: ILogGroup | undefined, rights: Right[]): iam.Role {
-  const statements = statementsOf(logGroup ? [toLogTo(logGroup), ...rights] : rights);
+export function functionRole(scope: Construct, id: string, logGroup: ILogGroup | undefined, permissions: Permission[]): iam.Role {
+  const statements = statementsOf(logGroup ? [toLogTo(logGroup), ...permissions] : permissions);
   const role = new iam.Role(scope, id, {
     assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),
     inlinePolicies: statements.length > 0 ? { Rights: new iam.PolicyDocument({ statements }) } : undefined,
   });
-  explainWildcards(role, rights);
+  explainWildcards(role, permissions);
   return role;
 }
 
 /** Gives the role permissions in a resource of their own, so that the role does not wait for what they name. */
-export function attachPolicy(scope: Construct, id: string, role: iam.Role, rights: Right[]): iam.Policy {
+export function attachPolicy(scope: Construct, id: string, role: iam.Role, permissions: Permission[]): iam.Policy {
   // The default name follows the construct path, and `cdk refactor` refuses to move a resource whose properties change.
-  const policy = new iam.Policy(scope, id, { policyName: `${id}${scope.node.id}`, statements: statementsOf(rights) });
+  const policy = new iam.Policy(scope, id, { policyName: `${id}${scope.node.id}`, statements: statementsOf(permissions) });
   // A precreated role lists the policy in its report only if it is attached in this way. The template then holds no policy.
   role.attachInlinePolicy(policy);
   return policy;
 }
 
-/** Adds a right that turns out to be needed only after the role has been made. */
-export function addRight(role: iam.Role, right: Right): void {
-  statementsOf([right]).forEach((statement) => role.addToPrincipalPolicy(statement));
-  explainWildcards(role, [right]);
+/** Adds a permission that turns out to be needed only after the role has been made. */
+export function addPermission(role: iam.Role, permission: Permission): void {
+  statementsOf([permission]).forEach((statement) => role.addToPrincipalPolicy(statement));
+  explainWildcards(role, [permission]);
 }
 
-function explainWildcards(role: iam.Role, rights: Right[]) {
-  const reason = rights.flatMap((right) => right.unscopedBecause ?? []).join(' ');
+function explainWildcards(role: iam.Role, permissions: Permission[]) {
+  const reason = permissions.flatMap((permission) => permission.unscopedBecause ?? []).join(' ');
   if (reason) Validations.of(role).acknowledge({ id: 'AwsSolutions-IAM5[Resource::*]', reason });
 }

@@ -10,12 +10,12 @@ const RECOVERING_MS = 2 * 60_000;
 
 const SCALING_GROUP_TAG = 'aws:autoscaling:groupName';
 
-export interface Parts extends Compute {
+export interface GroupSources extends Compute {
   readonly managedGroups?: ManagedGroup[];
   readonly nodes?: LiveNode[];
 }
 
-export function assembleGroups(cluster: ClusterFacts, parts: Parts, now: number): Group[] {
+export function assembleGroups(cluster: ClusterFacts, parts: GroupSources, now: number): Group[] {
   const { managedGroups = [], scalingGroups, instances, endedIds = [], nodes } = parts;
   const instanceWith = byId(instances ?? []);
   const ownNodes = (nodes ?? []).filter(({ computeType }) => computeType !== 'fargate');

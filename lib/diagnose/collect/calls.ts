@@ -5,10 +5,10 @@ import { EC2Client } from '@aws-sdk/client-ec2';
 import { EKSClient } from '@aws-sdk/client-eks';
 import { IAMClient } from '@aws-sdk/client-iam';
 import pLimit from 'p-limit';
-import { Right } from './permissions';
+import { ReadAction } from './permissions';
 import { DnsAccess } from '../../aws/describe-dns';
 import { DescribeFailure, Failures, Service } from '../../aws/failure';
-import { clientSettings } from '../../aws/sdk';
+import { clientSettings, Limit } from '../../aws/sdk';
 import { Memo } from '../../util/memo';
 
 /** More calls at once to one service are only throttled. */
@@ -18,15 +18,11 @@ const MOST_CALLS_AT_ONCE = 10;
 const CALL_MS = 20_000;
 const FIRST_CALL_MS = 60_000;
 
-export interface Access {
+export interface AwsAccess {
   readonly region: string;
   readonly profile?: string;
   /** Gives the proxy for a host, if it has one. */
   readonly agentFor: (host: string) => Agent | undefined;
-}
-
-export interface Limit {
-  readonly abortSignal: AbortSignal;
 }
 
 export class Calls {
@@ -39,7 +35,7 @@ export class Calls {
 
   private readonly queues = new Memo();
 
-  constructor({ region, profile, agentFor }: Access) {
+  constructor({ region, profile, agentFor }: AwsAccess) {
     // EKS allows an account few calls a second, so a large cluster needs more retries than a VPC does.
     const settings = (host: string) => ({ region, profile, ...clientSettings(agentFor(`${host}.amazonaws.com`)), maxAttempts: 6 });
     this.eks = new EKSClient(settings(`eks.${region}`));
@@ -52,21 +48,21 @@ export class Calls {
   }
 
   /** For the call without which nothing can be said. It throws a `DescribeFailure`. */
-  public require<T>(right: Right, call: (limit: Limit) => Promise<T>): Promise<T> {
-    return this.send(right, call, FIRST_CALL_MS);
+  public require<T>(permission: ReadAction, call: (limit: Limit) => Promise<T>): Promise<T> {
+    return this.send(permission, call, FIRST_CALL_MS);
   }
 
   /** The result is absent if the call failed, and null if AWS says that the thing does not exist. */
-  public ask<T>(right: Right, call: (limit: Limit) => Promise<T>): Promise<T | null | undefined> {
-    return this.send(right, call, CALL_MS).catch((failure: DescribeFailure) => (failure.kind === 'not-found' ? null : void this.failures.add(failure)));
+  public ask<T>(permission: ReadAction, call: (limit: Limit) => Promise<T>): Promise<T | null | undefined> {
+    return this.send(permission, call, CALL_MS).catch((failure: DescribeFailure) => (failure.kind === 'not-found' ? null : void this.failures.add(failure)));
   }
 
   public close(): void {
     [this.eks, this.ec2, this.autoScaling, this.iam].forEach((client) => client.destroy());
   }
 
-  private send<T>(right: Right, call: (limit: Limit) => Promise<T>, timeoutMs: number): Promise<T> {
-    const [service, action] = right.split(':') as [Service, string];
+  private send<T>(permission: ReadAction, call: (limit: Limit) => Promise<T>, timeoutMs: number): Promise<T> {
+    const [service, action] = permission.split(':') as [Service, string];
     const inTurn = this.queues.get(service, () => pLimit(MOST_CALLS_AT_ONCE));
     return inTurn(() => call({ abortSignal: AbortSignal.timeout(timeoutMs) }))
       .catch((error) => Promise.reject(new DescribeFailure(service, action, error)));

@@ -3,7 +3,7 @@ import { assembleGroups } from './assemble-groups';
 import { Calls } from './calls';
 import { isFailing, isOutOfTouch } from '../groups';
 import { inspectGroups } from './inspect-groups';
-import { ClusterFacts, Group, LiveCluster, Profile, Role } from '../model';
+import { ClusterFacts, Group, LiveCluster, FargateProfile, Role } from '../model';
 import { gapsOfFailures } from './permissions';
 import { clusterTag, readCompute } from './read-compute';
 import { listAccessEntries, readAddons, readManagedGroups, readProfiles } from './read-eks';
@@ -81,7 +81,7 @@ async function readNetwork(calls: Calls, { vpcId, account }: ClusterFacts): Prom
 }
 
 async function readRoles(
-  calls: Calls, cluster: ClusterFacts, groups: Group[], profiles: Profile[], entryArns?: string[],
+  calls: Calls, cluster: ClusterFacts, groups: Group[], profiles: FargateProfile[], entryArns?: string[],
 ): Promise<Map<string, Role>> {
   const failing = groups.filter(({ members }) => members.some(isFailing));
   const unproven = groups.filter(({ kind, members }) => members.some(isOutOfTouch) || (kind === 'auto-mode' && members.length === 0));

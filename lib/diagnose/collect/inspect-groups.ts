@@ -6,7 +6,7 @@ import {
 import { factsOfUserData, signsInConsole } from './boot-facts';
 import { Calls } from './calls';
 import { hasNeverJoined, isFailing, isOutOfTouch, lacksInstances } from '../groups';
-import { ClusterFacts, Group, Instance, Launch, ScalingGroup } from '../model';
+import { ClusterFacts, Group, Instance, LaunchNetworking, ScalingGroup } from '../model';
 import { timeOf } from './read-eks';
 import { readRoleOfProfile } from './read-iam';
 import { allPages } from '../../aws/sdk';
@@ -73,7 +73,7 @@ async function readImages(calls: Calls, imageIds: string[]): Promise<Map<string,
 interface Source {
   /** In base64. */
   readonly userData: string;
-  readonly launch?: Launch;
+  readonly launch?: LaunchNetworking;
 }
 
 function readUserData(calls: Calls, InstanceId: string) {
@@ -88,7 +88,7 @@ async function readConsole(calls: Calls, InstanceId: string): Promise<string | u
   return (await calls.ask('ec2:GetConsoleOutput', (limit) => calls.ec2.send(new GetConsoleOutputCommand({ InstanceId }), limit)))?.Output;
 }
 
-function publicIpOf(isAssociated: boolean | undefined): Launch['publicIp'] {
+function publicIpOf(isAssociated: boolean | undefined): LaunchNetworking['publicIp'] {
   if (isAssociated === undefined) return 'subnet-default';
   return isAssociated ? 'yes' : 'no';
 }

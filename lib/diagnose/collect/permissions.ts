@@ -1,9 +1,9 @@
-// The read-only rights that `diagnose` needs beside those that read a VPC, and what goes unchecked without each.
+// The read-only permissions that `diagnose` needs beside those that read a VPC, and what goes unchecked without each.
 import { DescribeFailure } from '../../aws/failure';
 import { capitalized, listed } from '../../findings/phrases';
 import { groupBy, unique } from '../../util/collections';
 
-export const RIGHTS = {
+export const READ_ACTIONS = {
   'autoscaling:DescribeAutoScalingGroups': 'the Auto Scaling groups',
   'autoscaling:DescribeLaunchConfigurations': 'the launch configurations',
   'autoscaling:DescribeScalingActivities': 'the reasons for which instances do not launch',
@@ -24,23 +24,23 @@ export const RIGHTS = {
   'eks:ListNodegroups': 'the managed node groups',
   'iam:GetInstanceProfile': 'the roles of self-managed nodes',
   'iam:GetRole': 'whether a role was deleted or made anew',
-  'iam:SimulatePrincipalPolicy': 'the IAM rights of the nodes',
+  'iam:SimulatePrincipalPolicy': 'the IAM permissions of the nodes',
 };
 
-export type Right = keyof typeof RIGHTS;
+export type ReadAction = keyof typeof READ_ACTIONS;
 
-function whatItShows({ right, service, action }: DescribeFailure): string {
-  if (right in RIGHTS) return RIGHTS[right as Right];
+function whatItShows({ permission, service, action }: DescribeFailure): string {
+  if (permission in READ_ACTIONS) return READ_ACTIONS[permission as ReadAction];
   if (service !== 'ec2') return 'the private hosted zones and resolver rules';
   return action === 'DescribeVpcs' ? 'the VPC, or any path in it' : 'a part of the VPC';
 }
 
-/** One sentence for each right whose calls failed. */
+/** One sentence for each permission whose calls failed. */
 export function gapsOfFailures(failures: DescribeFailure[]): string[] {
-  return groupBy(failures, ({ right }) => right).map((alike) => {
-    const [{ right, kind }] = alike;
-    // The message of a denial holds the caller's ARN, and says no more than the right does.
-    const why = kind === 'denied' ? `the call was denied. It needs the right ${right}` : `${right} failed (${listed(unique(alike.map(causeOf)))})`;
+  return groupBy(failures, ({ permission }) => permission).map((alike) => {
+    const [{ permission, kind }] = alike;
+    // The message of a denial holds the caller's ARN, and says no more than the permission does.
+    const why = kind === 'denied' ? `the call was denied. It needs the permission ${permission}` : `${permission} failed (${listed(unique(alike.map(causeOf)))})`;
     return capitalized(`could not check ${whatItShows(alike[0])}, because ${why}.`);
   });
 }

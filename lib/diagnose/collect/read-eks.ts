@@ -1,9 +1,9 @@
 // Reads what EKS itself knows of a cluster. Its lists give only names, so each item takes a call of its own.
 import * as eks from '@aws-sdk/client-eks';
-import { Calls, Limit } from './calls';
-import { Addon, ClusterFacts, Group, Issue, Profile, Role } from '../model';
-import { Right } from './permissions';
-import { allPages } from '../../aws/sdk';
+import { Calls } from './calls';
+import { Addon, ClusterFacts, Group, Issue, FargateProfile, Role } from '../model';
+import { ReadAction } from './permissions';
+import { allPages, Limit } from '../../aws/sdk';
 import { Image } from '../../cluster/boot/fit';
 
 export const timeOf = (date: Date | undefined): number => date?.getTime() ?? 0;
@@ -43,8 +43,8 @@ export async function readClusterFacts(calls: Calls, name: string, region: strin
 }
 
 /** EKS spells the token of a page in lower case. */
-async function listNames(calls: Calls, right: Right, call: (nextToken: string | undefined, limit: Limit) => Promise<[string[]?, string?]>) {
-  const pages = await calls.ask(right, (limit) => allPages(async ({ NextToken }) => {
+async function listNames(calls: Calls, permission: ReadAction, call: (nextToken: string | undefined, limit: Limit) => Promise<[string[]?, string?]>) {
+  const pages = await calls.ask(permission, (limit) => allPages(async ({ NextToken }) => {
     const [names = [], nextToken] = await call(NextToken, limit);
     return { names, NextToken: nextToken };
   }));
@@ -94,10 +94,10 @@ export async function readManagedGroups(calls: Calls, clusterName: string): Prom
   }));
 }
 
-export async function readProfiles(calls: Calls, clusterName: string): Promise<Profile[] | undefined> {
+export async function readProfiles(calls: Calls, clusterName: string): Promise<FargateProfile[] | undefined> {
   const names = await listNames(calls, 'eks:ListFargateProfiles', (nextToken, limit) =>
     calls.eks.send(new eks.ListFargateProfilesCommand({ clusterName, nextToken }), limit).then((page) => [page.fargateProfileNames, page.nextToken]));
-  return describeEach(names, (fargateProfileName) => calls.ask('eks:DescribeFargateProfile', async (limit): Promise<Profile> => {
+  return describeEach(names, (fargateProfileName) => calls.ask('eks:DescribeFargateProfile', async (limit): Promise<FargateProfile> => {
     const { fargateProfile: profile = {} } = await calls.eks.send(new eks.DescribeFargateProfileCommand({ clusterName, fargateProfileName }), limit);
     return {
       id: fargateProfileName,

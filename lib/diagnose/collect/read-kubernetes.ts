@@ -1,7 +1,7 @@
 // Reads what only Kubernetes knows. Its API is often out of a laptop's reach, and each part may be forbidden on its own.
 import { readMapRoles } from '../../kubernetes/aws-auth';
 import { ApiError, HttpsClient } from '../../kubernetes/client';
-import { apiTarget, Fault } from '../../kubernetes/connection';
+import { apiTarget, ConnectionFault } from '../../kubernetes/connection';
 import { coreDnsProblemOf, EventSource } from '../../kubernetes/coredns-problem';
 import { conditionOf, isReady, observe } from '../../kubernetes/coredns-state';
 import { ConfigMap, DaemonSet, Node, Pod } from '../../kubernetes/objects';
@@ -15,7 +15,7 @@ import { ClusterFacts, Cni, Kubernetes, LiveNode } from '../model';
 const CONNECT_MS = 4_000;
 const READ_MS = 60_000;
 
-const FAULTS: Record<Fault, string> = {
+const FAULTS: Record<ConnectionFault, string> = {
   dns: 'its name does not resolve from here',
   timeout: 'it does not answer from here',
   refused: 'the connection was refused',
@@ -71,7 +71,7 @@ async function readThrough(client: HttpsClient, { authenticationMode }: ClusterF
 }
 
 const gapOf = ({ action, status, message }: ApiError) =>
-  `Could not ${action} in Kubernetes, because ${status === 403 ? 'your identity lacks that RBAC right' : `the call failed (${message})`}.`;
+  `Could not ${action} in Kubernetes, because ${status === 403 ? 'your identity lacks that RBAC permission' : `the call failed (${message})`}.`;
 
 function toNode(node: Node): LiveNode {
   const { metadata: { name, labels = {}, creationTimestamp, deletionTimestamp }, spec: { providerID = '', taints = [] } } = node;

@@ -5,11 +5,11 @@ import { Subnet } from '../../network/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 import { seemsToLackCoreDns, stateOf } from '../coredns';
-import { Group, LiveCluster, Member, Profile } from '../model';
+import { Group, LiveCluster, Member, FargateProfile } from '../model';
 
 export interface LiveCaller {
   readonly caller: Caller;
-  readonly subject: Group | Profile;
+  readonly subject: Group | FargateProfile;
   /** The instances that the caller stands for. A profile has none, and neither has a group that is traced by its settings. */
   readonly members: Member[];
 }
@@ -27,7 +27,7 @@ export function callersOf(cluster: LiveCluster): LiveCaller[] {
       detail: `profile "${subject.id}"`,
       subnetIds: subject.subnetIds.length > 0 ? subject.subnetIds : undefined,
       groupIds: [cluster.controlPlane.clusterGroupId],
-      reader: 'aws',
+      audience: 'aws',
     },
   }));
   return [...cluster.groups.flatMap((group) => callersOfGroup(group, cluster)), ...profiles];
@@ -41,7 +41,7 @@ function callersOfGroup(subject: Group, { vpcId }: LiveCluster): LiveCaller[] {
     detail: kind === 'auto-mode' ? undefined : name,
     ...userData?.proxy,
     features: userData?.describesCluster ? [{ kind: 'describes-cluster' as const }] : [],
-    reader: 'aws' as const,
+    audience: 'aws' as const,
   };
   const placed = subject.members.filter(({ instance }) => instance?.subnetId && instance.vpcId === vpcId);
   if (placed.length === 0) {

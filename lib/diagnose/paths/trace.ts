@@ -25,7 +25,7 @@ export function tracePaths(cluster: LiveCluster): TracedCluster {
   const { name, network, region, account, controlPlane } = cluster;
   if (!network) return cluster;
   const callers = new Map(callersOf(cluster).map((live) => [live.caller, live]));
-  const assessment = assess({ name, region, account, reader: 'aws', controlPlane, callers: [...callers.keys()] }, network);
+  const assessment = assess({ name, region, account, audience: 'aws', controlPlane, callers: [...callers.keys()] }, network);
   const observed = assessment.paths.map((path): ObservedPath => {
     const live = callers.get(path.caller)!;
     return { ...path, live, standing: standingOf(path.subnet.id, live, cluster) };

@@ -13,7 +13,7 @@ import {
   addonNamed, coreDnsPod, groupsFitting, hostOf, isNewPod, isOfCondition, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns,
 } from '../coredns';
 import { lacksInstances } from '../groups';
-import { Group, LiveCluster, Profile } from '../model';
+import { Group, LiveCluster, FargateProfile } from '../model';
 import { COREDNS_SYMPTOM } from '../symptoms/symptom';
 
 /** CoreDNS is Pending, and has nowhere to run. If it only waits for nodes that are failing, that is the nodes' finding. */
@@ -61,7 +61,7 @@ function explain(stranded: Pod | undefined, cluster: LiveCluster): Explanation |
 }
 
 /** Fargate takes a pod only when the pod is created: https://docs.aws.amazon.com/eks/latest/userguide/fargate.html */
-function missedByFargate({ metadata }: Pod, profiles: Profile[]): Explanation {
+function missedByFargate({ metadata }: Pod, profiles: FargateProfile[]): Explanation {
   const isOlder = profiles.every(({ createdAt }) => createdAt > Date.parse(metadata.creationTimestamp));
   const timing = isOlder ? 'was created after them' : 'was probably not ready when they were created';
   return {
@@ -72,7 +72,7 @@ function missedByFargate({ metadata }: Pod, profiles: Profile[]): Explanation {
   };
 }
 
-function keptOffFargate(profiles: Profile[], cluster: LiveCluster): Explanation {
+function keptOffFargate(profiles: FargateProfile[], cluster: LiveCluster): Explanation {
   const { coreDns } = cluster.kubernetes;
   const patch = JSON.stringify({ spec: { template: { metadata: { annotations: { [COMPUTE_TYPE]: null } } } } });
   const cure = coreDns && annotationOf(coreDns.state.deployment, COMPUTE_TYPE) === 'ec2'
@@ -101,7 +101,7 @@ const NO_ROOM: Explanation = {
 function waysToPlace(stranded: Pod | undefined, hosts: NodeGroup[], cluster: LiveCluster): Fix[] {
   const { region, account, groups, profiles = [] } = cluster;
   const pod = coreDnsPod(stranded);
-  const live: Cluster = { region, account, reader: 'aws', callers: [] };
+  const live: Cluster = { region, account, audience: 'aws', callers: [] };
   const steps = [selectInProfile(pod.namespace, live)];
   if (isAnnotated(stranded)) steps.push(fix(`remove its annotation ${COMPUTE_TYPE}`));
   const useFargate = allOf([...steps, fix(`then make new pods, with ${RESTART_COREDNS.join(' ')}`)]);

@@ -6,7 +6,7 @@ import { groupBy, unique } from '../../util/collections';
 import { Admission, ADMISSIONS, admit, judgeRole, Rejection } from '../admission';
 import { isOf, stateOf } from '../coredns';
 import { isOutOfTouch } from '../groups';
-import { Group, LiveCluster, Profile } from '../model';
+import { Group, LiveCluster, FargateProfile } from '../model';
 import { sentence, sourceOf } from '../phrases';
 import { nameIn } from '../roles';
 import { nodeSymptom, symptomsOfProfile } from '../symptoms/symptom';
@@ -18,7 +18,7 @@ export const roleNotAdmitted: Rule<LiveCluster> = { id: 'role-not-admitted', che
 interface RoleUse {
   readonly roleArn: string;
   readonly admission: Admission;
-  readonly users: (Group | Profile)[];
+  readonly users: (Group | FargateProfile)[];
 }
 
 function check(cluster: LiveCluster): Result[] {
@@ -38,7 +38,7 @@ function check(cluster: LiveCluster): Result[] {
   return [...results, ...groupBy(rejected, ({ code }) => code).map((alike) => describe(alike, cluster))];
 }
 
-function admissionOf(user: Group | Profile): Admission {
+function admissionOf(user: Group | FargateProfile): Admission {
   if (!('members' in user)) return ADMISSIONS.fargate;
   if (user.kind === 'auto-mode') return ADMISSIONS.autoMode;
   return user.image === 'windows' ? ADMISSIONS.windows : ADMISSIONS.linux;
@@ -67,7 +67,7 @@ function verdictOn({ roleArn, admission, users }: RoleUse, cluster: LiveCluster)
   return { code, cause: 'Fargate says that the role is not admitted, or lacks its permissions', fix: admit(roleArn, admission, cluster) };
 }
 
-const symptomsOf = (user: Group | Profile, cluster: LiveCluster): SymptomId[] =>
+const symptomsOf = (user: Group | FargateProfile, cluster: LiveCluster): SymptomId[] =>
   ('members' in user ? user.members.filter(isOutOfTouch).map(nodeSymptom) : symptomsOfProfile(user, cluster));
 
 const phraseFor = ({ roleArn, users }: RoleUse) => `the role ${nameIn(roleArn)} of ${namesOf(users)}`;

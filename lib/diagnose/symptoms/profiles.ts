@@ -1,6 +1,6 @@
 import { profileSymptom, Symptom, SymptomRule } from './symptom';
 import { fix } from '../../findings/finding';
-import { LiveCluster, Profile } from '../model';
+import { LiveCluster, FargateProfile } from '../model';
 import { reportsOf, sentence } from '../phrases';
 
 export const profileSymptoms: SymptomRule = {
@@ -8,7 +8,7 @@ export const profileSymptoms: SymptomRule = {
   check: (cluster) => (cluster.profiles ?? []).flatMap((profile) => ofProfile(profile, cluster)),
 };
 
-function ofProfile(profile: Profile, cluster: LiveCluster): Symptom[] {
+function ofProfile(profile: FargateProfile, cluster: LiveCluster): Symptom[] {
   const { id, name, status, issues } = profile;
   const common = { kind: 'symptom' as const, id: profileSymptom(profile), about: [profile] };
   if (status !== 'CREATE_FAILED' && issues.length === 0) {

@@ -4,7 +4,7 @@ import { listed } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
 import { groupBy, unique } from '../../util/collections';
 import { stateOf } from '../coredns';
-import { Group, LiveCluster, Member, MemberState, Profile } from '../model';
+import { Group, LiveCluster, Member, MemberState, FargateProfile } from '../model';
 
 export interface Symptom {
   readonly kind: 'symptom';
@@ -30,14 +30,14 @@ export const nodeSymptom = ({ id }: Member): SymptomId => `node ${id}`;
 /** The group has fewer instances than it should. */
 export const launchSymptom = ({ kind, id }: Group): SymptomId => `launch ${kind} ${id}`;
 
-export const profileSymptom = ({ id }: Profile): SymptomId => `profile ${id}`;
+export const profileSymptom = ({ id }: FargateProfile): SymptomId => `profile ${id}`;
 
 /** The ways in which the group may fall short of its Ready nodes. */
 export const shortfallsOf = (group: Group): SymptomId[] =>
   [launchSymptom(group), ...group.members.filter(({ state }) => state !== 'ready').map(nodeSymptom)];
 
 /** What a cause explains that keeps the profile from starting pods. */
-export const symptomsOfProfile = (profile: Profile, cluster: LiveCluster): SymptomId[] =>
+export const symptomsOfProfile = (profile: FargateProfile, cluster: LiveCluster): SymptomId[] =>
   (stateOf(profile, cluster) === 'failing' ? [profileSymptom(profile), COREDNS_SYMPTOM] : [profileSymptom(profile)]);
 
 const MOST_IDS = 3;

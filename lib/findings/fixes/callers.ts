@@ -4,13 +4,13 @@ import { Path } from '../../cluster/assessment';
 import { callerName } from '../../cluster/callers';
 import { Caller, CallerKind, Cluster } from '../../cluster/model';
 import { subnetsIn } from '../../cluster/paths';
-import { Reader, Subnet } from '../../network/model';
+import { Audience, Subnet } from '../../network/model';
 import { unique } from '../../util/collections';
 import { fix, Fix } from '../finding';
 import { listed, namesOf } from '../phrases';
 
 /** EKS does not let the subnets of a profile or of a managed node group change. */
-const OWN_SUBNETS: Partial<Record<CallerKind, Record<Reader, string>>> = {
+const OWN_SUBNETS: Partial<Record<CallerKind, Record<Audience, string>>> = {
   'fargate-pods': { l2: 'the subnetSelection', template: 'the Subnets', aws: 'the subnets of a replacement' },
   'managed-nodes': { l2: 'the subnets', template: 'the Subnets', aws: 'the subnets of a replacement' },
   'self-managed-nodes': { l2: 'the vpcSubnets', template: 'the VPCZoneIdentifier', aws: 'the subnets' },
@@ -25,7 +25,7 @@ export function subnetsSettingOf(caller: Caller, cluster: Cluster): string | und
   const host = cluster.contents?.hosts.find(({ id }) => caller.startedBy?.includes(id));
   if (host?.kind === 'nodes' && host.isDefaultCapacity) return 'the subnets of a node group of your own, in place of the defaultCapacity';
   const own = caller.subnetIds && OWN_SUBNETS[caller.kind];
-  return own ? `${own[caller.reader ?? cluster.reader ?? 'l2']} of ${ownerOf(caller)}` : subnetsSetting(cluster);
+  return own ? `${own[caller.audience ?? cluster.audience ?? 'l2']} of ${ownerOf(caller)}` : subnetsSetting(cluster);
 }
 
 export function setHttpsProxy(paths: Path[]): Fix[] {
@@ -49,7 +49,7 @@ export function givePublicAddresses(paths: Path[]): Fix[] {
 }
 
 function associateAddress(caller: Caller): Fix {
-  const hasProp = (caller.reader ?? 'l2') === 'l2' && caller.kind === 'self-managed-nodes';
+  const hasProp = (caller.audience ?? 'l2') === 'l2' && caller.kind === 'self-managed-nodes';
   return fix(hasProp
     ? `set associatePublicIpAddress: true on ${ownerOf(caller)}`
     : `set AssociatePublicIpAddress: true in the launch template or launch configuration of ${ownerOf(caller)}`);

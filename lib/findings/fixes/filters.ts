@@ -14,7 +14,7 @@ import { groupPhrase, listed, portsPhrase } from '../phrases';
 const cidrsIn = (causes: { cidrs: string[] }[]) => unique(causes.flatMap(({ cidrs }) => cidrs)).sort();
 
 /** The rules of all groups add up, so one new rule is enough. It goes in a group that the app defines, if there is one. */
-const groupToEdit = (groups: SecurityGroup[] = []): SecurityGroup | undefined => groups.find(({ reader }) => reader) ?? groups[0];
+const groupToEdit = (groups: SecurityGroup[] = []): SecurityGroup | undefined => groups.find(({ audience }) => audience) ?? groups[0];
 
 /** We suggest a CIDR range. A rule that names the caller's security group often makes a dependency cycle, because a cluster waits for its whole VPC. */
 function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-ingress'][], cluster: Cluster): Fix {

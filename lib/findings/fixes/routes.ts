@@ -33,7 +33,7 @@ export function workingNeighbour({ network, paths, cluster }: Assessment): Neigh
     const { verdict } = traceInternet(vpc, { subnet, hasPublicIp: false, returnPorts: ALL_EPHEMERAL });
     if (verdict !== 'blocked') return { subnet, target, isOfCluster: ofCluster.includes(subnet) };
   }
-  return cluster.reader === 'aws' ? unusedNat(network, vpc) : undefined;
+  return cluster.audience === 'aws' ? unusedNat(network, vpc) : undefined;
 }
 
 /** In a live VPC, a sound NAT gateway that no subnet uses is most likely the one to which a route was lost. */
@@ -46,7 +46,7 @@ function unusedNat({ nats }: Network, vpc: Topology): Neighbour | undefined {
 
 /** The route table to edit. A subnet stands in for a table that is unknown, or that no template can name. */
 export function tableOf({ subnet, routeTable }: Routing): Named {
-  if (routeTable?.id === MAIN_TABLE) return { ...subnet, name: `a new route table for ${subnet.name}`, reader: 'template' };
+  if (routeTable?.id === MAIN_TABLE) return { ...subnet, name: `a new route table for ${subnet.name}`, audience: 'template' };
   return routeTable ?? { ...subnet, name: `the route table of ${subnet.name}` };
 }
 

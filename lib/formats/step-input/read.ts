@@ -18,8 +18,8 @@ export function readStepInput(properties: Partial<CheckProperties>): KnownApp | 
   const idsAt = (indexes: number[]) => indexes.flatMap((index) => subnets[index].id.split(','));
 
   const callersAt = ({ kind, job, undecided, features = [], places: indexes }: StepInput['callers'][number]) => indexes.map((index): Caller => {
-    const { subnets: own, ...place } = places[index];
-    return { kind, detail: job, undecided, features: features.flatMap(featuresOf), subnetIds: own && idsAt(own), ...place };
+    const { subnets: own, reader: audience, ...place } = places[index];
+    return { kind, detail: job, undecided, features: features.flatMap(featuresOf), subnetIds: own && idsAt(own), audience, ...place };
   });
   const withIds = ({ subnets: own, ...settings }: NonNullable<StepInput['controlPlane']>) => ({ ...settings, subnetIds: idsAt(own), clusterGroupId: CLUSTER_GROUP });
   return {

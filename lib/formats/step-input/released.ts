@@ -33,8 +33,9 @@ const StoredView = v.object({
 
 export function readReleasedInput(properties: Partial<CheckProperties>): { cluster: Cluster; view?: AppView } | undefined {
   if (!properties.Cluster) return undefined;
+  const cluster = parseProperty(StoredCluster, 'Cluster', properties.Cluster);
   return {
-    cluster: parseProperty(StoredCluster, 'Cluster', properties.Cluster),
+    cluster: { ...cluster, callers: cluster.callers.map(({ reader: audience, ...caller }) => ({ ...caller, audience })) },
     view: properties.AppView ? parseProperty(StoredView, 'AppView', properties.AppView) : undefined,
   };
 }

@@ -32,6 +32,7 @@ export const placeFields = {
   publicIp: v.optional(v.picklist(['yes', 'no', 'maybe', 'subnet-default'])),
   proxied: flag,
   hasOnlyHttpProxy: flag,
+  /** The caller's audience. */
   reader: v.optional(v.picklist(['l2', 'template', 'aws'])),
 };
 

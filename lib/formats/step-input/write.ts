@@ -21,8 +21,8 @@ export function writeStepInput(cluster: Cluster, view: AppView): StepInput {
   const { region, account, centralEndpoints, repairableBy } = cluster;
   const { makes, endpointServices, dnsZones, warnings } = view;
   const [subnetIds, places] = [new Table<string>(), new Table<StepInput['places'][number]>()];
-  const placeOf = ({ subnetIds: ids, groupIds, publicIp, proxied, hasOnlyHttpProxy, reader }: Caller) =>
-    places.indexOf({ subnets: ids?.map(subnetIds.indexOf), groupIds, publicIp, proxied, hasOnlyHttpProxy, reader });
+  const placeOf = ({ subnetIds: ids, groupIds, publicIp, proxied, hasOnlyHttpProxy, audience }: Caller) =>
+    places.indexOf({ subnets: ids?.map(subnetIds.indexOf), groupIds, publicIp, proxied, hasOnlyHttpProxy, reader: audience });
 
   const controlPlane = controlPlaneOf(cluster, subnetIds);
   const placed = cluster.callers.map((caller) => ({ needs: needsOf(caller), place: placeOf(caller) }));

@@ -1,4 +1,4 @@
-/** The read-only rights with which a live VPC is read. */
+/** The read-only permissions with which a live VPC is read. */
 export const DESCRIBE_ACTIONS = [
   'ec2:DescribeDhcpOptions',
   'ec2:DescribeInternetGateways',
@@ -14,5 +14,5 @@ export const DESCRIBE_ACTIONS = [
   'ec2:DescribeVpcs',
 ];
 
-/** The read-only rights with which the VPC's private hosted zones and resolver rules are read. */
+/** The read-only permissions with which the VPC's private hosted zones and resolver rules are read. */
 export const ROUTE_53_ACTIONS = ['route53:ListHostedZonesByVPC', 'route53resolver:ListResolverRuleAssociations', 'route53resolver:ListResolverRules'];

@@ -6,7 +6,7 @@ import { CoreDns, CoreDnsAddon } from '../../cluster/contents';
 import { SOFTWARE } from '../../cluster/software';
 import { COREDNS_TYPE } from '../../formats/steps/properties';
 import { Answer } from '../../network/answer';
-import { isFargateCluster, readerOf } from '../cdk-internals';
+import { isFargateCluster, audienceOf } from '../cdk-internals';
 import { orderOf } from '../deploy/order';
 import { Resource } from '../template/model';
 import { flag, isUnknown } from '../template/value';
@@ -69,7 +69,7 @@ function readAddon(addon: Resource, site: ClusterSite): CoreDnsAddon {
   return {
     id: addon.id,
     name: addon.name,
-    reader: readerOf(addon.construct),
+    audience: audienceOf(addon.construct),
     earlierProfileIds: profiles.filter((profile) => order.waitsFor(addon, profile)).map(({ id }) => id),
     laterProfileIds: profiles.filter((profile) => order.waitsFor(profile, addon)).map(({ id }) => id),
   };

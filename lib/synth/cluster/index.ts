@@ -24,7 +24,7 @@ export function readCluster(site: ClusterSite): Cluster {
     version: site.resource && known(setting(site.resource, 'Version')),
     region: site.template.region,
     account: site.template.account,
-    reader: site.anchor === site.resource?.construct ? 'template' : undefined,
+    audience: site.anchor === site.resource?.construct ? 'template' : undefined,
     controlPlane,
     callers: [...readFunctions(site), ...places.flatMap(({ caller }) => caller ?? []), ...workloads.callers],
     standbyCallers: workloads.standbyCallers,

@@ -2,7 +2,7 @@
 import { parseSettings, settingOf, Settings } from './settings';
 import { ClusterSite, membersOf } from './sites';
 import { proxyIn, ProxySettings } from '../../cluster/proxy';
-import { Pod } from '../../cluster/selectors';
+import { PodTraits } from '../../cluster/selectors';
 import { Software, softwareNamed } from '../../cluster/software';
 import { Toleration } from '../../cluster/taints';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
@@ -45,7 +45,7 @@ function describe(resource: Resource, kind: Installed['kind'], name: string, pro
 }
 
 /** The pods of known software have its default labels and tolerations, and those that the settings add. */
-export function podOf(installed: Pick<Installed, 'software' | 'settings'>, namespace: string, labels: Record<string, string> = {}): Pod {
+export function podOf(installed: Pick<Installed, 'software' | 'settings'>, namespace: string, labels: Record<string, string> = {}): PodTraits {
   const defaults = installed.software?.pod;
   if (!defaults) return { namespace, needsLinux: false };
   const addedLabels = settingOf(installed, 'podLabels') ?? {};

@@ -11,7 +11,7 @@ import { proxyIn } from '../../cluster/proxy';
 import { answerOf } from '../../network/answer';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
-import { isDefaultCapacity, readerOf } from '../cdk-internals';
+import { isDefaultCapacity, audienceOf } from '../cdk-internals';
 import { Resource } from '../template/model';
 import { flag, known, texts } from '../template/value';
 
@@ -34,7 +34,7 @@ export function readNodes(site: ClusterSite, clusterGroupId: string): Nodes[] {
 }
 
 const asHost = (group: Resource, site: ClusterSite) =>
-  ({ kind: 'nodes' as const, id: group.id, name: group.name, reader: readerOf(group.construct), exists: existenceOf(group, site), ...cniOf(group, site) });
+  ({ kind: 'nodes' as const, id: group.id, name: group.name, audience: audienceOf(group.construct), exists: existenceOf(group, site), ...cniOf(group, site) });
 
 /**
  * The checks go by the proxy that the node would get. The repair goes by the proxy that the user data names in plain text, even in a
@@ -46,7 +46,7 @@ function asCallers(group: Resource, site: ClusterSite, { publicIp, userData }: L
     detail: group.name,
     ...undecidedIfOptional([group], site),
     publicIp: publicIp === undefined ? 'subnet-default' : answerOf(flag(publicIp, false)),
-    reader: readerOf(group.construct),
+    audience: audienceOf(group.construct),
     startedBy: [group.id],
   };
   const proxy = proxyIn(userData?.text ?? '');

@@ -3,7 +3,7 @@ import { Profile } from '../../cluster/contents';
 import { Caller } from '../../cluster/model';
 import { Selector } from '../../cluster/selectors';
 import { ANYTHING } from '../../network/unknown-text';
-import { profileIdIn, readerOf } from '../cdk-internals';
+import { profileIdIn, audienceOf } from '../cdk-internals';
 import { entries, field, isUnknown, items, known, text, texts, Value } from '../template/value';
 
 /** Reads each Fargate profile, both as a host of pods and as a caller. */
@@ -11,11 +11,11 @@ export function readProfiles(site: ClusterSite, clusterGroupId: string): { host:
   return membersOf(site, 'profile').map((profile) => {
     const subnetIds = texts(setting(profile, 'Subnets'));
     const name = `profile "${known(setting(profile, 'FargateProfileName')) ?? profileIdIn(profile.path)}"`;
-    const [reader, selectors] = [readerOf(profile.construct), items(setting(profile, 'Selectors')).map(readSelector)];
+    const [audience, selectors] = [audienceOf(profile.construct), items(setting(profile, 'Selectors')).map(readSelector)];
     // https://docs.aws.amazon.com/eks/latest/userguide/fargate-logging.html
     const logsToCloudWatch = kubectlMentioning(site, /^(?=.*"aws-logging")(?=.*Name\s+cloudwatch)/is).length > 0;
     return {
-      host: { kind: 'profile', id: profile.id, name, reader, exists: existenceOf(profile, site), selectors },
+      host: { kind: 'profile', id: profile.id, name, audience, exists: existenceOf(profile, site), selectors },
       caller: {
         kind: 'fargate-pods',
         detail: name,
@@ -23,7 +23,7 @@ export function readProfiles(site: ClusterSite, clusterGroupId: string): { host:
         groupIds: [clusterGroupId],
         ...undecidedIfOptional([profile], site),
         features: logsToCloudWatch ? [{ kind: 'cloudwatch-logging' }] : [],
-        reader,
+        audience,
         startedBy: [profile.id],
       },
     };

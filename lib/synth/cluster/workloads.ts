@@ -6,7 +6,7 @@ import { ClusterSite, kubectlMentioning, membersOf, undecidedIfOptional } from '
 import { Chart, ChartImage, Host } from '../../cluster/contents';
 import { Caller, Feature, Repository } from '../../cluster/model';
 import { canRun, likelyHosts } from '../../cluster/placement';
-import { Pod } from '../../cluster/selectors';
+import { PodTraits } from '../../cluster/selectors';
 import { ASSUME_POD_IDENTITY, ASSUME_POD_ROLE, Call } from '../../cluster/software';
 import { ANYTHING } from '../../network/unknown-text';
 import { orderOf } from '../deploy/order';
@@ -22,9 +22,9 @@ export interface HostWithCaller {
 export const albCharts = (site: ClusterSite): Resource[] =>
   membersOf(site, 'kubectl').filter((chart) => chart.get('Chart') === 'aws-load-balancer-controller');
 
-const UNKNOWN_POD: Pod = { namespace: ANYTHING, needsLinux: false };
+const UNKNOWN_POD: PodTraits = { namespace: ANYTHING, needsLinux: false };
 
-function podOfInstalled(installed: Installed): Pod {
+function podOfInstalled(installed: Installed): PodTraits {
   const { resource, kind, software } = installed;
   if (kind === 'add-on') return UNKNOWN_POD;
   const moved = ['namespaceOverride', 'namespace'].map((name) => settingOf(installed, name)).find((value) => value && typeof value === 'string');
@@ -56,7 +56,7 @@ export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
     return {
       id: resource.id,
       name: `chart "${chart.name}"`,
-      reader: 'l2',
+      audience: 'l2',
       software: chart.software,
       // A chart that may have no pods is not known to lack a place for them.
       pod: replicasOf(chart).some(isUnknownSetting) ? UNKNOWN_POD : podOfInstalled(chart),

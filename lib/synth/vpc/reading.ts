@@ -1,7 +1,7 @@
 import { unseenChangers } from './unseen-changes';
 import { Note } from '../../cluster/assessment';
 import { Named, Network, NetworkPart } from '../../network/model';
-import { readerOf } from '../cdk-internals';
+import { audienceOf } from '../cdk-internals';
 import { AppIndex, Attachment, Resource } from '../template/model';
 
 /** The state of reading one VPC: what we knew of it at the start, and which of the app's resources change it. */
@@ -51,6 +51,6 @@ export class VpcReading {
 /** Names a resource for messages. If the app knows it only as an attribute, as with a VPC's default ACL, a fix must use an L1. */
 export function namedIn(app: AppIndex, id: string): Named {
   const resource = app.resource(id);
-  const isOfL2 = resource?.id === id && readerOf(resource.construct) === 'l2';
-  return { id, name: app.symbols.label(id), reader: resource && (isOfL2 ? 'l2' : 'template') };
+  const isOfL2 = resource?.id === id && audienceOf(resource.construct) === 'l2';
+  return { id, name: app.symbols.label(id), audience: resource && (isOfL2 ? 'l2' : 'template') };
 }

@@ -2,7 +2,7 @@
 import { Iam, NETWORK_INTERFACE_ACTIONS } from './iam';
 import { Region } from '../network/region';
 
-/** Why Lambda would refuse to put a function with this role in a VPC. It checks these rights for all resources. */
+/** Why Lambda would refuse to put a function with this role in a VPC. It checks these permissions for all resources. */
 export async function refusalOfVpc(iam: Iam, roleArn: string): Promise<string | undefined> {
   for (const action of NETWORK_INTERFACE_ACTIONS) {
     if (!await iam.allows(roleArn, { action, resource: '*' })) {

@@ -1,4 +1,4 @@
-// The lab's IAM must be able to refuse: first a function that only makes calls, then our own template with a right taken out.
+// The lab's IAM must be able to refuse: first a function that only makes calls, then our own template with a permission taken out.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 export const KUBE_SYSTEM = '/api/v1/namespaces/kube-system';
 
-/** The tests' own client, with every right. It shares no code with the worker's, so that it can judge it. */
+/** The tests' own client, with every permission. It shares no code with the worker's, so that it can judge it. */
 export class Admin {
   private readonly agent: Agent;
 

@@ -1,7 +1,7 @@
 // What depends on minutes passing, or on a state that a real cluster holds only for an instant. The rest is in the lab test.
 import { CoreDnsTask } from '../../../lambda/coredns/contract';
 import { makeReady } from '../../../lambda/coredns/ready';
-import { ApiError, Client } from '../../../lib/kubernetes/client';
+import { ApiError, KubernetesClient } from '../../../lib/kubernetes/client';
 import { Deadline } from '../../../lib/util/clock';
 
 const TIMEOUT = 600;
@@ -20,10 +20,10 @@ interface Moment {
 }
 
 /** Runs the step against a cluster that is a function of the seconds passed. */
-async function run(at: (seconds: number) => Moment | undefined, task: Partial<CoreDnsTask> = {}, overrides: Partial<Client> = {}) {
+async function run(at: (seconds: number) => Moment | undefined, task: Partial<CoreDnsTask> = {}, overrides: Partial<KubernetesClient> = {}) {
   let now = 0;
   const patches: object[] = [];
-  const client: Client = {
+  const client: KubernetesClient = {
     target: { host: 'api', port: 443 },
     connect: async () => ({ ok: true, address: '10.0.0.1' }),
     async getDeployment(): Promise<any> {

@@ -1,4 +1,4 @@
-// What the construct really gives the CoreDNS step: its properties, and the rights of its worker.
+// What the construct really gives the CoreDNS step: its properties, and the permissions of its worker.
 import { AuthenticationMode } from 'aws-cdk-lib/aws-eks';
 import { COREDNS_TYPE } from '../../../lib/formats/steps/properties';
 import { evaluate } from '../../lab/cloudformation/intrinsics';

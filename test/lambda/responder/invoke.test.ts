@@ -47,7 +47,7 @@ test('a connection that is reset after the worker has run for minutes starts a n
 
 test('a worker that hangs every time is not tried until the deadline', async () => {
   send.mockImplementation(() => clock.sleep(60_000).then(() => answer('{"errorMessage":"Task timed out after 60.00 seconds"}', 'Unhandled')));
-  expect(await invoke()).toMatchObject({ ran: false, trouble: 'hung' });
+  expect(await invoke()).toMatchObject({ ran: false, problem: 'hung' });
   expect(clock.seconds).toBeLessThan(250);
 });
 

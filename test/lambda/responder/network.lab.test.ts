@@ -110,7 +110,7 @@ describeWith([motoLab], 'the Network check', () => {
     expect(ec2.calls.filter((action) => !action.startsWith('Describe'))).toEqual([]);
   });
 
-  test('does not wait for its rights on an Update, when they are old', async () => {
+  test('does not wait for its permissions on an Update, when they are old', async () => {
     ec2.intercept('*', denied);
     expect((await check(isolated, {}, {}, 'Update')).pauses).toEqual([]);
   });
@@ -202,7 +202,7 @@ describeWith([motoLab], 'the Network check', () => {
     expect(await check(withEndpoints, { Input })).toMatchObject({ ok: true, pauses: [2_000, 4_000] });
   });
 
-  test('checks after all when its rights arrive a moment late', async () => {
+  test('checks after all when its permissions arrive a moment late', async () => {
     ec2.intercept('DescribeVpcs', atFirst(1, denied));
     expect((await check(isolated)).ok).toBe(false);
   });

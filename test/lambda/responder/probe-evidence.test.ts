@@ -4,7 +4,7 @@ import { Caller } from '../../../lib/cluster/model';
 import { Need } from '../../../lib/cluster/need';
 import { API, internet, service, uncertain } from '../../../lib/cluster/services';
 import { CheckProperties, CLUSTER_GROUP } from '../../../lib/formats/steps/properties';
-import { Fault } from '../../../lib/kubernetes/connection';
+import { ConnectionFault } from '../../../lib/kubernetes/connection';
 
 const STS = service({ region: 'us-east-1', account: '111122223333' }, 'sts', 'sts:AssumeRole');
 const CHART = internet('charts.example.com');
@@ -54,7 +54,7 @@ test.each<[string, Use, Partial<CheckProperties>, string]>([
   expect(doubtAboutUse(given, settings(properties))).toContain(doubt);
 });
 
-test.each<[Fault, string, object, boolean]>([
+test.each<[ConnectionFault, string, object, boolean]>([
   ['timeout', 'no answer', { exact: false }, true],
   ['refused', 'ECONNREFUSED', { exact: false }, true],
   ['refused', 'EMFILE', {}, false],
@@ -70,7 +70,7 @@ test.each<[Fault, string, object, boolean]>([
 });
 
 test('acknowledging vpc-dns excuses a failed lookup, and no timeout', () => {
-  const doubt = (fault: Fault) =>
+  const doubt = (fault: ConnectionFault) =>
     doubtAboutFailure({ ...use(STS), failure: { ok: false, fault, detail: 'no answer', addresses: [] } }, settings({ Acknowledged: ['vpc-dns'] }));
   expect([doubt('dns'), doubt('timeout')]).toEqual(['the app acknowledges it', undefined]);
 });

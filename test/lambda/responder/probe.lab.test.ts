@@ -191,7 +191,7 @@ describeWith([networkLab], 'the probe, behind the real provider framework', () =
     expect(Reason).toMatch(/^No connection to eks .* from subnet subnet-1\./);
   });
 
-  it('waits for a worker that is not ready, and for the right to invoke it', async () => {
+  it('waits for a worker that is not ready, and for the permission to invoke it', async () => {
     expect(await lab.succeeds([SOUND], { refusals: ['denied', 'pending', 'waking', 'throttled', 'broken'] })).toContain('Probed 1 of 1 subnets');
   });
 

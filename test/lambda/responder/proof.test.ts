@@ -120,7 +120,7 @@ describe('a profile that names no subnets', () => {
 describe.each<StepName>(['Probe', 'CoreDns'])('with a stale CA, %s', (step) => {
   const STALE = { CertificateAuthority: OTHER_CA, StockPatchId: undefined };
 
-  test('fetches the current one, even if its right to do so is late', async () => {
+  test('fetches the current one, even if its permission to do so is late', async () => {
     for (const seconds of [0, 100]) {
       const { result, log } = await new World({ 'EKS denies': seconds }, 400).send(step, STALE);
       expect(result).toContain(' OK: ');

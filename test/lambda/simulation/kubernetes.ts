@@ -1,6 +1,6 @@
 // CoreDNS as the Kubernetes API shows it. It starts with two pods that are older than the Fargate profile.
 import { Troubles } from './troubles';
-import { ApiError, Client } from '../../../lib/kubernetes/client';
+import { ApiError, KubernetesClient } from '../../../lib/kubernetes/client';
 import { checkConnection, Target, Wire } from '../../../lib/kubernetes/connection';
 import { ConfigMap } from '../../../lib/kubernetes/objects';
 import { Clock } from '../../../lib/util/clock';
@@ -28,7 +28,7 @@ export class CoreDns {
   }
 
   /** @param isAlive Whether the worker that uses this client still runs. */
-  public client(wire: Wire, target: Target, isAlive: () => boolean, tokenExpiresAt = Infinity): Client {
+  public client(wire: Wire, target: Target, isAlive: () => boolean, tokenExpiresAt = Infinity): KubernetesClient {
     const call = async <T>(action: string, answer: () => T) => {
       await this.clock.sleep(50);
       if (!isAlive()) throw new Error('The worker is dead.');

@@ -14,7 +14,7 @@ const PACKET_MS = 20;
 
 export async function describeVpc(troubles: Troubles, clock: Clock): Promise<DescribedVpc> {
   await clock.sleep(CALL_MS);
-  const failure = (kind) => ({ failures: [{ right: 'ec2:DescribeVpcs', kind, message: 'No.', isOptional: false }] });
+  const failure = (kind) => ({ failures: [{ permission: 'ec2:DescribeVpcs', kind, message: 'No.', isOptional: false }] });
   if (troubles.has('EC2 is unreachable')) return failure('unreachable');
   if (troubles.has('EC2 denies')) return failure('denied');
 

@@ -114,7 +114,7 @@ export class World {
   private readonly log = (line: string) => void this.lines.push(line);
 
   private async describeDns(timeoutMs: number) {
-    const failed = (kind) => ({ dns: {}, failures: [{ right: 'route53:ListHostedZonesByVPC', kind, message: 'No.', isOptional: true }] });
+    const failed = (kind) => ({ dns: {}, failures: [{ permission: 'route53:ListHostedZonesByVPC', kind, message: 'No.', isOptional: true }] });
     if (this.troubles.has('Route 53 denies')) return failed('denied');
     const answerMs = this.troubles.has('Route 53 is slow') ? SLOW_ROUTE_53_MS : 0;
     await this.clock.sleep(Math.min(answerMs, timeoutMs));
@@ -124,10 +124,10 @@ export class World {
   private async invoke(functionArn: string, request: any): Promise<Invocation> {
     const { troubles, clock } = this;
     await clock.sleep(COLD_START_MS);
-    if (troubles.has('Lambda denies')) return { ran: false, trouble: 'denied', reason: 'AccessDeniedException' };
-    if (troubles.has('Lambda fails')) return { ran: false, trouble: 'lambda', reason: 'ServiceException' };
-    if (troubles.has('the worker is asleep')) return { ran: false, trouble: 'asleep', reason: 'ResourceNotReadyException' };
-    const death = { ran: false, trouble: 'died', reason: 'Runtime exited' } as const;
+    if (troubles.has('Lambda denies')) return { ran: false, problem: 'denied', reason: 'AccessDeniedException' };
+    if (troubles.has('Lambda fails')) return { ran: false, problem: 'lambda', reason: 'ServiceException' };
+    if (troubles.has('the worker is asleep')) return { ran: false, problem: 'asleep', reason: 'ResourceNotReadyException' };
+    const death = { ran: false, problem: 'died', reason: 'Runtime exited' } as const;
     const diesLate = troubles.has('the worker dies late');
     if (troubles.has('the worker dies')) return death;
 

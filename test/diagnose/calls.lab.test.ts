@@ -1,4 +1,4 @@
-// What the reader makes of replies that are paged, empty, throttled or denied.
+// What the collectors make of replies that are paged, empty, throttled or denied.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { diagnosis, diagnosisScene, WITHOUT_KUBERNETES } from './lab-scene';
@@ -15,13 +15,13 @@ const REFUSALS: Record<string, [denial: Intercept, throttle: Intercept]> = {
   eks: [jsonRefusal(403, 'AccessDeniedException'), jsonRefusal(429, 'TooManyRequestsException')],
   route53resolver: [jsonRefusal(400, 'AccessDeniedException'), jsonRefusal(400, 'ThrottlingException')],
 };
-const refusalsOf = (right: string) => REFUSALS[right.split(':')[0]] ?? [xmlRefusal(403, 'AccessDenied'), xmlRefusal(400, 'Throttling')];
-const actionOf = (right: string) => right.split(':')[1];
+const refusalsOf = (permission: string) => REFUSALS[permission.split(':')[0]] ?? [xmlRefusal(403, 'AccessDenied'), xmlRefusal(400, 'Throttling')];
+const actionOf = (permission: string) => permission.split(':')[1];
 
-describeWith([motoLab], 'the reader of a live cluster', () => {
+describeWith([motoLab], 'the calls of diagnose', () => {
   const scene = diagnosisScene();
 
-  /** An account that makes the reader use each call that it has, but for the list of clusters. */
+  /** An account that makes the collectors use each call that they have, but for the list of clusters. */
   async function withEverything(isSound: boolean) {
     const a = scene.account();
     const { DhcpOptions } = await a.vpc.ec2.createDhcpOptions({ DhcpConfigurations: [{ Key: 'domain-name-servers', Values: ['AmazonProvidedDNS'] }] });
@@ -41,7 +41,7 @@ describeWith([motoLab], 'the reader of a live cluster', () => {
     await diagnosis();
     cluster.name = 'other';
     await expect(diagnosis()).rejects.toThrow('There is no cluster lab');
-    expect([...aws.rights].sort()).toEqual(POLICY);
+    expect([...aws.permissions].sort()).toEqual(POLICY);
     expect(new Set(kubernetes.requests.map((request) => request.split(' ')[0]))).toEqual(new Set(['GET']));
   });
 
@@ -55,18 +55,18 @@ describeWith([motoLab], 'the reader of a live cluster', () => {
   test('gives the same diagnosis when each call is throttled at first', async () => {
     const { aws } = await withEverything(false);
     const whole = await diagnosis();
-    for (const right of POLICY) aws.interceptOnce(actionOf(right), refusalsOf(right)[1]);
+    for (const permission of POLICY) aws.interceptOnce(actionOf(permission), refusalsOf(permission)[1]);
     expect(await diagnosis()).toEqual(whole);
   });
 
-  const OPTIONAL = POLICY.filter((right) => !['eks:DescribeCluster', 'eks:ListClusters'].includes(right));
+  const OPTIONAL = POLICY.filter((permission) => !['eks:DescribeCluster', 'eks:ListClusters'].includes(permission));
 
-  test.each(OPTIONAL)('names %s when it is denied, and raises no false alarm', async (right) => {
-    const denying = async (isSound: boolean) => (await withEverything(isSound)).aws.intercept(actionOf(right), refusalsOf(right)[0]);
+  test.each(OPTIONAL)('names %s when it is denied, and raises no false alarm', async (permission) => {
+    const denying = async (isSound: boolean) => (await withEverything(isSound)).aws.intercept(actionOf(permission), refusalsOf(permission)[0]);
     await denying(false);
     // Without the instances, nothing says how long those of the failing group have had to join.
-    const warns = right === 'ec2:DescribeInstances' ? [] : ['unhealthy'];
-    expect(await diagnosis()).toMatchObject({ warns, gaps: expect.stringContaining(`It needs the right ${right}.`) });
+    const warns = permission === 'ec2:DescribeInstances' ? [] : ['unhealthy'];
+    expect(await diagnosis()).toMatchObject({ warns, gaps: expect.stringContaining(`It needs the permission ${permission}.`) });
     await denying(true);
     expect([(await diagnosis()).warns, (await diagnosis(WITHOUT_KUBERNETES)).warns]).toEqual([[], []]);
   });
@@ -98,7 +98,7 @@ describeWith([motoLab], 'the reader of a live cluster', () => {
 
   test.each([
     [{ '*': 401 }, /does not know your IAM identity/],
-    [{ nodes: 403 }, /^Could not list nodes in Kubernetes, because your identity lacks that RBAC right\.$/],
+    [{ nodes: 403 }, /^Could not list nodes in Kubernetes, because your identity lacks that RBAC permission\.$/],
     [{ deployments: 500 }, /Could not read the CoreDNS Deployment in Kubernetes, because the call failed \(HTTP 500/],
   ])('goes on when Kubernetes answers %j', async (refusals, words) => {
     const a = scene.account();
