@@ -25,7 +25,9 @@ export class Rollout {
   public reason?: string;
   private count?: number;
 
-  constructor(private readonly task: RolloutTask, private readonly client: KubernetesClient, private readonly clock: Clock, private readonly log: Log) {}
+  constructor(
+    private readonly task: RolloutTask, private readonly client: KubernetesClient, private readonly clock: Clock, private readonly log: Log,
+  ) {}
 
   /** Rolls the pods if they need it and the time has come. Returns whether it did. */
   public async rollIfDue(state: State): Promise<boolean> {

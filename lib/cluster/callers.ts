@@ -86,8 +86,8 @@ export const CALLERS: Record<CallerKind, Row> = {
 };
 
 function needsOfFeature(feature: Feature, c: Cluster): Need[] {
-  const isOwnRepository = 'repository' in feature ? feature.isOwnRepository : undefined;
-  const because = (purpose: string, needs: Need[]) => needs.map((need) => ({ ...need, purpose, isOwnRepository }));
+  const repairsOnlyBlocked = 'repairsOnlyBlocked' in feature ? feature.repairsOnlyBlocked : undefined;
+  const because = (purpose: string, needs: Need[]) => needs.map((need) => ({ ...need, purpose, repairsOnlyBlocked }));
   switch (feature.kind) {
     case 'chart':
       return because(`chart "${feature.name}"`, fetchFrom(c, feature.repository));

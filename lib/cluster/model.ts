@@ -68,13 +68,14 @@ export type Feature = Undecided & (
   | { readonly kind: 'chart-asset'; readonly name: string }
   | { readonly kind: 'image' } & Repository
   | { readonly kind: 'call' } & Call
-  | { readonly kind: 'cloudwatch-logging' | 'pod-identity' | 'signals' | 'describes-cluster' }
+  | { readonly kind: 'cloudwatch-logging' | 'pod-identity' | 'signals' }
+  | { readonly kind: 'describes-cluster' } & Pick<Caller, 'repairsOnlyBlocked'>
 );
 
 export interface Repository {
   readonly repository: string;
   /** Set if the host is cut out of the ARN of a repository in the app, as that of an `ecr.Repository` is. The repair serves such needs last. */
-  readonly isOwnRepository?: boolean;
+  readonly repairsOnlyBlocked?: boolean;
 }
 
 interface Undecided {

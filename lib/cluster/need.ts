@@ -15,7 +15,7 @@ export interface Need {
   /** Whether a deployment is known to fail without this connection. Synth warns of all needs, but only certain ones are enforced. */
   readonly certain: boolean;
   /** Set if the need comes from a feature that has this mark. */
-  readonly isOwnRepository?: boolean;
+  readonly repairsOnlyBlocked?: boolean;
 }
 
 const KUBERNETES_API = 'kubernetes-api';

@@ -14,7 +14,7 @@ export function addEndpoints({ cluster, network }: Assessment, paths: Path[]): F
   const services = servicesIn(paths);
   if (isForeign(network, cluster)) return fix(`ask the VPC's owner to add ${endpointsPhrase(services)}`);
   const repaired = servicesIn(paths.filter(({ caller, need, trace }) =>
-    trace.verdict === 'blocked' || !(caller.repairsOnlyBlocked || need.isOwnRepository)));
+    trace.verdict === 'blocked' || !(caller.repairsOnlyBlocked || need.repairsOnlyBlocked)));
   const repairableBy = repaired.length === services.length ? cluster.repairableBy : undefined;
   return allOf([...addRouteTables(paths), repairAdvice({ ...cluster, repairableBy }, services)]);
 }

@@ -37,8 +37,8 @@ const asHost = (group: Resource, site: ClusterSite) =>
   ({ kind: 'nodes' as const, id: group.id, name: group.name, audience: audienceOf(group.construct), exists: existenceOf(group, site), ...cniOf(group, site) });
 
 /**
- * The checks go by the proxy that the node would get. The repair goes by the proxy that the user data names in plain text, even in a
- * comment, and adds no endpoint on a guess for the rest. So neither to encode user data nor to comment out a line moves an endpoint that may be in use.
+ * The checks go by the proxy that the node would get. The repair is more careful, because deployed endpoints rest on it. It ignores a
+ * proxy that is only in encoded text, and for one that is only in a comment it adds no endpoint on a guess.
  */
 function asCallers(group: Resource, site: ClusterSite, { publicIp, userData }: Launch, own: Caller): Omit<Nodes, 'host'> {
   const direct: Caller = {
@@ -97,7 +97,12 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
   const launch = readLaunch(group);
   const features: Feature[] = [];
   if ((group.definition.CreationPolicy as { ResourceSignal?: unknown } | undefined)?.ResourceSignal) features.push({ kind: 'signals' });
-  if (launch.userData && describesCluster(launch.userData)) features.push({ kind: 'describes-cluster' });
+  if (launch.userData && describesCluster(launch.userData)) {
+    // As with a proxy, the repair adds an endpoint on an unknown path only for a need that the plain text shows beyond doubt.
+    const plainText = launch.userData.bytes.toString();
+    const isPlain = plainText.includes('bootstrap.sh') && !plainText.includes('--apiserver-endpoint');
+    features.push({ kind: 'describes-cluster', repairsOnlyBlocked: isPlain ? undefined : true });
+  }
   return {
     host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(hasWindowsScript(launch)), taints: taintsOf(group, launch, site) },
     ...asCallers(group, site, launch, {

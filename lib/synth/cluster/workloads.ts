@@ -118,9 +118,9 @@ function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Call
 
 function imagesOf(installed: Installed): Feature[] {
   const { kind, software, resource, settings } = installed;
-  const { repository, isOwnRepository } = (kind === 'chart' && imageOf(installed)) || {};
+  const { repository, repairsOnlyBlocked } = (kind === 'chart' && imageOf(installed)) || {};
   if (repository === undefined) return [];
-  const image: Feature = { kind: 'image', repository, isOwnRepository };
+  const image: Feature = { kind: 'image', repository, repairsOnlyBlocked };
   // A default image follows from what we know of the chart's versions, which is not sure enough to fail a deployment.
   if (software?.image) return [{ ...image, undecided: repository === software.image.repository }];
   // Any other chart may put a registry of its own before the repository.

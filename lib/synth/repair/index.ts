@@ -63,8 +63,8 @@ export function repairClusters(reading: Reading): Placement[] {
 /** A repository of the app has no say in an endpoint that is added anyway, so that it cannot move one that is deployed. */
 function lacksOf(repairs: Repair[]): Lack[] {
   const lacks = repairs.flatMap((repair) => pathsThatLackAnEndpoint(repair).map((path) => ({ repair, path })));
-  const addedAnyway = new Set(lacks.filter(({ path }) => !path.need.isOwnRepository).map(keyOf));
-  return lacks.filter((lack) => !lack.path.need.isOwnRepository || !addedAnyway.has(keyOf(lack)));
+  const addedAnyway = new Set(lacks.filter(({ path }) => !path.need.repairsOnlyBlocked).map(keyOf));
+  return lacks.filter((lack) => !lack.path.need.repairsOnlyBlocked || !addedAnyway.has(keyOf(lack)));
 }
 
 /** The endpoints share the condition of their cluster only if every cluster that uses one of them has that condition. */

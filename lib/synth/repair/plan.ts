@@ -47,13 +47,13 @@ function pathsOf({ cluster, vpc: { network }, assess: assessWhole }: SurveyedClu
 }
 
 /** Whether an endpoint, and its bill, would be added for a path that may well work. */
-function wouldBeAGuess({ caller, need: { destination, isOwnRepository }, trace }: Path, { cluster, vpc: { network } }: SurveyedCluster): boolean {
+function wouldBeAGuess({ caller, need: { destination, repairsOnlyBlocked }, trace }: Path, { cluster, vpc: { network } }: SurveyedCluster): boolean {
   if (destination.kind !== 'service') return false;
   const { service } = destination;
   // EC2 refuses private DNS for a name that a zone of the VPC has, and a resolver rule for that name would bypass the endpoint.
   if (service !== 's3' && isRedirected(network, service, cluster.region)) return true;
   if (trace.verdict === 'blocked') return false;
-  if (caller.repairsOnlyBlocked || isOwnRepository) return true;
+  if (caller.repairsOnlyBlocked || repairsOnlyBlocked) return true;
   return service !== 's3' && network.dnsZones.some((zone) => zoneResembles(zone, service));
 }
 
