@@ -24,6 +24,7 @@ export function replaceFile(target: string, expected: Buffer | undefined, text: 
   const folder = target + DRAFT_SUFFIX;
   const draft = join(folder, randomUUID());
   const removeFolder = () => fs.rmSync(folder, { recursive: true, force: true });
+  let isOnlyWholeCopy = false;
   try {
     // A rename needs no permission on the file, and so would replace one that is read-only.
     if (expected) fs.accessSync(target, fs.constants.W_OK);
@@ -33,15 +34,21 @@ export function replaceFile(target: string, expected: Buffer | undefined, text: 
     fs.writeFileSync(draft, text, { flush: true });
     const canRename = !expected || copyPermissions(target, draft);
     if (expected ? !fs.readFileSync(target).equals(expected) : fs.existsSync(target)) return false;
-    if (canRename) fs.renameSync(draft, target);
-    else overwrite(target, Buffer.from(text));
+    if (canRename) {
+      fs.renameSync(draft, target);
+    } else {
+      makeRoom(target, Buffer.byteLength(text));
+      isOnlyWholeCopy = true;
+      overwrite(target, Buffer.from(text));
+      isOnlyWholeCopy = false;
+    }
     return true;
   } catch (error) {
     // Another writer has removed the file or the draft.
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
     throw error;
   } finally {
-    removeFolder();
+    if (!isOnlyWholeCopy) removeFolder();
   }
 }
 
@@ -54,19 +61,21 @@ function copyPermissions(file: string, draft: string): boolean {
   return old.uid === fresh.uid && old.gid === fresh.gid;
 }
 
-/**
- * The file keeps its permissions, whatever they are. Spaces first make room, and later cover the end of a longer text, so the file is
- * JSON before and after the one write. If that write is cut off, the draft is still there with the whole text.
- */
-function overwrite(file: string, bytes: Buffer) {
+const spaces = (count: number) => Buffer.alloc(Math.max(0, count), ' ');
+
+/** Spaces at its end leave the file JSON, and a disk that is too full refuses them before any of its text has changed. */
+function makeRoom(file: string, length: number) {
   const { size } = fs.statSync(file);
-  const spaces = (count: number) => Buffer.alloc(Math.max(0, count), ' ');
   try {
-    fs.appendFileSync(file, spaces(bytes.length - size), { flush: true });
+    fs.appendFileSync(file, spaces(length - size), { flush: true });
   } catch (error) {
     fs.truncateSync(file, size);
     throw error;
   }
-  fs.writeFileSync(file, Buffer.concat([bytes, spaces(size - bytes.length)]), { flag: 'r+', flush: true });
+}
+
+/** The file keeps its permissions, whatever they are. It is never emptied, and spaces cover the end of a longer text until that is cut. */
+function overwrite(file: string, bytes: Buffer) {
+  fs.writeFileSync(file, Buffer.concat([bytes, spaces(fs.statSync(file).size - bytes.length)]), { flag: 'r+', flush: true });
   fs.truncateSync(file, bytes.length);
 }

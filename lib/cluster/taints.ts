@@ -9,6 +9,8 @@ export interface Taint {
   readonly effect: string;
   /** Whether an agent on the node may remove the taint. The default is false. */
   readonly mayBeRemoved?: boolean;
+  /** Whether the user data sets the taint, and not the node group. The default is false. */
+  readonly isFromUserData?: boolean;
 }
 
 export interface Toleration {

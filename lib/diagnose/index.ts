@@ -22,6 +22,7 @@ export interface Diagnosis {
 
 const isSymptom = (result: Result | Symptom): result is Symptom => !isFinding(result) && result.kind === 'symptom';
 const isObservation = (result: Result | Symptom): result is Observation => !isFinding(result) && !isSymptom(result);
+const isFault = ({ outlook }: Symptom) => 'next' in outlook;
 
 /** @param profile The AWS profile that the user named, which the commands in the fixes then name too. */
 export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_RULES): Diagnosis {
@@ -35,10 +36,8 @@ export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_
   const observations = [...results.filter(isObservation), ...fallbacks];
   const textsOf = (kind: Observation['kind']) => observations.filter((one) => one.kind === kind).map(({ text }) => readable(text));
 
-  const showing = new Set(symptoms.map(({ id }) => id));
-  const left = symptoms.filter(({ id, followsFrom = [] }) =>
-    !explained.has(id) && !followsFrom.some((other) => showing.has(other) || explained.has(other)));
-  const faults = left.filter(({ outlook }) => 'next' in outlook);
+  const left = unexplained(symptoms, explained);
+  const faults = left.filter(isFault);
   const remarks = unique([...textsOf('remark'), ...left.flatMap(({ outlook }) => ('remark' in outlook ? [outlook.remark] : []))]);
 
   const findings = causes.map((finding) => withSymptoms(finding, symptoms));
@@ -55,7 +54,7 @@ export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_
 
 /** A finding that is not sure of itself stands only if it explains a symptom that no surer one does. */
 function weigh(findings: Finding[], symptoms: Symptom[]): { causes: Finding[]; explained: Set<SymptomId>; fallbacks: Observation[] } {
-  const faults = new Set(symptoms.filter(({ outlook }) => 'next' in outlook).map(({ id }) => id));
+  const faults = new Set(symptoms.filter(isFault).map(({ id }) => id));
   const explained = new Set(findings.filter(({ unlessNeeded }) => !unlessNeeded).flatMap(({ explains = [] }) => explains));
   const causes: Finding[] = [];
   const fallbacks: Observation[] = [];
@@ -69,6 +68,18 @@ function weigh(findings: Finding[], symptoms: Symptom[]): { causes: Finding[]; e
     }
   }
   return { causes, explained, fallbacks };
+}
+
+/** The symptoms that neither a finding nor another fault accounts for. One that follows from something which is only starting becomes a remark. */
+function unexplained(symptoms: Symptom[], explained: Set<SymptomId>): Symptom[] {
+  const idsOf = (some: Symptom[]) => new Set(some.map(({ id }) => id));
+  const faults = idsOf(symptoms.filter(isFault));
+  const starting = idsOf(symptoms.filter(({ outlook }) => 'remark' in outlook && outlook.isStarting));
+  return symptoms
+    .filter(({ id, followsFrom = [] }) => !explained.has(id) && !followsFrom.some((other) => faults.has(other) || explained.has(other)))
+    .map((symptom) => (isFault(symptom) && symptom.followsFrom?.some((other) => starting.has(other))
+      ? { ...symptom, outlook: { remark: `${symptom.seen.join(' ')} That may pass when the rest has started.` } }
+      : symptom));
 }
 
 function withSymptoms(finding: Finding, symptoms: Symptom[]): Finding {

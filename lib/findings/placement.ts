@@ -49,13 +49,13 @@ export function fixesByNodes(pod: PodTraits, hosts: Host[], cluster: Cluster, wh
   if (!tainted) return [addGroup];
   const taints = repelling(pod, tainted);
   const tolerations = JSON.stringify(taints.map(({ key }) => ({ key, operator: 'Exists' })));
-  const removeTaints = tainted.isManaged
+  const removeTaints = tainted.isManaged && !taints.some(({ isFromUserData }) => isFromUserData)
     ? forResources([tainted], (groups) => {
       const from = (setting: string) => `remove ${taintsPhrase(taints)} from the ${setting} of ${namesOf(groups)}`;
       return { l2: from('taints'), template: from('Taints'), aws: from('taints') };
     })
-    : fix(`remove ${taintsPhrase(taints)} from --register-with-taints in the user data of ${tainted.name}`);
-  return where ? [fix(`set tolerations to ${tolerations} ${where}`), removeTaints, addGroup] : [removeTaints, addGroup];
+    : fix(`remove ${taintsPhrase(taints)} from the user data of ${tainted.name}`);
+  return where ? [fix(`add ${tolerations} to the tolerations ${where}`), removeTaints, addGroup] : [removeTaints, addGroup];
 }
 
 export const selectInProfile = (namespace: string, cluster: Cluster): Fix => forCluster(cluster, {

@@ -11,10 +11,14 @@ const library = (): typeof Yaml => require('yaml');
  */
 export type YamlReading = { readonly value: unknown } | 'invalid' | 'unsure';
 
-/** Go's library reads YAML 1.1, but leaves dates and times as text. */
+/** Go's library reads YAML 1.1, but leaves dates and times as text, and words such as `e1` too. */
 const OPTIONS: Yaml.ParseOptions & Yaml.DocumentOptions & Yaml.SchemaOptions = {
   version: '1.1',
-  customTags: (tags) => tags.filter((tag) => typeof tag === 'string' || !(tag.tag.endsWith(':timestamp') || tag.format === 'TIME')),
+  customTags: (tags) => tags.flatMap((tag): Yaml.Tags => {
+    if (typeof tag === 'string' || tag.collection) return [tag];
+    if (tag.tag.endsWith(':timestamp') || tag.format === 'TIME') return [];
+    return [tag.format === 'EXP' ? { ...tag, test: /^[-+]?(\.\d+|\d+(\.\d*)?)[eE][-+]?\d+$/ } : tag];
+  }),
   uniqueKeys: false,
   logLevel: 'silent',
   prettyErrors: false,

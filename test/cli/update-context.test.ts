@@ -94,11 +94,10 @@ describe('where the draft cannot get the permissions of the file', () => {
     const { writeFileSync } = fs;
     jest.spyOn(fs, 'writeFileSync').mockImplementation((file, data, options: any) => {
       if (options?.flag !== 'r+') return writeFileSync(file, data, options);
-      fs.cpSync(`${path()}.eks-preflight-draft`, at('at the cut'), { recursive: true });
-      return writeFileSync(file, '{}', options);
+      writeFileSync(file, '{}', options);
+      throw Object.assign(new Error('EIO: i/o error'), { code: 'EIO', syscall: 'write' });
     });
-    await updateContext(path(), addOurs);
-    fs.renameSync(at('at the cut'), `${path()}.eks-preflight-draft`);
+    await expect(updateContext(path(), addOurs)).rejects.toThrow(/EIO/);
     await expect(updateContext(path(), addOurs)).rejects.toThrow('context.json.eks-preflight-draft has the whole text');
     const [draft] = fs.readdirSync(`${path()}.eks-preflight-draft`);
     expect(JSON.parse(fs.readFileSync(`${path()}.eks-preflight-draft/${draft}`, 'utf8'))).toEqual({ mine: 'a long text', ours: 1 });

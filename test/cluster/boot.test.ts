@@ -1,8 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { fitOf, Image } from '../../lib/cluster/boot/fit';
 import { taintsIn } from '../../lib/cluster/boot/taints';
-import { describesCluster, readUserData } from '../../lib/cluster/boot/user-data';
-import { proxyIn } from '../../lib/cluster/proxy';
+import { describesCluster, proxyOf, readUserData } from '../../lib/cluster/boot/user-data';
 import { ANYTHING } from '../../lib/network/unknown-text';
 
 type Content = string | Buffer;
@@ -104,6 +103,12 @@ test.each<[Image, string, Content, string]>([
   ['al2', 'a part with no #! line', mime(ofScript(JOIN)), 'unsure not-a-script'],
   ['al2', 'a name in a variable', script('/etc/eks/bootstrap.sh "$NAME"'), 'unsure variables'],
   ['al2', 'another API', script(`${JOIN} --apiserver-endpoint 'https://other.example.com'`), 'wrong other-cluster'],
+  ['al2', 'a value from a command', script('/etc/eks/bootstrap.sh --b64-cluster-ca $(aws eks describe-cluster) lab'), 'fits'],
+  ['al2', 'a call for each of two clusters', script(`if true; then /etc/eks/bootstrap.sh other; else ${JOIN}; fi`), 'unsure variables'],
+  ['al2023', 'a name that looks like a number', withConfig(CONFIG.replace('name: lab', 'name: e1')), 'wrong other-cluster'],
+  ['al2023', 'options before init', script('nodeadm --config-source file:///c init'), 'unsure'],
+  ['windows', 'more after the name', '<powershell>& $Script -EKSClusterName "lab"; exit</powershell>', 'unsure'],
+  ['windows', 'a name from a command', '<powershell>\n& $Script -EKSClusterName (Get-Content name)\n</powershell>', 'unsure'],
   ['bottlerocket', 'the three settings', TOML, 'fits'],
   ['bottlerocket', 'a label with the name of a setting', `[settings.kubernetes.node-labels]\ncluster-name = "other"\n${TOML}`, 'fits'],
   ['bottlerocket', 'a table twice', `${TOML}[settings.kubernetes]\nmax-pods = 9\n`, 'wrong not-toml'],
@@ -116,20 +121,33 @@ test.each<[Image, string, Content, string]>([
 ])('%s with %s', (image, _, content, verdict) => expect(verdictOn(content, image)).toBe(verdict));
 
 describe('the bootstrap script asks EKS for the API', () => {
+  const answerFor = (line: string) => describesCluster(read(script(line)));
+
   test.each([
-    JOIN, `sudo -E bash -x ${JOIN} >log 2>&1`, `true && KEY="a b" ${JOIN}`, `if true; then ${JOIN}; fi`, `sh -c '${JOIN}'`, `bash <<END\n${JOIN}\nEND`,
-    `${JOIN} # --apiserver-endpoint $URL`, `echo "a # b"; ${JOIN}`, `cat >f <<END\nit's text\nEND\n${JOIN}`,
-  ])('in %j', (line) => expect(describesCluster(read(script(line)))).toBe(true));
+    JOIN, `sudo -E bash -x ${JOIN} >log 2>&1`, `true && KEY="a b" ${JOIN}`, `if true; then ${JOIN}; fi`, `${JOIN} # --apiserver-endpoint $URL`,
+    `echo "a # b"; ${JOIN}`, `cat >f <<END\nit's text\nEND\n${JOIN}`,
+  ])('in %j', (line) => expect(answerFor(line)).toBe('yes'));
+
+  test.each([
+    `timeout 600 ${JOIN}`, `sudo -u root ${JOIN}`, `sh -c '${JOIN}'`, `bash <<END\n${JOIN}\nEND`, `cat >/opt/join <<END\n${JOIN}\nEND\nbash /opt/join`,
+    `cat >/etc/systemd/system/join.service <<END\nExecStart=${JOIN}\nEND`, `echo "${JOIN}" | sh`,
+  ])('perhaps in %j', (line) => expect(answerFor(line)).toBe('maybe'));
 
   test.each([
     `# ${JOIN}`, `true # ; ${JOIN}`, `echo "first; ${JOIN}"`, `sed -i s/a/b/ ${JOIN}`, `cat >notes <<'END'\n${JOIN}\nEND`, `${JOIN} $FLAGS`,
-    `${JOIN} \\\n  --apiserver-endpoint https://lab`, `export APISERVER_ENDPOINT=https://lab\n${JOIN}`,
-  ])('not in %j', (line) => expect(describesCluster(read(script(line)))).toBe(false));
+    `${JOIN} \\\n  --apiserver-endpoint https://lab`, `export APISERVER_ENDPOINT=https://lab\n${JOIN}`, `${JOIN} --kubelet-extra-args "--v=2\n" $MORE`,
+    `old() { ${JOIN}; }\n${JOIN} --apiserver-endpoint https://lab`,
+  ])('not in %j', (line) => expect(answerFor(line)).toBe('no'));
 });
+
+test.each([
+  ['damaged gzip', gzipSync(SOUND).subarray(0, 40)],
+  ['gzip of more than 256 KB', gzipSync('\n'.repeat(2 ** 21))],
+])('%s is not read', (_, content) => expect(read(content)).toBeUndefined());
 
 describe('a proxy', () => {
   const SET = 'export HTTPS_PROXY=http://proxy.example.com:3128';
-  const hasProxy = (content: Content) => proxyIn(read(content).text).proxied ?? false;
+  const hasProxy = (content: Content) => proxyOf(read(content)).proxied ?? false;
 
   test.each<[string, (line: string) => Content]>([
     ['a script', script],
@@ -139,10 +157,14 @@ describe('a proxy', () => {
     ['a file that a script decodes', (line) => script(`echo ${base64(line)} | base64 -d >>/etc/environment`)],
     ['a file of a cloud-config', (line) => `#cloud-config\nwrite_files:\n  - encoding: gz+b64\n    content: ${base64(gzipSync(line))}\n`],
   ])('is seen in %s, but not in a comment there', (_, wrap) => expect([hasProxy(wrap(SET)), hasProxy(wrap(`true # ${SET}`))]).toEqual([true, false]));
+
+  test.each(['unset http_proxy https_proxy', 'export https_proxy=""', 'echo "no https_proxy needed"'])('is not set by %s', (line) => {
+    expect([hasProxy(script(line)), hasProxy(script(SET, line))]).toEqual([false, true]);
+  });
 });
 
 describe('taints', () => {
-  const BATCH = [{ key: 'team', value: 'batch', effect: 'NoSchedule' }];
+  const BATCH = [{ key: 'team', value: 'batch', effect: 'NoSchedule', isFromUserData: true }];
   const FLAG = '--register-with-taints=team=batch:NoSchedule';
 
   test.each<[string, Content, object[] | undefined]>([

@@ -1,6 +1,6 @@
 // How findings share out the symptoms.
 import { ABSENT, after, warning } from './diagnosis';
-import { PlainCluster } from './plain-cluster';
+import { addon, PlainCluster } from './plain-cluster';
 import { securityGroup } from './plain-network';
 import { diagnose } from '../../lib/diagnose';
 import { LIVE_RULES } from '../../lib/diagnose/rules';
@@ -30,6 +30,34 @@ test('a dead subnet of a profile does not explain a CoreDNS that crashes', async
     c.coreDns = { profile: 'system', waiting: { reason: 'CrashLoopBackOff' } };
   });
   expect(found.warns).toEqual(['no-egress', 'unhealthy']);
+});
+
+test('a launch that fails does not explain another health issue of its group', async () => {
+  const found = await after((c) => {
+    c.addGroup('main', { state: 'unlaunched' });
+    c.inspections.main.launchError = NO_SPOT;
+    c.managedGroups[0].issues.push({ code: 'AccessDenied', message: '' });
+  });
+  expect(found.findings.map(({ rule, message }) => [rule, message.includes('AccessDenied')])).toEqual([['launch-failed', false], ['unhealthy', true]]);
+});
+
+describe('what is no fault hides none', () => {
+  const withDriver = (more) => after((c) => [c.addGroup('main'), c.addons.ebs = addon('ebs', 'DEGRADED', 'InsufficientNumberOfReplicas'), more(c)]);
+  const creating = (c) => [c.addProfile('system', 'kube-system'), c.profiles[0].status = 'CREATING'];
+
+  test.each([
+    ['a group that is one instance short', (c) => c.scalingGroups[0].desired++],
+    ['a profile that is being created', creating],
+  ])('%s', async (_, more) => expect(await withDriver(more)).toMatchObject(warning('unhealthy', /add-on ebs is DEGRADED/)));
+
+  test('nodes that are starting make it a remark', async () => {
+    expect(await withDriver((c) => c.addGroup('new', { ...ABSENT, age: 2 }))).toMatchObject({ warns: [], remarks: expect.stringContaining('add-on ebs is DEGRADED') });
+  });
+
+  test('a pod that crashes on a node does not wait for a profile', async () => {
+    const found = await after((c) => [c.addGroup('main'), creating(c), c.coreDns = { waiting: { reason: 'CrashLoopBackOff' } }]);
+    expect(found).toMatchObject(warning('unhealthy', /keeps crashing/));
+  });
 });
 
 test('two causes are two findings, and one cause in two groups is one', async () => {

@@ -18,7 +18,7 @@ function soundRawCluster(t, props = {}, access?) {
   return Object.assign(rawCluster(t, net.data, props, access), { net });
 }
 
-const tolerationsAskedFor = (says, where) => JSON.parse(says(new RegExp(`set tolerations to (.*) in ${where}`))?.[1] ?? '[]');
+const tolerationsAskedFor = (says, where) => JSON.parse(says(new RegExp(`add (.*) to the tolerations in ${where}`))?.[1] ?? '[]');
 
 describe('where pods run, in the terms of L2 props', () => {
   /** Makes the edits that give pods a place, and returns the hosts that it has added. */
@@ -54,9 +54,9 @@ describe('where pods run, in the terms of L2 props', () => {
     const computeType = says(/set computeType to fargate in the configuration values of add-on/) ? 'fargate' : 'ec2';
     new eks.Addon(t.stack, 'Dns', { cluster, addonName: 'coredns', configurationValues: { computeType } });
   });
-  fixes('CoreDNS on self-managed nodes with a taint', /--register-with-taints/, (t, says) => {
+  fixes('CoreDNS on self-managed nodes with a taint', /from the user data/, (t, says) => {
     const cluster = bareCluster(t);
-    const kubeletExtraArgs = says(/remove batch=true:NoSchedule from --register-with-taints/) ? '' : '--register-with-taints=batch=true:NoSchedule';
+    const kubeletExtraArgs = says(/remove batch=true:NoSchedule from the user data of/) ? '' : '--register-with-taints=batch=true:NoSchedule';
     cluster.addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large'), bootstrapOptions: { kubeletExtraArgs } });
     addCoreDns(t, says, cluster);
   });

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { CfnParameter } from 'aws-cdk-lib';
+import { CfnAutoScalingGroup } from 'aws-cdk-lib/aws-autoscaling';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { ClusterPreflight } from '../../lib';
@@ -41,20 +42,35 @@ test.each([['has', 'config: { registerWithTaints: [] }', true], ['lacks', 'flags
   expect(parsers.map(({ mock }) => mock.calls.length > 0)).toEqual([isParsed, false]);
 });
 
-test.each([
-  ['keeps the endpoint of nodes whose proxy is encoded', zipped(PROXY), false, true],
-  ['adds none for nodes whose proxy is in plain text', plain(PROXY), false, false],
-  ['adds one if that is commented out and the path is blocked', plain(`# ${PROXY}`), false, true],
-  ['adds none on a guess if that is commented out', plain(`# ${PROXY}`), true, false],
-])('the repair %s', (_, userData, hasHub, hasEndpoint) => {
-  const t = new TestApp();
-  const { vpc } = isolated(t, []);
-  for (const subnet of hasHub ? vpc.isolatedSubnets : []) {
-    new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId: 'tgw-0123' });
-  }
-  const cluster = bareCluster(t, { vpc, vpcSubnets: DATA });
-  cluster.addNodegroupCapacity('Nodes', { subnets: DATA[0], ...launchedWith(t, userData) });
-  new ClusterPreflight(t.stack, 'Preflight', { cluster }).addVpcEndpoints();
-  const endpoints = Object.values(t.synth().templates).flatMap((template) => ofType(template, 'AWS::EC2::VPCEndpoint'));
-  expect(endpoints.some(({ Properties }) => /\.ec2"/.test(JSON.stringify(Properties.ServiceName)))).toBe(hasEndpoint);
+describe('the repair', () => {
+  const JOIN = '/etc/eks/bootstrap.sh prod';
+
+  test.each([
+    ['keeps ec2 for nodes whose proxy is encoded', zipped(PROXY), 'blocked', 'ec2', true],
+    ['adds no ec2 for nodes whose proxy is in plain text', plain(PROXY), 'blocked', 'ec2', false],
+    ['adds ec2 if that is commented out', plain(`# ${PROXY}`), 'blocked', 'ec2', true],
+    ['adds no ec2 on a guess if that is commented out', plain(`# ${PROXY}`), 'unknown', 'ec2', false],
+    ['keeps eks for a call behind a wrapper', plain(`retry ${JOIN}`), 'unknown', 'eks', true],
+    ['keeps eks for a call whose next line has a variable', plain(`${JOIN} \\\n --node-labels $LABELS`), 'blocked', 'eks', true],
+    ['adds eks for a call in gzip', zipped(JOIN), 'blocked', 'eks', true],
+    ['adds no eks on a guess for a call in gzip', zipped(JOIN), 'unknown', 'eks', false],
+    ['adds no eks on a guess for a call with a variable after it', plain(`${JOIN}; echo $?`), 'unknown', 'eks', false],
+  ])('%s', (_, userData, path, service, hasEndpoint) => {
+    const t = new TestApp();
+    const { vpc } = isolated(t, []);
+    for (const subnet of path === 'unknown' ? vpc.isolatedSubnets : []) {
+      new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId: 'tgw-0123' });
+    }
+    const cluster = bareCluster(t, { vpc, vpcSubnets: DATA, authenticationMode: eks.AuthenticationMode.API });
+    new CfnAutoScalingGroup(t.stack, 'Nodes', {
+      minSize: '1',
+      maxSize: '1',
+      vpcZoneIdentifier: vpc.isolatedSubnets.map(({ subnetId }) => subnetId),
+      launchTemplate: { launchTemplateId: launchedWith(t, userData).launchTemplateSpec.id, version: '1' },
+      tags: [{ key: `kubernetes.io/cluster/${cluster.clusterName}`, value: 'owned', propagateAtLaunch: true }],
+    });
+    new ClusterPreflight(t.stack, 'Preflight', { cluster }).addVpcEndpoints();
+    const endpoints = Object.values(t.synth().templates).flatMap((template) => ofType(template, 'AWS::EC2::VPCEndpoint'));
+    expect(endpoints.some(({ Properties }) => JSON.stringify(Properties.ServiceName).includes(`.${service}"`))).toBe(hasEndpoint);
+  });
 });

@@ -3,8 +3,8 @@ import { readBottlerocketSettings } from './bottlerocket';
 import { unzipped } from './encodings';
 import { readMultipart } from './mime';
 import { NodeConfigFault, readNodeConfigs } from './node-config';
-import { withoutComments } from './shell';
-import { BootDocument, bootstrapArgumentsIn, UserData } from './user-data';
+import { usesOf, withoutComments } from './shell';
+import { BootDocument, BOOTSTRAP_SCRIPT, UserData } from './user-data';
 
 /** The families of images that AWS makes for EKS. */
 export type Image = 'al2' | 'al2023' | 'bottlerocket' | 'windows' | 'other';
@@ -50,15 +50,15 @@ export function fitOf(userData: UserData, image: Image | undefined, cluster: Joi
 const REQUIRED_FIELDS = ['name', 'apiServerEndpoint', 'certificateAuthority', 'cidr'] as const;
 
 function forNodeadm(userData: UserData, cluster: JoinSettings): Fit {
-  const { bytes, text, bootstrapArguments, mayHoldMore } = userData;
+  const { bytes, text, bootstrap, mayHoldMore } = userData;
   const configs = readNodeConfigs(bytes);
   if (configs === 'unsure') return { verdict: 'unsure', doubt: 'yaml' };
   // A script may write a NodeConfig of its own, and run nodeadm with that.
-  const mayRunNodeadm = /\bnodeadm +init\b|nodeadm\.d\b/.test(text);
+  const mayRunNodeadm = /\bnodeadm\b.{0,200} init\b|nodeadm\.d\b/.test(text);
   if (!Array.isArray(configs)) {
     if (configs.code !== 'no-node-config') return wrongUnless(mayRunNodeadm, configs);
     if (mayRunNodeadm) return UNSURE;
-    return bootstrapArguments ? { verdict: 'wrong', fault: { code: 'old-script' } } : wrongUnless(mayHoldMore, configs);
+    return bootstrap.calls.length > 0 ? { verdict: 'wrong', fault: { code: 'old-script' } } : wrongUnless(mayHoldMore, configs);
   }
   const valueOf = (field: typeof REQUIRED_FIELDS[number]) => configs.map(({ spec }) => spec?.cluster?.[field]).filter(Boolean).at(-1) ?? undefined;
   const fit = compare({ name: valueOf('name'), endpoint: valueOf('apiServerEndpoint'), certificateAuthority: valueOf('certificateAuthority') }, cluster);
@@ -67,13 +67,13 @@ function forNodeadm(userData: UserData, cluster: JoinSettings): Fit {
 }
 
 function forBootstrapScript(userData: UserData, cluster: JoinSettings): Fit {
-  const { bytes, documents, text, bootstrapArguments, mayHoldMore } = userData;
-  if (!bootstrapArguments) {
+  const { bytes, documents, text, bootstrap, mayHoldMore } = userData;
+  if (bootstrap.calls.length === 0) {
     if (bytes.toString().trim() === '') return { verdict: 'wrong', fault: { code: 'empty' } };
     const hasOnlyNodeConfig = !text.includes('bootstrap.sh') && Array.isArray(readNodeConfigs(bytes));
     return hasOnlyNodeConfig ? wrongUnless(mayHoldMore, { code: 'only-node-config' }) : UNSURE;
   }
-  const script = documents.find((document) => bootstrapArgumentsIn(withoutComments(document.text)));
+  const script = documents.find((document) => usesOf(BOOTSTRAP_SCRIPT, withoutComments(document.text)).calls.length > 0);
   const whole = unzipped(bytes);
   // cloud-init ignores user data that is neither MIME nor starts with one of its marks, such as #!.
   if (!/^\s*(#!|#cloud-|#include|## template)|^[^]{0,4096}mime-version:/i.test(whole.toString('latin1'))) {
@@ -89,17 +89,19 @@ function forBootstrapScript(userData: UserData, cluster: JoinSettings): Fit {
 const isSureToRun = ({ type = 'text/plain', text }: BootDocument) =>
   /^text\/(plain|x-shellscript|cloud-boothook|cloud-config)/.test(type) && /^(#!|#cloud-(boothook|config))/.test(text);
 
-/** The settings that the script of Amazon Linux 2, or that of Windows, is given. A value that comes from a variable is unknown. */
-function settingsOfScript({ bootstrapArguments, text }: UserData): JoinSettings {
-  const words = bootstrapArguments ?? /-EKSClusterName.*/i.exec(text)?.[0].replace(/["']/g, '').split(/\s+/) ?? [];
-  const literal = (word: string | undefined) => (word && !/[$`]|^-/.test(word) ? word : undefined);
-  const after = (option: RegExp) => literal(words.find((_, index) => option.test(words[index - 1] ?? '')));
+/** The settings that the script of Amazon Linux 2, or that of Windows, is given. Only a value that is written out is known. */
+function settingsOfScript({ bootstrap: { calls }, text }: UserData): JoinSettings {
+  // We cannot tell which of several calls runs.
+  if (calls.length > 1) return {};
+  const [call] = calls as (string[] | undefined)[];
+  const words = call ?? /-EKSClusterName[^;<\n]*/i.exec(text)?.[0].replace(/["']/g, '').split(/\s+/) ?? [];
+  const after = (option: RegExp) => words.find((_, index) => option.test(words[index - 1] ?? ''));
   // Each option of bootstrap.sh takes a value, and the first other word is the name.
-  const positional = bootstrapArguments?.find((word, index) => !word.startsWith('--') && !bootstrapArguments[index - 1]?.startsWith('--'));
+  const name = call ? call.find((word, index) => !word.startsWith('--') && !call[index - 1]?.startsWith('--')) : after(/^-EKSClusterName$/i);
   return {
-    name: literal(positional?.match(/^[\w-]+$/)?.[0]) ?? after(/^-EKSClusterName$/i),
-    endpoint: after(/^(--apiserver-endpoint|-APIServerEndpoint)$/i),
-    certificateAuthority: after(/^(--b64-cluster-ca|-Base64ClusterCA)$/i),
+    name: name?.match(/^\w[\w-]*$/)?.[0],
+    endpoint: after(/^(--apiserver-endpoint|-APIServerEndpoint)$/i)?.match(/^https:\/\/[\w.:-]+\/?$/)?.[0],
+    certificateAuthority: after(/^(--b64-cluster-ca|-Base64ClusterCA)$/i)?.match(/^[A-Za-z\d+/]+=*$/)?.[0],
   };
 }
 

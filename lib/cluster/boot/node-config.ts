@@ -50,7 +50,7 @@ export function readNodeConfigs(userData: Buffer): NodeConfigReading {
   if (!multipart) {
     if (/^[ \t]*Content-Type: *multipart\//im.test(text)) return { code: 'bad-mime-header' };
     // All that is not MIME is one bare NodeConfig to nodeadm. A script that mentions one is not worth parsing.
-    return /^[\s{"']*kind["']?\s*:|"kind"/m.test(text) && !text.startsWith('#!') ? readAll([text]) : { code: 'no-node-config' };
+    return /^[ \t{"']{0,80}kind["']? *:|"kind"/m.test(text) && !text.startsWith('#!') ? readAll([text]) : { code: 'no-node-config' };
   }
   if (multipart.flaw) return { code: multipart.flaw };
   const parts = multipart.parts.filter(({ type }) => type === NODE_CONFIG_TYPE);

@@ -8,34 +8,68 @@ const QUOTED = /'[^'\n]*'|"(?:[^"\\\n]|\\.)*"|\\./.source;
 export const withoutComments = (text: string): string =>
   text.replace(new RegExp(`(${QUOTED})|(?<=^|[\\s;])#.*`, 'gm'), (_, quoted) => quoted ?? '').replace(/\\\n/g, ' ');
 
-/** The text of a here-document goes to a file or a program, unless a shell reads it. */
-const withoutHereDocuments = (script: string) => script.replace(
-  /^(.*?)(?<!<)<<-?[ \t]*(['"]?)(\w+)\2(.*)\n([^]*?)^[ \t]*\3[ \t]*$/gm,
-  (whole, before: string, _quote, _marker, after: string) => (/(^|[\s|/])(ba)?sh(\s+-\w+)*\s*$/.test(before) || /\|\s*(sudo\s+)?(ba)?sh\b/.test(after) ? whole : before + after),
-);
+export interface ProgramUses {
+  /** The arguments of each call. One that holds `$` is unknown. */
+  readonly calls: string[][];
+  /** Whether it is also named where it may run, as after a wrapper that we do not know, or in a script that this one writes. */
+  readonly mayRunElsewhere: boolean;
+}
 
 /** These words may stand before a command that runs. The hyphen starts an item of cloud-init's `runcmd`. */
 const PREFIX = /^(\w+=.*|-\w*|!|\{|if|then|else|elif|do|until|while|time|exec|env|sudo|nohup|source|\.|(.*\/)?(ba)?sh)$/s;
 
-function wordsOf(command: string): string[] {
-  try {
-    return split(command);
-  } catch {
-    return split(command.replace(/['"\\]/g, '')); // A quote is open, because its text goes on in the next line.
+/** These commands do not run what their arguments name. */
+const INERT = /^(echo|printf|logger|sed|awk|grep|cat|cp|mv|rm|ls|chmod|chown|test|\[\[?)$/;
+
+/** @param script It has no comments. */
+export function usesOf(program: string, script: string): ProgramUses {
+  if (!script.includes(program)) return { calls: [], mayRunElsewhere: false };
+  const { lines, written } = splitHereDocuments(script, program);
+  const calls: string[][] = [];
+  let mayRunElsewhere = written;
+  for (const line of lines.filter((one) => one.includes(program))) {
+    for (const words of commandsIn(line).filter((some) => some.some((word) => word.includes(program)))) {
+      const start = words.findIndex((word) => !PREFIX.test(word));
+      if (words[start] === program) calls.push(words.slice(start + 1));
+      else if (!INERT.test(words[start]) || /\|\s*(sudo +)?(ba)?sh\b|>>?\s*\S+\.sh\b/.test(line)) mayRunElsewhere = true;
+    }
   }
+  return { calls: calls.filter(([first]) => !/^(-h|--help)$/.test(first)), mayRunElsewhere };
 }
 
-/**
- * The arguments of each call of the program. Variables are not expanded.
- * @param script It has no comments.
- */
-export function callsOf(program: string, script: string): string[][] {
-  if (!script.includes(program)) return [];
-  // A command ends at an operator, but not inside a substitution such as $(a | b).
-  const commands = withoutHereDocuments(script).match(new RegExp(`(?:${QUOTED}|\\$\\([^)\\n]*\\)|[<>]&|[^;&|()\\n])+`, 'g')) ?? [];
-  return commands.filter((command) => command.includes(program)).map(wordsOf).flatMap((words) => {
-    const start = words.findIndex((word) => !PREFIX.test(word));
-    if (words[start] === program) return [words.slice(start + 1)];
-    return /^-\w*c$/.test(words[start - 1] ?? '') ? callsOf(program, words[start]) : [];
+function commandsIn(line: string): string[][] {
+  const flat = line.replace(/\$\([^()]*\)|`[^`]*`/g, '$$RESULT');
+  return (flat.match(new RegExp(`(?:${QUOTED}|[<>]&|[^;&|()])+`, 'g')) ?? []).map((command) => {
+    try {
+      return split(command);
+    } catch {
+      // A quote is open, so the command goes on in the next line, with arguments that we do not see.
+      return [...command.replace(/['"\\]/g, '').trim().split(/\s+/), '$MORE'];
+    }
   });
+}
+
+/** Takes the text of each here-document out. `written` says whether one that names the program may be run. */
+function splitHereDocuments(script: string, program: string): { lines: string[]; written: boolean } {
+  const lines: string[] = [];
+  const documents: { opening: string; marker: string; body: string[] }[] = [];
+  let open: (typeof documents)[number] | undefined;
+  for (const line of script.split('\n')) {
+    if (open && line.trim() === open.marker) {
+      open = undefined;
+    } else if (open) {
+      open.body.push(line);
+    } else {
+      lines.push(line);
+      const marker = /(?<!<)<<-? *['"]?([A-Za-z_]\w*)/.exec(line)?.[1];
+      if (marker) documents.push(open = { opening: line, marker, body: [] });
+    }
+  }
+  // A shell may read it, it may be a script or a unit, or a later command may name its file.
+  const mayBeRun = ({ opening }: (typeof documents)[number]) => {
+    const file = /(?:>|tee(?: -a)?) *["']?([^\s"'<>]+)/.exec(opening)?.[1];
+    return /\b(ba)?sh\b|\.service\b|\/scripts\//.test(opening) || file === undefined || lines.some((line) => line !== opening && line.includes(file));
+  };
+  const naming = documents.filter(({ body }) => body.some((line) => line.includes(program)));
+  return { lines, written: naming.some((document) => document === open || mayBeRun(document)) };
 }

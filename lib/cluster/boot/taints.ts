@@ -21,7 +21,8 @@ export function taintsIn({ text, bytes }: UserData): Taint[] | undefined {
 
   const matches = entries?.map((entry) => /^([\w./-]+)(?:=([\w.-]*))?:(NoSchedule|NoExecute|PreferNoSchedule)$/.exec(entry));
   if (!matches?.every((match) => match !== null)) return undefined;
-  return matches.map(([, key, value = '', effect]) => ({ key, value, effect })).filter(({ effect }) => effect !== 'PreferNoSchedule');
+  return matches.map(([, key, value = '', effect]) => ({ key, value, effect, isFromUserData: true }))
+    .filter(({ effect }) => effect !== 'PreferNoSchedule');
 }
 
 function inNodeConfig(bytes: Buffer): string[] | undefined {

@@ -1,8 +1,10 @@
 // Takes a node's user data apart, as cloud-init does. It may hold secrets, so no message may quote any of it.
-import { unpacked, unzipped } from './encodings';
-import { readMultipart } from './mime';
-import { callsOf, withoutComments } from './shell';
+import { isGzip, MOST_BYTES, unpacked, unzipped } from './encodings';
+import { Part, readMultipart } from './mime';
+import { ProgramUses, usesOf, withoutComments } from './shell';
+import { Answer } from '../../network/answer';
 import { isKnown } from '../../network/unknown-text';
+import { proxyIn, ProxySettings } from '../proxy';
 
 export interface UserData {
   /** As the instance gets it. */
@@ -11,8 +13,8 @@ export interface UserData {
   readonly documents: BootDocument[];
   /** The text of them all, without comments. */
   readonly text: string;
-  /** The arguments with which it runs the bootstrap script of Amazon Linux 2. They are absent if it does not. */
-  readonly bootstrapArguments?: string[];
+  /** How it runs the bootstrap script of Amazon Linux 2. */
+  readonly bootstrap: ProgramUses;
   /** Whether it fetches more, or has parts that we cannot read. What it lacks then proves nothing. */
   readonly mayHoldMore: boolean;
 }
@@ -23,7 +25,7 @@ export interface BootDocument {
   readonly text: string;
 }
 
-const BOOTSTRAP_SCRIPT = '/etc/eks/bootstrap.sh';
+export const BOOTSTRAP_SCRIPT = '/etc/eks/bootstrap.sh';
 
 const FETCHES_MORE = /\b(curl|wget|aws|git|ansible\S*|cfn-init) |\beval /;
 
@@ -31,11 +33,13 @@ const FETCHES_MORE = /\b(curl|wget|aws|git|ansible\S*|cfn-init) |\beval /;
 const DECODES_BASE64 = /\bbase64 +(-d|--decode)|encoding: *['"]?(gz|b64|base64)|^[ \t]*user-data *=/m;
 const BASE64_RUN = /(?:[A-Za-z\d+/]{20,}\s+)*[A-Za-z\d+/]{20,}(?:\s+[A-Za-z\d+/]{1,19}={1,2}|={0,2})/g;
 
-/** @param base64 It may hold values that only a deployment will know. The result is absent if all of it is such a value. */
+/** @param base64 It may hold values that only a deployment will know. The result is absent if all of it is one, or if it cannot be unpacked. */
 export function readUserData(base64: string): UserData | undefined {
   if (!isKnown(base64)) return undefined;
   const bytes = Buffer.from(base64, 'base64');
-  const documents = documentsIn(unpacked(bytes), undefined);
+  const whole = unpacked(bytes);
+  const documents = isGzip(whole) || whole.length > MOST_BYTES ? undefined : documentsIn(whole, undefined);
+  if (!documents || documents.reduce((sum, { text }) => sum + text.length, 0) > MOST_BYTES) return undefined;
   const plain = documents.map(({ text }) => withoutComments(text)).join('\n');
   const carried = DECODES_BASE64.test(plain) ? plain.match(BASE64_RUN) ?? [] : [];
   const text = [plain, ...carried.map((run) => withoutComments(unzipped(Buffer.from(run, 'base64')).toString()))].join('\n');
@@ -44,22 +48,31 @@ export function readUserData(base64: string): UserData | undefined {
     bytes,
     documents,
     text,
-    bootstrapArguments: bootstrapArgumentsIn(plain),
+    bootstrap: usesOf(BOOTSTRAP_SCRIPT, plain),
     mayHoldMore: isIncluding || FETCHES_MORE.test(plain) || DECODES_BASE64.test(plain),
   };
 }
 
-export const bootstrapArgumentsIn = (script: string): string[] | undefined => callsOf(BOOTSTRAP_SCRIPT, script).at(0);
-
 function documentsIn(bytes: Buffer, type: string | undefined): BootDocument[] {
   const { parts = [] } = readMultipart(bytes) ?? {};
   if (parts.length === 0) return [{ type, text: bytes.toString().replaceAll('\r\n', '\n') }];
-  return parts.flatMap((part) => documentsIn(part.encoding === 'base64' ? unzipped(Buffer.from(part.body.toString(), 'base64')) : unpacked(part.body), part.type));
+  const decoded = ({ encoding, body }: Part) => (encoding === 'base64' ? unzipped(Buffer.from(body.toString(), 'base64')) : unpacked(body));
+  return parts.flatMap((part) => documentsIn(decoded(part), part.type));
 }
 
-/** Whether the bootstrap script must ask EKS for the address of the API. A variable among its arguments may give that address. */
-export const describesCluster = ({ bootstrapArguments, text }: UserData): boolean =>
-  bootstrapArguments !== undefined && !/--apiserver-endpoint|[$`]/.test(bootstrapArguments.join()) && !text.includes('APISERVER_ENDPOINT');
+export const GIVES_API_ADDRESS = /--apiserver-endpoint|APISERVER_ENDPOINT/;
+
+/** Whether the bootstrap script runs, and must ask EKS for the address of the API. A variable among its arguments may give that address. */
+export function describesCluster({ bootstrap: { calls, mayRunElsewhere }, text }: UserData): Answer {
+  if (GIVES_API_ADDRESS.test(text) || calls.some((words) => words.some((word) => word.includes('$')))) return 'no';
+  if (calls.length > 0) return 'yes';
+  return mayRunElsewhere && /bootstrap\.sh [^$\n]*$/m.test(text) ? 'maybe' : 'no';
+}
+
+/** These name a proxy and set none: to unset it, to give it no value, and to print words with no value. */
+const SETS_NO_PROXY = /\bunset [^\n;]*|\b\w+_proxy=(""|'')?(?=[\s;]|$)|^[ \t]*echo [^\n=:>|;&$]*$/gim;
+
+export const proxyOf = ({ text }: UserData): ProxySettings => proxyIn(text.replace(SETS_NO_PROXY, ''));
 
 export const isForWindows = ({ text }: UserData): boolean => /<powershell>|Start-EKSBootstrap/i.test(text);
 

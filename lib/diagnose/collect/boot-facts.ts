@@ -1,7 +1,6 @@
 // Says what a node's user data and console output show. Both may hold secrets, so nothing of their text leaves this file.
 import { fitOf, Image } from '../../cluster/boot/fit';
-import { describesCluster, mentionsKubernetes, readUserData } from '../../cluster/boot/user-data';
-import { proxyIn } from '../../cluster/proxy';
+import { describesCluster, mentionsKubernetes, proxyOf, readUserData } from '../../cluster/boot/user-data';
 import { BootFacts, ClusterFacts, ConsoleSign } from '../model';
 
 export function factsOfUserData(base64: string, image: Image | undefined, { name, api }: ClusterFacts): BootFacts | undefined {
@@ -10,9 +9,9 @@ export function factsOfUserData(base64: string, image: Image | undefined, { name
     fit: fitOf(userData, image, { name, ...api }),
     fitForNodeadm: fitOf(userData, 'al2023', { name, ...api }),
     mayHoldMore: userData.mayHoldMore,
-    describesCluster: describesCluster(userData),
+    describesCluster: describesCluster(userData) === 'yes',
     mentionsKubernetes: mentionsKubernetes(userData),
-    proxy: proxyIn(userData.text),
+    proxy: proxyOf(userData),
   };
 }
 

@@ -110,7 +110,7 @@ function waysToPlace(stranded: Pod | undefined, hosts: NodeGroup[], cluster: Liv
   if (hosts.some(({ taints = [] }) => taints.some(({ key }) => key === 'node.kubernetes.io/unschedulable'))) byNodes.push(fix('uncordon a node'));
   const empty = groups.filter(({ desired }) => desired === 0);
   if (empty.length > 0) byNodes.push(fix(`raise the desired size of ${namesOf(empty)}, which is 0`));
-  const where = `in the ${addonNamed(cluster, 'coredns') ? 'configuration values of the coredns add-on' : 'CoreDNS Deployment'}, beside those that it has`;
+  const where = `in the ${addonNamed(cluster, 'coredns') ? 'configuration values of the coredns add-on' : 'CoreDNS Deployment'}`;
   byNodes.push(...fixesByNodes(pod, hosts.filter(({ taints = [] }) => !taints.some(isOfCondition)), live, where));
   return groups.length === 0 && profiles.length > 0 ? [useFargate, ...byNodes] : [...byNodes, useFargate];
 }

@@ -25,7 +25,8 @@ function ofAddon(addon: Addon, cluster: LiveCluster): (Symptom | Observation)[] 
   // CoreDNS has a symptom of its own, and no pod starts before the cluster is there.
   if (name === 'coredns' || cluster.status === 'CREATING') return [];
   // The pods of any add-on lack what the nodes or CoreDNS lack.
-  const followsFrom = [COREDNS_SYMPTOM, ...cluster.groups.flatMap(shortfallsOf), ...(cluster.profiles ?? []).map(profileSymptom)];
+  const profiles = (cluster.profiles ?? []).filter((profile) => profile.status !== 'CREATING');
+  const followsFrom = [COREDNS_SYMPTOM, ...cluster.groups.flatMap(shortfallsOf), ...profiles.map(profileSymptom)];
   return [{ ...symptom, followsFrom }];
 }
 

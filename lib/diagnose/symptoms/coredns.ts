@@ -2,7 +2,7 @@ import { COREDNS_SYMPTOM, nodeSymptom, profileSymptom, shortfallsOf, Symptom, Sy
 import { fix, lead, notChecked, Observation, ruledOut, SymptomId } from '../../findings/finding';
 import { namesOf } from '../../findings/phrases';
 import { CoreDnsProblem, statementOf } from '../../kubernetes/coredns-problem';
-import { isReady, isStranded } from '../../kubernetes/coredns-state';
+import { hasNode, isReady, isStranded } from '../../kubernetes/coredns-state';
 import { Pod } from '../../kubernetes/objects';
 import { coreDnsPod, groupsFitting, isNewPod, isOf, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns } from '../coredns';
 import { LiveCluster } from '../model';
@@ -40,7 +40,7 @@ function ofProblem(problem: CoreDnsProblem, cluster: LiveCluster): Symptom {
     ],
     seen: [statementOf(problem) + details],
     followsFrom: pod && awaitedBy(pod, cluster),
-    outlook: isStarting ? { remark: `A new CoreDNS pod is not ready yet.${details}` } : READ_EVENTS,
+    outlook: isStarting ? { remark: `A new CoreDNS pod is not ready yet.${details}`, isStarting: true } : READ_EVENTS,
   };
 }
 
@@ -49,7 +49,7 @@ function awaitedBy(pod: Pod, cluster: LiveCluster): SymptomId[] {
   const members = cluster.groups.flatMap((group) => group.members);
   const ownNodes = members.filter(({ node, state }) => node && node.name === pod.spec.nodeName && state !== 'ready');
   const groups = isStranded(pod) ? groupsFitting(coreDnsPod(pod), cluster) : [];
-  const profiles = profilesSelecting(coreDnsPod(pod), cluster).filter(({ status }) => status === 'CREATING');
+  const profiles = hasNode(pod) ? [] : profilesSelecting(coreDnsPod(pod), cluster).filter(({ status }) => status === 'CREATING');
   return [...ownNodes.map(nodeSymptom), ...groups.flatMap(shortfallsOf), ...profiles.map(profileSymptom)];
 }
 

@@ -28,7 +28,12 @@ function healthOf(group: Group): string[] {
   return reportsOf(name, issues.filter((issue) => !ofLaunches.includes(issue))).map(sentence);
 }
 
-const stillStarting = ({ name }: Group) => ({ remark: `Instances are still starting or restarting in ${name}. Run this again in ten minutes.` });
+/** Whether a launch that fails would account for all that EKS says of the group. */
+const namesNoOtherCause = (group: Group) =>
+  group.issues.every((issue) => issue.code === 'NodeCreationFailure' || launchIssuesOf(group).includes(issue));
+
+const stillStarting = ({ name }: Group) =>
+  ({ remark: `Instances are still starting or restarting in ${name}. Run this again in ten minutes.`, isStarting: true });
 
 function ofMembers(group: Group): Symptom[] {
   const health = healthOf(group);
@@ -52,7 +57,7 @@ function lookAt({ id, node, state, instance }: Member, { kind }: Group): Fix {
 function ofLaunch(group: Group, { now, hasAllGroups }: LiveCluster): Symptom[] {
   const { name, members, desired, createdAt = 0, scalingGroup } = group;
   if (!lacksInstances(group)) return [];
-  const health = healthOf(group);
+  const health = namesNoOtherCause(group) ? healthOf(group) : [];
   // Where AWS would not list the instances, we do not know how many there are.
   const count = hasAllGroups ? [sentence(`${name} has ${members.length || 'none'} of its ${desired} instances`)] : [];
   const common = { kind: 'symptom' as const, id: launchSymptom(group), about: [group], seen: [...count, ...health] };
@@ -72,6 +77,7 @@ function ofHealth(group: Group, cluster: LiveCluster): Symptom[] {
   const describe = ['aws', 'eks', 'describe-nodegroup', '--cluster-name', cluster.name, '--nodegroup-name', group.id];
   // A group keeps its status after the fault has gone.
   const outlook = isAllReady(group) ? { remark: `${seen.join(' ')} Its nodes are Ready all the same.` } : { next: fix('correct what EKS names', describe) };
-  const followsFrom = [launchSymptom(group), ...group.members.filter(({ state }) => state !== 'ready' && state !== 'starting').map(nodeSymptom)];
+  const followsFrom = group.members.filter(({ state }) => state !== 'ready' && state !== 'starting').map(nodeSymptom);
+  if (namesNoOtherCause(group) && lacksInstances(group)) followsFrom.push(launchSymptom(group));
   return [{ kind: 'symptom', id: `health ${group.id}`, about: [group], seen, followsFrom, outlook }];
 }

@@ -15,10 +15,13 @@ export interface Symptom {
   readonly seen: string[];
   /** Present on the symptom of one node. One sentence tells of all the nodes of a group that fail alike. */
   readonly node?: { readonly group: Group; readonly member: Member };
-  /** The symptoms that would bring this one about. It is not reported if one of them shows, or if a finding explains one of them. */
+  /**
+   * The symptoms that would bring this one about. It is not reported if one of them is a fault, or if a finding explains one of them.
+   * It is only a remark while one of them is starting.
+   */
   readonly followsFrom?: SymptomId[];
   /** A fault has the next step. What is only starting, or has recovered, has a remark. */
-  readonly outlook: { readonly next: Fix } | { readonly remark: string };
+  readonly outlook: { readonly next: Fix } | { readonly remark: string; readonly isStarting?: boolean };
 }
 
 export type SymptomRule = Rule<LiveCluster, Symptom | Observation>;

@@ -4,7 +4,7 @@ import { cniOf } from './cni';
 import { Launch, readLaunch, readLaunchTemplate } from './launch';
 import { taintsOf } from './node-taints';
 import { ClusterSite, existenceOf, membersOf, setting, undecidedIfOptional } from './sites';
-import { describesCluster, isForWindows } from '../../cluster/boot/user-data';
+import { describesCluster, GIVES_API_ADDRESS, isForWindows, proxyOf } from '../../cluster/boot/user-data';
 import { AutoMode, NodeGroup } from '../../cluster/contents';
 import { Caller, Feature } from '../../cluster/model';
 import { proxyIn } from '../../cluster/proxy';
@@ -38,9 +38,12 @@ const asHost = (group: Resource, site: ClusterSite) =>
 
 /**
  * The checks go by the proxy that the node would get. The repair is more careful, because deployed endpoints rest on it. It ignores a
- * proxy that is only in encoded text, and for one that is only in a comment it adds no endpoint on a guess.
+ * proxy that is only in encoded text, and for one that is only mentioned it adds no endpoint on a guess.
+ * @param standby The features that only the repair serves.
  */
-function asCallers(group: Resource, site: ClusterSite, { publicIp, userData }: Launch, own: Caller): Omit<Nodes, 'host'> {
+function asCallers(
+  group: Resource, site: ClusterSite, { publicIp, userData }: Launch, own: Caller, standby: Feature[] = [],
+): Omit<Nodes, 'host'> {
   const direct: Caller = {
     ...own,
     detail: group.name,
@@ -49,12 +52,19 @@ function asCallers(group: Resource, site: ClusterSite, { publicIp, userData }: L
     audience: audienceOf(group.construct),
     startedBy: [group.id],
   };
-  const proxy = proxyIn(userData?.text ?? '');
-  const isNamed = Object.keys(proxyIn(userData?.bytes.toString() ?? '')).length > 0;
-  if (!proxy.proxied && !proxy.hasOnlyHttpProxy) return { caller: isNamed ? { ...direct, repairsOnlyBlocked: true } : direct };
-  // A script can derive the HTTPS proxy from the HTTP one in ways that we cannot read.
-  const caller = { ...direct, ...proxy, ...proxy.hasOnlyHttpProxy && { undecided: true } };
-  return { caller, standbyCaller: isNamed ? undefined : direct };
+  const proxy = userData ? proxyOf(userData) : {};
+  const hasProxy = Boolean(proxy.proxied || proxy.hasOnlyHttpProxy);
+  const namesProxy = Object.keys(proxyIn(userData?.bytes.toString() ?? '')).length > 0;
+  const caller: Caller = {
+    ...direct,
+    ...proxy,
+    // A script can derive the HTTPS proxy from the HTTP one in ways that we cannot read.
+    ...proxy.hasOnlyHttpProxy && { undecided: true },
+    ...namesProxy && !hasProxy && { repairsOnlyBlocked: true },
+  };
+  const isProxyEncoded = hasProxy && !namesProxy;
+  if (!isProxyEncoded && standby.length === 0) return { caller };
+  return { caller, standbyCaller: { ...isProxyEncoded ? direct : caller, features: [...own.features ?? [], ...standby] } };
 }
 
 const hasWindowsScript = ({ userData }: Launch) => userData !== undefined && isForWindows(userData);
@@ -97,11 +107,12 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
   const launch = readLaunch(group);
   const features: Feature[] = [];
   if ((group.definition.CreationPolicy as { ResourceSignal?: unknown } | undefined)?.ResourceSignal) features.push({ kind: 'signals' });
-  if (launch.userData && describesCluster(launch.userData)) {
-    // As with a proxy, the repair adds an endpoint on an unknown path only for a need that the plain text shows beyond doubt.
-    const plainText = launch.userData.bytes.toString();
-    const isPlain = plainText.includes('bootstrap.sh') && !plainText.includes('--apiserver-endpoint');
-    features.push({ kind: 'describes-cluster', repairsOnlyBlocked: isPlain ? undefined : true });
+  const asksEks = launch.userData ? describesCluster(launch.userData) : 'no';
+  // Deployed endpoints rest on this test of the plain text. So the repair serves every line that it matches, and for another need makes no guess.
+  const plainText = launch.userData?.bytes.toString() ?? '';
+  const looksLikeIt = /\/etc\/eks\/bootstrap\.sh [^$\n]*$/m.test(plainText) && !GIVES_API_ADDRESS.test(plainText);
+  if (asksEks !== 'no') {
+    features.push({ kind: 'describes-cluster', undecided: asksEks === 'maybe' || undefined, repairsOnlyBlocked: !looksLikeIt || undefined });
   }
   return {
     host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(hasWindowsScript(launch)), taints: taintsOf(group, launch, site) },
@@ -110,7 +121,7 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
       subnetIds: texts(group.get('VPCZoneIdentifier')),
       groupIds: launch.groupIds.length > 0 ? launch.groupIds : [ANYTHING],
       features: [...features, ...common],
-    }),
+    }, looksLikeIt && asksEks === 'no' ? [{ kind: 'describes-cluster' }] : []),
   };
 }
 
