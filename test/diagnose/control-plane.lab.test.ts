@@ -77,7 +77,7 @@ describeWith([motoLab, kubernetesLab], 'diagnose on a real control plane', () =>
     await installPending({ 'eks.amazonaws.com/compute-type': 'ec2' });
     const found = await diagnosis();
     expect(found).toEqual(unschedulable(/annotated eks.amazonaws.com\/compute-type: ec2/));
-    await cluster.admin.patch(COREDNS_PATH, JSON.parse(split(/run (kubectl .*)/.exec(found.says)![1]).at(-1)!));
+    await cluster.admin.patch(COREDNS_PATH, JSON.parse(split(/Run: (kubectl .*)/.exec(found.says)![1]).at(-1)!));
     await expectCure();
   });
 
@@ -98,7 +98,7 @@ describeWith([motoLab, kubernetesLab], 'diagnose on a real control plane', () =>
     await installPending();
     const found = await diagnosis();
     expect(found).toEqual(unschedulable(/untolerated taint[^]*node group "batch" has the taint batch=true:NoSchedule/));
-    await cluster.admin.patch(COREDNS_PATH, { spec: { template: { spec: { tolerations: JSON.parse(/tolerations to (\[.*\])/.exec(found.says)![1]) } } } });
+    await cluster.admin.patch(COREDNS_PATH, { spec: { template: { spec: { tolerations: JSON.parse(/add (\[.*\]) to the tolerations/.exec(found.says)![1]) } } } });
     await expectCure();
   });
 
