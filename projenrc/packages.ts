@@ -30,10 +30,6 @@ export function configurePackages(project: awscdk.AwsCdkConstructLibrary) {
     'build/constructs/*.d.ts',
     'build/**/*.js',
     // These run only as part of a bundle in assets/.
-    '!build/cli',
-    '!build/connection',
-    '!build/kubernetes',
-    '!build/live/!(snapshot).js',
-    '!build/live/{cluster,rules}',
+    '!build/{aws,cli,diagnose,kubernetes}',
   ]);
 }
