@@ -3,6 +3,7 @@ import { Check } from './check-input';
 import { DescribePatience } from '../../lib/aws/describe';
 import { DescribedDns } from '../../lib/aws/describe-dns';
 import { isOwner, toNetwork } from '../../lib/aws/to-network';
+import { leavesAGap } from '../../lib/aws/transit';
 import { assess, Path } from '../../lib/cluster/assessment';
 import { CLUSTER_GROUP } from '../../lib/formats/steps/properties';
 import { hide } from '../../lib/network/hide';
@@ -51,7 +52,7 @@ export class LiveNetwork {
   private async askEc2(): Promise<LiveReading> {
     const { vpcId, check: { aws, cluster, view, properties: { Pending = [] } } } = this;
     const { description: described, failures } = await aws.describeVpc(vpcId, cluster.region, this.patience);
-    const failed = failures.map(failedCall);
+    const failed = failures.filter((failure) => leavesAGap(failure, described)).map(failedCall);
     if (!described) return { failures, gaps: failed.map(notChecked) };
 
     const description = { ...described, account: cluster.account };

@@ -6,7 +6,7 @@ import { assess, Assessment, Path } from '../../lib/cluster/assessment';
 import { destinationName } from '../../lib/cluster/need';
 import { CLUSTER_GROUP, ProbeProperties } from '../../lib/formats/steps/properties';
 import { Answer, answerOf } from '../../lib/network/answer';
-import { Network } from '../../lib/network/model';
+import { GroupRule, Network } from '../../lib/network/model';
 import { isPublic, seesAllRoutes } from '../../lib/network/routes';
 import { Topology } from '../../lib/network/topology';
 
@@ -89,7 +89,7 @@ const isLostOnTheWay = ({ failure }: Miss) => failure.fault === 'timeout' || fai
 function withRealClusterGroup(network: Network, groupId: string | undefined): Network {
   if (!network.securityGroups.some(({ id }) => id === groupId)) return network;
   const renamed = (id: string) => (id === groupId ? CLUSTER_GROUP : id);
-  const withPeers = (peers: Network['securityGroups'][number]['inbound']) => peers.map((peer) => ({ ...peer, groupId: peer.groupId && renamed(peer.groupId) }));
+  const withPeers = (rules: GroupRule[]) => rules.map((rule) => ({ ...rule, groupId: rule.groupId && renamed(rule.groupId) }));
   return {
     ...network,
     securityGroups: network.securityGroups.filter(({ id }) => id !== CLUSTER_GROUP)

@@ -2,7 +2,7 @@
 import type * as ec2 from '@aws-sdk/client-ec2';
 
 export type {
-  IpPermission, NatGateway, NetworkAcl, NetworkAclEntry, Route, RouteTable, SecurityGroup, Subnet, Tag, VpcEndpoint,
+  IpPermission, NatGateway, NetworkAcl, NetworkAclEntry, Route, RouteTable, SecurityGroup, Subnet, Tag, TransitGatewayVpcAttachment, VpcEndpoint,
 } from '@aws-sdk/client-ec2';
 
 /** A field is absent if its call failed. */
@@ -22,6 +22,7 @@ export interface VpcDescription {
   readonly securityGroups?: ec2.SecurityGroup[];
   readonly natGateways?: ec2.NatGateway[];
   readonly endpoints?: ec2.VpcEndpoint[];
+  readonly transitAttachments?: ec2.TransitGatewayVpcAttachment[];
   readonly publicAccess?: ec2.VpcBlockPublicAccessOptions;
   readonly publicAccessExclusions?: ec2.VpcBlockPublicAccessExclusion[];
 }

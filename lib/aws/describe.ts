@@ -2,9 +2,9 @@
 import type { Agent } from 'node:https';
 import {
   DescribeDhcpOptionsCommand, DescribeInternetGatewaysCommand, DescribeNatGatewaysCommand, DescribeNetworkAclsCommand,
-  DescribeRouteTablesCommand, DescribeSecurityGroupsCommand, DescribeSubnetsCommand, DescribeVpcAttributeCommand,
-  DescribeVpcBlockPublicAccessExclusionsCommand, DescribeVpcBlockPublicAccessOptionsCommand, DescribeVpcEndpointsCommand,
-  DescribeVpcsCommand, EC2Client, EC2ClientConfig, Vpc, VpcAttributeName,
+  DescribeRouteTablesCommand, DescribeSecurityGroupsCommand, DescribeSubnetsCommand, DescribeTransitGatewayVpcAttachmentsCommand,
+  DescribeVpcAttributeCommand, DescribeVpcBlockPublicAccessExclusionsCommand, DescribeVpcBlockPublicAccessOptionsCommand,
+  DescribeVpcEndpointsCommand, DescribeVpcsCommand, EC2Client, EC2ClientConfig, Vpc, VpcAttributeName,
 } from '@aws-sdk/client-ec2';
 import { VpcDescription } from './describe-output';
 import { DescribeFailure, Failures } from './failure';
@@ -18,7 +18,7 @@ export interface DescribePatience {
   readonly firstCallMs: number;
   /** The time for all the other calls, with their pages and retries. */
   readonly restMs: number;
-  /** The time for each call on Block Public Access, which some partitions and organisations do not offer. The default is `restMs`. */
+  /** The time for each call on Block Public Access and on transit gateways, which some organisations do not allow. The default is `restMs`. */
   readonly optionalMs?: number;
 }
 
@@ -54,8 +54,15 @@ export async function describeParts(client: EC2Client, vpc: Vpc, patience: Descr
   // A VPC with no DHCP options has the ID "default".
   const DhcpOptionsIds = vpc.DhcpOptionsId?.startsWith('dopt-') ? [vpc.DhcpOptionsId] : undefined;
 
+  const briefly = () => ({ abortSignal: AbortSignal.timeout(patience.optionalMs ?? patience.restMs) });
+
+  function describeAttachments() {
+    const forAllPages = briefly();
+    return attempt('DescribeTransitGatewayVpcAttachments', fullPages((page) =>
+      client.send(new DescribeTransitGatewayVpcAttachmentsCommand({ ...page, Filters }), forAllPages)));
+  }
+
   async function describePublicAccess() {
-    const briefly = () => ({ abortSignal: AbortSignal.timeout(patience.optionalMs ?? patience.restMs) });
     const answer = await attempt('DescribeVpcBlockPublicAccessOptions', client.send(new DescribeVpcBlockPublicAccessOptionsCommand({}), briefly()));
     const options = answer?.VpcBlockPublicAccessOptions;
     if (!options?.InternetGatewayBlockMode?.startsWith('block-')) return { options };
@@ -65,7 +72,9 @@ export async function describeParts(client: EC2Client, vpc: Vpc, patience: Descr
     return { options, exclusions };
   }
 
-  const [support, hostnames, dhcp, internetGateways, subnets, routeTables, acls, securityGroups, natGateways, endpoints, access] = await Promise.all([
+  const [
+    support, hostnames, dhcp, internetGateways, subnets, routeTables, acls, securityGroups, natGateways, endpoints, attachments, access,
+  ] = await Promise.all([
     attribute('enableDnsSupport'),
     attribute('enableDnsHostnames'),
     DhcpOptionsIds ? attempt('DescribeDhcpOptions', client.send(new DescribeDhcpOptionsCommand({ DhcpOptionsIds }), limit)) : { DhcpOptions: [] },
@@ -77,6 +86,7 @@ export async function describeParts(client: EC2Client, vpc: Vpc, patience: Descr
     attempt('DescribeSecurityGroups', fullPages((page) => client.send(new DescribeSecurityGroupsCommand({ ...page, Filters }), limit))),
     attempt('DescribeNatGateways', fullPages((page) => client.send(new DescribeNatGatewaysCommand({ ...page, Filter: Filters }), limit))),
     attempt('DescribeVpcEndpoints', fullPages((page) => client.send(new DescribeVpcEndpointsCommand({ ...page, Filters }), limit))),
+    describeAttachments(),
     describePublicAccess(),
   ]);
   const { options: publicAccess, exclusions } = access;
@@ -96,6 +106,7 @@ export async function describeParts(client: EC2Client, vpc: Vpc, patience: Descr
       securityGroups: securityGroups?.flatMap((page) => page.SecurityGroups ?? []),
       natGateways: natGateways?.flatMap((page) => page.NatGateways ?? []),
       endpoints: endpoints?.flatMap((page) => page.VpcEndpoints ?? []),
+      transitAttachments: attachments?.flatMap((page) => page.TransitGatewayVpcAttachments ?? []),
       publicAccess,
       publicAccessExclusions: exclusions?.flatMap((page) => page.VpcBlockPublicAccessExclusions ?? []),
     },

@@ -1,6 +1,8 @@
 /** The services that we read, by the prefix of their permissions. */
 export type Service = 'autoscaling' | 'ec2' | 'eks' | 'iam' | 'route53' | 'route53resolver';
 
+export type OptionalPart = 'public-access' | 'attachments' | 'hosted-zones' | 'resolver-rules';
+
 /** A call that failed after its retries. */
 export class DescribeFailure extends Error {
   public readonly kind: 'no-credentials' | 'bad-credentials' | 'denied' | 'throttled' | 'not-found' | 'unreachable' | 'other';
@@ -21,9 +23,16 @@ export class DescribeFailure extends Error {
     return `${this.service}:${this.action}`;
   }
 
-  /** Whether the VPC can be judged well without this call. */
+  /** What the call shows, if the VPC can be judged well without it. */
+  public get part(): OptionalPart | undefined {
+    if (this.service === 'route53') return 'hosted-zones';
+    if (this.service === 'route53resolver') return 'resolver-rules';
+    if (this.action.includes('TransitGateway')) return 'attachments';
+    return this.action.includes('BlockPublicAccess') ? 'public-access' : undefined;
+  }
+
   public get isOptional(): boolean {
-    return this.service.startsWith('route53') || this.action.includes('BlockPublicAccess');
+    return this.part !== undefined;
   }
 }
 

@@ -1,9 +1,9 @@
 // Network ACLs and security groups.
 import * as ec2 from './describe-output';
 import { named, tagValue } from './naming';
-import { Acl, AclRule, Peer, PortRule, SecurityGroup } from '../network/model';
-import { coversHttps, tcpPorts } from '../network/ports';
-import { sorted } from '../util/collections';
+import { Acl, AclRule, GroupRule, SecurityGroup } from '../network/model';
+import { scopeOf } from '../network/ports';
+import { latestBy, sorted } from '../util/collections';
 
 /** The number of an ACL's final deny rule, which the console shows as `*`. We leave that rule out, because the model assumes it. */
 const FINAL_RULE = 32767;
@@ -15,8 +15,8 @@ export function toAcl(acl: ec2.NetworkAcl): Acl {
 }
 
 function toAclRule({ RuleNumber: number = FINAL_RULE, CidrBlock: cidr, Protocol = '-1', PortRange, RuleAction }: ec2.NetworkAclEntry): AclRule[] {
-  const ports = tcpPorts(Protocol, PortRange?.From, PortRange?.To);
-  return cidr && ports && number < FINAL_RULE ? [{ number, allow: RuleAction === 'allow', cidr, ports }] : [];
+  const scope = scopeOf(Protocol, PortRange?.From, PortRange?.To);
+  return cidr && scope && number < FINAL_RULE ? [{ number, allow: RuleAction === 'allow', cidr, ...scope }] : [];
 }
 
 /** The ID of the ACL in effect in each subnet. EC2 lists an association for every subnet, even with the default ACL. */
@@ -31,13 +31,12 @@ export function toSecurityGroup(group: ec2.SecurityGroup): SecurityGroup {
     ...named(group.GroupId, group.Tags, group.GroupName),
     // https://docs.aws.amazon.com/eks/latest/userguide/sec-group-reqs.html
     madeByEks: tagValue(group.Tags, 'aws:eks:cluster-name') ? 'existing' : undefined,
-    inbound: httpsPeers(group.IpPermissions),
-    outbound: httpsPeers(group.IpPermissionsEgress),
-    outboundByPort: portRules(group.IpPermissionsEgress),
+    inbound: toGroupRules(group.IpPermissions),
+    outbound: toGroupRules(group.IpPermissionsEgress),
   };
 }
 
-function peersOf(rule: ec2.IpPermission): Peer[] {
+function peersOf(rule: ec2.IpPermission): Pick<GroupRule, 'cidr' | 'groupId'>[] {
   return [
     ...(rule.IpRanges ?? []).map((range) => ({ cidr: range.CidrIp })),
     ...(rule.UserIdGroupPairs ?? []).map((pair) => ({ groupId: pair.GroupId })),
@@ -45,14 +44,10 @@ function peersOf(rule: ec2.IpPermission): Peer[] {
   ];
 }
 
-function httpsPeers(permissions: ec2.IpPermission[] = []): Peer[] {
-  const peers = permissions.filter((rule) => coversHttps(rule.IpProtocol ?? '-1', rule.FromPort, rule.ToPort)).flatMap(peersOf);
-  return sorted([...new Map(peers.map((peer) => [peer.cidr ?? peer.groupId, peer])).values()]);
-}
-
-function portRules(permissions: ec2.IpPermission[] = []): PortRule[] {
-  return sorted(permissions.flatMap((rule) => {
-    const ports = tcpPorts(rule.IpProtocol ?? '-1', rule.FromPort, rule.ToPort);
-    return ports ? peersOf(rule).map((peer) => ({ ...peer, ports })) : [];
-  }));
+function toGroupRules(permissions: ec2.IpPermission[] = []): GroupRule[] {
+  const rules = permissions.flatMap((rule) => {
+    const scope = scopeOf(rule.IpProtocol ?? '-1', rule.FromPort, rule.ToPort);
+    return scope ? peersOf(rule).map((peer) => ({ ...peer, ...scope })) : [];
+  });
+  return sorted(latestBy(rules, (rule) => JSON.stringify(rule)));
 }

@@ -5,6 +5,7 @@ import { otherEndpointZones, toEndpoints } from './endpoints';
 import { aclFinder, toAcl, toSecurityGroup } from './filters';
 import { named, sortedById } from './naming';
 import { routeTableFinder, toNats, toRouteTable } from './routes';
+import { toTransitAttachments } from './transit';
 import { Network, NetworkPart, Subnet } from '../network/model';
 
 export function toNetwork(description: ec2.VpcDescription): Network {
@@ -48,6 +49,8 @@ export function toNetwork(description: ec2.VpcDescription): Network {
     securityGroups: sortedById(securityGroups.map(toSecurityGroup)),
     nats: sortedById(toNats(description)),
     endpoints: sortedById(toEndpoints(description)),
+    // The attachments of a shared VPC are its owner's.
+    transitAttachments: owned ? toTransitAttachments(description) : undefined,
   };
 }
 

@@ -5,7 +5,7 @@ import { parseJson } from './json-file';
 import { Problem } from './problem';
 import { UncheckedCluster, uncheckedClustersIn } from './unchecked-clusters';
 import { FINDING_METADATA } from '../findings/render';
-import { ClusterReport, REPORT_METADATA, REPORT_VERSION } from '../formats/report/model';
+import { ClusterReport, REPORT_METADATA, REPORT_VERSION, Stop } from '../formats/report/model';
 import { Hop } from '../network/trace';
 import { sorted } from '../util/collections';
 
@@ -39,17 +39,32 @@ const findingSchema = v.object({
   acknowledged: v.optional(v.boolean(), false),
 });
 
+const outcome = {
+  verdict: v.picklist(['open', 'blocked', 'unknown']),
+  reason: v.optional(v.string()),
+  stoppedBy: v.optional(v.object({ kind: oneOf<Stop['kind']>(), name: v.string(), afterHops: v.number() })),
+};
+
 const clusterSchema = v.object({
   cluster: v.string(),
   vpc: v.string(),
   snapshotTakenAt: v.optional(v.string()),
+  subnets: v.array(v.object({ name: v.string(), range: v.optional(v.string()), zone: v.optional(v.string()), routeTable: v.optional(v.string()) })),
   paths: v.array(v.object({
     subnet: v.string(),
     destination: v.string(),
+    port: v.number(),
     callers: v.array(v.string()),
-    verdict: v.picklist(['open', 'blocked', 'unknown']),
     hops: v.array(v.object({ kind: oneOf<Hop['kind']>(), name: v.string() })),
-    reason: v.optional(v.string()),
+    ...outcome,
+  })),
+  insidePaths: v.array(v.object({
+    destination: v.string(),
+    protocol: v.picklist(['tcp', 'udp']),
+    port: v.optional(v.number()),
+    callers: v.array(v.string()),
+    hosts: v.array(v.string()),
+    ...outcome,
   })),
   findings: v.array(findingSchema),
   ruledOut: v.optional(v.array(v.string()), []),
@@ -87,8 +102,8 @@ function readCluster({ construct, data }: MetadataEntry): Report['clusters'][num
   const subject = `The report of ${construct}`;
   const json = checked(v.string(), data, subject);
   const value = checked(v.looseObject({ version: v.number() }), parseJson(json, subject, REMEDY), subject);
-  // A report that does not say what it left unchecked must not pass as complete.
-  if (value.version !== REPORT_VERSION || value.notChecked === undefined) {
+  // A report that says nothing of the paths inside the cluster must not pass as complete.
+  if (value.version !== REPORT_VERSION || value.insidePaths === undefined) {
     throw new Problem(`${subject} is from another release of cdk-eks-preflight`, 'Run cdk synth again, and use the command of the app\'s release.');
   }
   return checked(clusterSchema, value, subject);

@@ -4,7 +4,7 @@ import { EXIT, Problem } from './problem';
 import { SnapshotOptions } from './snapshot';
 import { counted } from './summary';
 import { Progress, takeSnapshot } from './take-snapshot';
-import { DescribeFailure, Service } from '../aws/failure';
+import { DescribeFailure, OptionalPart } from '../aws/failure';
 import { snapshotCommand } from '../findings/phrases';
 import { differences } from '../formats/snapshot/compare';
 import { isOwners, readSnapshot, Snapshot, vpcOfKey } from '../formats/snapshot/schema';
@@ -27,7 +27,7 @@ export async function checkSnapshots(options: SnapshotOptions, progress: Progres
       continue;
     }
     const { snapshot: live, failures } = taken;
-    const found = differences(snapshot, live, failures.some(({ service }) => service === 'ec2') ? ['internetBlock'] : []);
+    const found = differences(snapshot, live, failures.some(({ part }) => part === 'public-access') ? ['internetBlock'] : []);
     const doubt = whyIncomplete(snapshot, live, failures);
     const date = snapshot.takenAt.slice(0, 10);
     if (doubt) doubts.push(doubt);
@@ -62,16 +62,20 @@ function storedSnapshots({ vpcId, region }: SnapshotOptions): Stored[] {
 
 /** Says why the live reading cannot vouch for all that the stored snapshot holds. The result is absent if it can. */
 function whyIncomplete(stored: Snapshot, live: Snapshot, failures: DescribeFailure[]): Problem | undefined {
-  const { id, ownerId, subnets, hostedZones, resolverRules } = stored.network;
+  const { id, ownerId, subnets, hostedZones, resolverRules, transitAttachments } = stored.network;
   if (isOwners(stored) && !isOwners(live)) {
     return new Problem(
       `Cannot tell whether ${id} has changed: its snapshot holds NAT gateways, endpoints and security groups that only account ${ownerId} can see`,
       'Run this with the credentials of that account.',
     );
   }
-  const holds: Partial<Record<Service, unknown>> =
-    { ec2: subnets.some(({ internetBlock }) => internetBlock), route53: hostedZones, route53resolver: resolverRules };
-  const failure = failures.find(({ service }) => holds[service]);
+  const holds: Record<OptionalPart, unknown> = {
+    'public-access': subnets.some(({ internetBlock }) => internetBlock),
+    'attachments': transitAttachments?.length,
+    'hosted-zones': hostedZones,
+    'resolver-rules': resolverRules,
+  };
+  const failure = failures.find(({ part }) => part && holds[part]);
   return failure && new Problem(
     `Cannot tell whether ${id} has changed: its snapshot holds what ${failure.permission} shows, and that call failed (${failure.kind})`,
     'Allow the call and try again, or take the snapshot with these credentials.',

@@ -34,12 +34,14 @@ export async function diagnoseCluster(options: DiagnoseOptions, progress: Progre
     progress(`Cluster ${name} in ${region} is ${facts.status}.`);
     const cluster = await readLiveCluster(calls, facts, options.kubernetes, progress);
     const diagnosis = diagnose(cluster, profile);
-    const { paths, findings, ruledOut, notChecked } = diagnosis;
+    const { subnets, paths, insidePaths, findings, ruledOut, notChecked } = diagnosis;
     const report = {
       cluster: name,
       vpc: cluster.network?.name ?? cluster.vpcId,
       verdict: `The cluster is ${cluster.status}. ${verdictOf(diagnosis, cluster)}`,
+      subnets,
       paths,
+      insidePaths,
       findings: findings.map((finding) => ({ ...finding, acknowledged: false })),
       ruledOut,
       notChecked,

@@ -1,8 +1,9 @@
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
 import { standing, summary, vpcLine } from './summary';
-import { describeNote, Footnote, tabulate } from './table';
-import { PathReport } from '../formats/report/model';
+import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
+import { InsidePathReport, PathReport, PathsReport } from '../formats/report/model';
+import { Verdict } from '../network/trace';
 import { printable } from '../util/printable';
 
 export function renderMarkdown(report: Report): string {
@@ -18,7 +19,7 @@ export function renderMarkdown(report: Report): string {
 }
 
 function clusterBlocks(cluster: ReportedCluster): string[] {
-  const [table, findings] = [pathBlocks(cluster.paths), cluster.findings.flatMap(findingBlocks)];
+  const [table, findings] = [pathBlocks(cluster), cluster.findings.flatMap(findingBlocks)];
   return [
     `## Cluster ${literal(cluster.cluster)}`,
     literal(vpcLine(cluster)),
@@ -33,20 +34,28 @@ function clusterBlocks(cluster: ReportedCluster): string[] {
 const listBlocks = (heading: string, sentences: string[]) =>
   (sentences.length > 0 ? [`### ${heading}`, sentences.map((sentence) => `- ${literal(sentence)}`).join('\n')] : []);
 
-function pathBlocks(paths: PathReport[]): string[] {
+function pathBlocks(report: PathsReport): string[] {
+  const tables = [...outwardBlocks(report.paths), ...insideBlocks(report.insidePaths)];
+  return tables.length > 0 ? [...tables, fenced('mermaid', renderMermaid(report))] : [];
+}
+
+const tableBlock = ([headings, ...rows]: string[][]) => [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+
+const verdictWord = (verdict: Verdict) => (verdict === 'blocked' ? '**blocked**' : verdict);
+
+function outwardBlocks(paths: PathReport[]): string[] {
   if (paths.length === 0) return [];
-  const table = tabulate(paths);
-  const line = (cells: string[]) => `| ${cells.join(' | ')} |`;
-  const cell = (notes: Footnote[]) => notes.map(({ verdict, number }) => `${verdict === 'blocked' ? '**blocked**' : verdict} [${number}]`).join(', ') || '-';
+  const { destinations, rows, notes } = tabulate(paths);
+  const cell = (own: Footnote[]) => own.map(({ verdict, number }) => `${verdictWord(verdict)} [${number}]`).join(', ') || '-';
   return [
-    [
-      line(['Subnet', ...table.destinations.map(literal)]),
-      line(['---', ...table.destinations.map(() => '---')]),
-      ...table.rows.map((row) => line([literal(row.subnet), ...row.cells.map(cell)])),
-    ].join('\n'),
-    table.notes.map((note) => `${note.number}. ${note.verdict}: ${literal(describeNote(note))}`).join('\n'),
-    fenced('mermaid', renderMermaid(table)),
+    tableBlock([['Subnet', ...destinations.map(literal)], ...rows.map((row) => [literal(row.subnet), ...row.cells.map(cell)])]),
+    notes.map((note) => `${note.number}. ${note.verdict}: ${literal(describeNote(note))}`).join('\n'),
   ];
+}
+
+function insideBlocks(paths: InsidePathReport[]): string[] {
+  const rows = paths.map((path) => [literal(describeInside(path)), portOf(path), verdictWord(path.verdict)]);
+  return rows.length > 0 ? [tableBlock([['Inside the cluster', 'Port', 'Verdict'], ...rows])] : [];
 }
 
 const findingBlocks = (finding: ReportedFinding) =>

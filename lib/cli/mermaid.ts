@@ -1,111 +1,96 @@
-// A flowchart from the subnets, through route targets and endpoints, to where each broken path stops.
-import { hopWords, Footnote, SubnetRow, PathTable } from './table';
-import { Verdict } from '../network/trace';
+// The diagram for a network team. It leads from each subnet, by what is called and the hops on the way, to where a broken path stops.
+import { Box, Flowchart, heading, label, sentence } from './flowchart';
+import { hopWords, portOf } from './table';
+import { InsidePathReport, PathOutcome, PathReport, PathsReport, Stop, SubnetReport } from '../formats/report/model';
+import { Hop } from '../network/trace';
 import { groupBy, unique } from '../util/collections';
-import { printable } from '../util/printable';
 
-// A larger diagram is too hard to read, and Mermaid refuses one with over 500 edges or 50,000 characters. The table omits nothing.
+// A larger diagram is too hard to read, and Mermaid refuses one with over 500 edges or 50,000 characters. The tables omit nothing.
 const MOST_BOXES = 12;
 const MOST_NAMES = 6;
-const LONGEST_NAME = 64;
-const LONGEST_REASON = 200;
+const MOST_DESTINATIONS = 12;
 
-const STYLES = {
-  blocked: { mark: '✗', colour: '#cf222e', fill: '#ffebe9' },
-  unknown: { mark: '?', colour: '#9a6700', fill: '#fff8c5' },
+const STOPS: Record<Stop['kind'], string> = {
+  'security-group': 'security group',
+  'network-acl': 'network ACL',
+  'endpoint-policy': 'endpoint policy',
+  'route-table': 'route table',
+  'attachment': 'attachment',
 };
 
-export function renderMermaid({ destinations, rows }: PathTable): string {
+export function renderMermaid({ subnets, paths, insidePaths }: PathsReport): string {
   const chart = new Flowchart();
+  const details = new Map(subnets.map((subnet) => [subnet.name, subnet]));
   // Subnets whose paths are all the same share a box.
-  const boxes = groupBy(rows, (row) => JSON.stringify(row.cells.map((cell) => cell.map((note) => note.number))));
-  const shown = [...boxes].sort((a, b) => severity(b[0]) - severity(a[0])).slice(0, MOST_BOXES);
-
-  for (const box of boxes.filter((each) => shown.includes(each))) {
-    const subnets = chart.node(`["${lines(box.map((row) => row.subnet))}"]`, box[0].subnet);
-    const paths = box[0].cells.flatMap((cell, column) => cell.map((note) => ({ note, destination: destinations[column] })));
-    // One box stands for all the endpoints that work. Otherwise the diagram of a private VPC would have too many lines.
-    for (const same of groupBy(paths, ({ note }) => (isWorkingEndpoint(note) ? 'endpoints' : `${note.number}`))) {
-      const [{ note }] = same;
-      const hops = isWorkingEndpoint(note)
-        ? [chart.node(hopShape(['endpoints', ...same.map((path) => path.note.hops[0].name)]))]
-        : note.hops.map((hop) => chart.node(hopShape(hopWords(hop)), hop.name));
-      const steps = [subnets, ...hops, ...ending(chart, note)];
-      steps.slice(1).forEach((to, index) =>
-        chart.edge(steps[index], to, index === steps.length - 2 ? note.verdict : 'open', index === 0 ? same.map((path) => path.destination) : []));
-    }
+  const boxes = groupBy(groupBy(paths, ({ subnet }) => subnet), (own) => own.map((path) => `${path.destination} ${wayOf(path)}`).sort().join());
+  const shown = worstOf(boxes, ([own]) => own);
+  for (const alike of shown) {
+    const names = alike.map(([{ subnet }]) => subnet);
+    drawSubnets(chart, names.map((name) => details.get(name) ?? { name }), alike[0]);
   }
-  const leftOut = rows.length - shown.flat().length;
-  if (leftOut > 0) chart.node(`["${leftOut} more subnets are in the table"]`);
+  const leftOut = boxes.flat().length - shown.flat().length;
+  if (leftOut > 0) chart.node({ lines: [`${leftOut} more subnets are in the table`] });
+
+  const inside = groupBy(insidePaths, ({ destination, callers, hosts, verdict, stoppedBy }) =>
+    JSON.stringify([destination, callers, hosts, verdict, stoppedBy]));
+  worstOf(inside, (alike) => alike).forEach((alike) => drawInside(chart, alike));
   return chart.toString();
 }
 
-const isWorkingEndpoint = ({ verdict, hops }: Footnote) => verdict === 'open' && hops.length === 1 && hops[0].kind === 'endpoint';
+const severity = (outcomes: PathOutcome[]) => Math.max(...outcomes.map(({ verdict }) => ['open', 'unknown', 'blocked'].indexOf(verdict)));
 
-const severity = (row: SubnetRow) => Math.max(...row.cells.flat().map(({ verdict }) => ['open', 'unknown', 'blocked'].indexOf(verdict)));
-
-const hopShape = ([what, ...names]: string[]) =>
-  `(["<b>${literal(what)}</b>${names.length > 0 ? `<br>${lines(names, 2 * MOST_NAMES)}` : ''}"])`;
-
-function ending(chart: Flowchart, { verdict, reason = verdict, hops }: Footnote): string[] {
-  if (verdict === 'open') return hops.length > 0 ? [] : [chart.node('(["within the VPC"])')];
-  return [chart.node(`["${STYLES[verdict].mark} ${literal(reason, LONGEST_REASON)}"]:::${verdict}`, reason)];
+/** As many of the items as the diagram has room for, in their order. Those with broken paths are kept. */
+function worstOf<Item>(items: Item[], outcomesOf: (item: Item) => PathOutcome[]): Item[] {
+  const kept = new Set([...items].sort((a, b) => severity(outcomesOf(b)) - severity(outcomesOf(a))).slice(0, MOST_BOXES));
+  return items.filter((item) => kept.has(item));
 }
 
-function lines(names: string[], most = MOST_NAMES): string {
-  const distinct = unique(names);
-  const listed = distinct.length > most ? [...distinct.slice(0, most - 1), `and ${distinct.length - most + 1} more`] : distinct;
-  return listed.map((name) => literal(name)).join('<br>');
-}
+/** Each subnet of a CDK app has a route table of its own, so the name of the table that stops a path does not tell two paths apart. */
+const wayOf = ({ port, verdict, hops, reason }: PathReport) => JSON.stringify([port, verdict, hops, reason]);
 
-/** Escapes text with Mermaid's entity codes. That includes the space after "direction", because Mermaid reads "direction TB" as a statement. */
-function literal(text: string, longest = LONGEST_NAME): string {
-  const characters = [...printable(text)];
-  const clipped = characters.length > longest ? [...characters.slice(0, longest / 2 - 1), '…', ...characters.slice(-longest / 2)] : characters;
-  return defused(clipped.join('')).replace(/[^\p{L}\p{N} ,./()…-]|(?<=direction) /gu, (character) => `#${character.codePointAt(0)};`);
-}
+const isWorkingEndpoint = ({ verdict, hops }: PathReport) => verdict === 'open' && hops.length === 1 && hops[0].kind === 'endpoint';
 
-/** Breaks up Markdown, formulas and icons, which Mermaid 11 looks for after it has decoded a label. Later versions would show a backslash. */
-function defused(text: string): string {
-  return text
-    .replace(/^(?=[^\p{L}\p{N}]|\d+[.)] )|(?<=[$:@\\\]]|www)/gu, '\u2060') // A word joiner has no width, and splits a marker.
-    .replace(/[*~]|(?<![\p{L}\p{N}])_/gu, '$&\u200a') // Emphasis cannot begin before a hair space.
-    .replaceAll('`', 'ˋ');
-}
-
-class Flowchart {
-  private readonly nodes = new Map<string, { id: string; shape: string }>();
-  private readonly edges = new Map<string, { from: string; to: string; verdict: Verdict; labels: Set<string> }>();
-
-  /**
-   * Adds a node, unless the chart has it already, and returns the node's ID.
-   * @param identity Tells apart two nodes whose names were clipped to the same text.
-   */
-  public node(shape: string, identity = ''): string {
-    const key = shape + identity;
-    if (!this.nodes.has(key)) this.nodes.set(key, { id: `n${this.nodes.size + 1}`, shape });
-    return this.nodes.get(key)!.id;
+function drawSubnets(chart: Flowchart, subnets: SubnetReport[], paths: PathReport[]) {
+  const identity = subnets[0].name;
+  const start: Box = { lines: few(subnets, MOST_NAMES, subnetLines), identity };
+  // One box stands for all the endpoints that work. Otherwise the diagram of a private VPC would have too many lines.
+  for (const same of groupBy(paths, (path) => (isWorkingEndpoint(path) ? 'endpoints' : wayOf(path)))) {
+    const [path] = same;
+    const called = unique(same.map(({ destination }) => destination));
+    const destinations: Box = { lines: few(called, MOST_DESTINATIONS, label), identity: identity + wayOf(path) };
+    const hops = isWorkingEndpoint(path)
+      ? [{ lines: [heading('endpoints'), ...few(unique(same.map((one) => one.hops[0].name)), MOST_DESTINATIONS, label)], isRound: true }]
+      : path.hops.slice(0, path.stoppedBy?.afterHops).map(hopBox);
+    const isOwnTable = path.stoppedBy?.kind === 'route-table' && path.stoppedBy.afterHops === 0;
+    chart.chain([start, destinations, ...hops, ...ending(path, !isOwnTable)], path.verdict, `TCP ${path.port}`);
   }
+}
 
-  public edge(from: string, to: string, verdict: Verdict, labels: string[]) {
-    const key = `${from} ${to}`;
-    this.edges.set(key, { from, to, verdict, labels: new Set([...this.edges.get(key)?.labels ?? [], ...labels]) });
-  }
+function subnetLines({ name, range, zone, routeTable }: SubnetReport): string {
+  const place = [range, zone].filter(Boolean).join(', ');
+  return [heading(name), ...place ? [label(place)] : [], ...routeTable ? [`table ${label(routeTable)}`] : []].join('<br>');
+}
 
-  public toString(): string {
-    const edges = [...this.edges.values()];
-    const arrows = { open: '-->', blocked: '--x', unknown: '-.->' };
-    const statements = [
-      ...[...this.nodes.values()].map(({ id, shape }) => id + shape),
-      ...edges.map(({ from, to, verdict, labels }) =>
-        `${from} ${arrows[verdict]}${labels.size > 0 ? `|"${literal([...labels].sort().join(', '), LONGEST_REASON)}"|` : ''} ${to}`),
-      ...Object.entries(STYLES).flatMap(([verdict, { colour, fill }]) => {
-        const indexes = edges.flatMap((edge, index) => (edge.verdict === verdict ? [index] : []));
-        return indexes.length > 0
-          ? [`classDef ${verdict} fill:${fill},stroke:${colour},color:#1f2328`, `linkStyle ${indexes.join(',')} stroke:${colour},stroke-width:2px`]
-          : [];
-      }),
-    ];
-    return ['flowchart LR', ...statements].join('\n  ');
-  }
+function drawInside(chart: Flowchart, paths: InsidePathReport[]) {
+  const [path] = paths;
+  const { callers, destination, hosts, verdict } = path;
+  const target: Box = { lines: [heading(destination), ...few(hosts, MOST_NAMES, (host) => `on ${label(host)}`)] };
+  chart.chain([{ lines: few(callers, MOST_NAMES, heading), identity: 'inside' }, target, ...ending(path)], verdict, paths.map(portOf).join('<br>'));
+}
+
+function hopBox(hop: Hop): Box {
+  const [what, ...names] = hopWords(hop);
+  return { lines: [heading(what), ...names.map(label)], isRound: true, identity: hop.name };
+}
+
+/** @param namesStop False where the box of the subnets names it already. */
+function ending({ verdict, reason = verdict, stoppedBy }: PathOutcome, namesStop = true): Box[] {
+  if (verdict === 'open') return [];
+  const what = (stoppedBy && STOPS[stoppedBy.kind]) ?? verdict;
+  const name = stoppedBy && namesStop ? [heading(stoppedBy.name)] : [];
+  return [{ lines: [`<b>${verdict === 'blocked' ? '✗' : '?'} ${what}</b>`, ...name, sentence(reason)], verdict, identity: reason }];
+}
+
+function few<Item>(items: Item[], most: number, lineOf: (item: Item) => string): string[] {
+  return items.length > most ? [...items.slice(0, most - 1).map(lineOf), `and ${items.length - most + 1} more`] : items.map(lineOf);
 }

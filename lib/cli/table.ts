@@ -1,14 +1,13 @@
 // The table of subnets against destinations, before it is put into text or Markdown.
-import { PathReport } from '../formats/report/model';
-import { Hop, Verdict } from '../network/trace';
+import { listed } from '../findings/phrases';
+import { InsidePathReport, PathReport } from '../formats/report/model';
+import { Hop } from '../network/trace';
 import { groupBy, unique } from '../util/collections';
 
 /** One distinct path. Cells refer to it by number, which keeps the table narrow. */
-export interface Footnote {
+export interface Footnote extends Pick<PathReport, 'verdict' | 'reason'> {
   readonly number: number;
-  readonly verdict: Verdict;
   readonly hops: Hop[];
-  readonly reason?: string;
   /** The callers are named only if the callers in one subnet get different results. */
   readonly callers?: string[];
 }
@@ -55,4 +54,13 @@ export function hopWords({ kind, name }: Hop): string[] {
 export function describeNote({ hops, reason, callers }: Footnote): string {
   const via = hops.length > 0 && `via ${hops.map((hop) => hopWords(hop).join(' ')).join(', then ')}`;
   return [callers && `for ${callers.join(', ')}`, via, reason].filter(Boolean).join(': ') || 'within the VPC';
+}
+
+const MOST_NAMES = 5;
+
+export const portOf = ({ protocol, port }: Pick<InsidePathReport, 'protocol' | 'port'>): string => `${protocol.toUpperCase()} ${port ?? '(any)'}`;
+
+/** Describes a path inside the cluster, as in "the control plane to kubelet on Nodes". */
+export function describeInside({ callers, destination, hosts, reason }: InsidePathReport): string {
+  return `${listed(callers, MOST_NAMES)} to ${destination} on ${listed(hosts, MOST_NAMES)}${reason ? `: ${reason}` : ''}`;
 }

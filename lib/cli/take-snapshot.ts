@@ -4,7 +4,7 @@ import { Problem } from './problem';
 import { counted } from './summary';
 import { describeParts, ec2Client, findVpc } from '../aws/describe';
 import { describeDns } from '../aws/describe-dns';
-import { DescribeFailure } from '../aws/failure';
+import { DescribeFailure, OptionalPart } from '../aws/failure';
 import { isOwner, toNetwork } from '../aws/to-network';
 import { makeSnapshot, Snapshot } from '../formats/snapshot/schema';
 
@@ -36,8 +36,8 @@ export async function takeSnapshot(
   const { subnets, routeTables, acls, securityGroups, nats, endpoints } = network;
   const counts = { 'subnet': subnets, 'route table': routeTables, 'ACL': acls, 'security group': securityGroups, 'NAT gateway': nats, 'endpoint': endpoints };
   progress(`  ${Object.entries(counts).map(([noun, items]) => counted(items.length, noun)).join(', ')}`);
-  for (const { service, permission, kind } of failures) {
-    progress(`  ${LEFT_OUT[service === 'ec2' ? 'ec2' : 'dns']}: ${permission} failed (${kind === 'other' ? 'the endpoint may not offer it' : kind}).`);
+  for (const { part, permission, kind } of failures) {
+    progress(`  ${LEFT_OUT[part!]}: ${permission} failed (${kind === 'other' ? 'the endpoint may not offer it' : kind}).`);
   }
   if (!isOwner(parts.description)) {
     progress(`  Account ${network.ownerId} owns this VPC, and its NAT gateways, endpoints and security groups are hidden from you. For full verdicts, ask it for a snapshot.`);
@@ -45,7 +45,12 @@ export async function takeSnapshot(
   return { snapshot: makeSnapshot(network, region, new Date()), failures };
 }
 
-const LEFT_OUT = { ec2: 'Block Public Access is left out', dns: 'A part of Route 53 is left out' };
+const LEFT_OUT: Record<OptionalPart, string> = {
+  'public-access': 'Block Public Access is left out',
+  'attachments': 'The attachments to transit gateways are left out',
+  'hosted-zones': 'A part of Route 53 is left out',
+  'resolver-rules': 'A part of Route 53 is left out',
+};
 
 function explain(failure: DescribeFailure, { vpcId, region }: VpcAddress, profile?: string): Problem {
   return failure.kind === 'not-found'

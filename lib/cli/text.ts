@@ -2,8 +2,8 @@ import { createColors } from 'picocolors';
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { inBands } from './columns';
 import { needsAction, standing, summary, vpcLine } from './summary';
-import { describeNote, Footnote, tabulate } from './table';
-import { PathReport } from '../formats/report/model';
+import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
+import { InsidePathReport, PathReport } from '../formats/report/model';
 import { printable } from '../util/printable';
 
 type Colours = ReturnType<typeof createColors>;
@@ -21,7 +21,7 @@ export function renderText(report: Report, coloured: boolean): string {
 
 /** The reader of a diagnosis is in a hurry, and gets the verdict and the fix before the table. */
 function clusterBlocks(cluster: ReportedCluster, colours: Colours): string[] {
-  const table = pathBlocks(cluster.paths, colours);
+  const table = [...pathBlocks(cluster.paths, colours), ...insideBlocks(cluster.insidePaths, colours)];
   const findings = cluster.findings.map((finding) => findingBlock(finding, colours));
   const heading = `${colours.bold(`Cluster ${printable(cluster.cluster)}`)}\n${printable(vpcLine(cluster))}`;
   const notChecked = listBlock('Not checked', cluster.notChecked);
@@ -32,10 +32,12 @@ function clusterBlocks(cluster: ReportedCluster, colours: Colours): string[] {
   return [heading, ...table, ...findings, ...hasNote ? [] : notChecked];
 }
 
+const paintsOf = ({ green, red, yellow }: Colours) => ({ open: green, blocked: red, unknown: yellow });
+
 function pathBlocks(paths: PathReport[], colours: Colours): string[] {
   if (paths.length === 0) return [];
   const { destinations, rows, notes } = tabulate(paths);
-  const paint = { open: colours.green, blocked: colours.red, unknown: colours.yellow };
+  const paint = paintsOf(colours);
   const cell = (own: Footnote[]) => own.map(({ verdict, number }) => paint[verdict](`${verdict} [${number}]`)).join(', ') || '-';
   return [
     ...inBands([
@@ -44,6 +46,12 @@ function pathBlocks(paths: PathReport[], colours: Colours): string[] {
     ]),
     ...inBands(notes.map((note) => [`[${note.number}]`, printable(describeNote(note))])),
   ];
+}
+
+function insideBlocks(paths: InsidePathReport[], colours: Colours): string[] {
+  if (paths.length === 0) return [];
+  const rows = paths.map((path) => [`${paintsOf(colours)[path.verdict](path.verdict.padEnd('blocked'.length))}  ${portOf(path)}`, printable(describeInside(path))]);
+  return [[colours.bold('Inside the cluster'), ...inBands(rows)].join('\n')];
 }
 
 const listBlock = (heading: string, sentences: string[]) =>

@@ -9,6 +9,8 @@ export type SubnetNames = Pick<Subnet, 'id' | 'name' | 'path'>;
 export interface FindingPart {
   readonly subnet?: SubnetNames;
   readonly destination?: Destination;
+  /** The ID of what a path inside the cluster leads to. */
+  readonly callee?: string;
 }
 
 export interface NarrowId {
@@ -28,9 +30,10 @@ const withoutTag = (name: string) => name.replace(/^(subnet-[\da-f]+)[ -]\(.*\)$
 /** Newer releases of CDK record an acknowledgement with a hyphen for each space, so names are compared in that form. */
 const hyphenated = (name: string) => name.replace(/ /g, '-');
 
-export function isAbout(part: string, { subnet, destination }: FindingPart): boolean {
+export function isAbout(part: string, { subnet, destination, callee }: FindingPart): boolean {
   const wanted = hyphenated(withoutTag(part));
-  return [subnet?.id, subnet?.name, subnet?.path, destination && destinationName(destination)].some((name) => name && hyphenated(name) === wanted);
+  const names = [subnet?.id, subnet?.name, subnet?.path, destination && destinationName(destination), callee];
+  return names.some((name) => name && hyphenated(name) === wanted);
 }
 
 export class Acknowledgements {
@@ -49,8 +52,8 @@ export class Acknowledgements {
     return this.ids.includes(rule) || this.acceptsNarrowly(rule, subject);
   }
 
-  public acceptsNarrowly(rule: string, { subnet, destination }: FindingPart): boolean {
-    return this.narrow.some((id) => id.rule === rule && isAbout(id.part, { subnet: subnet && this.namesOf(subnet), destination }));
+  public acceptsNarrowly(rule: string, { subnet, destination, callee }: FindingPart): boolean {
+    return this.narrow.some((id) => id.rule === rule && isAbout(id.part, { subnet: subnet && this.namesOf(subnet), destination, callee }));
   }
 
   /** What to put in the brackets for the subnet. A rollback may delete a subnet of the app, so its path is better than its ID. */

@@ -1,17 +1,20 @@
 import { Acknowledgements } from './acknowledgements';
 import { traceApi } from './api-path';
 import { needsOf, returnPortsOf } from './callers';
+import { InsidePath } from './inside/model';
 import { Caller, Cluster } from './model';
 import { Destination, destinationName, Need } from './need';
+import { uncertain } from './services';
 import { domainTakingHost } from '../network/dns';
 import { Client } from '../network/flow';
 import { traceInternet } from '../network/internet-path';
 import { Endpoint, Network, Subnet } from '../network/model';
-import { HTTPS } from '../network/ports';
-import { isPublic, privateLink, seesAllRoutes } from '../network/routes';
-import { traceService } from '../network/service-path';
+import { HTTPS, tcp } from '../network/ports';
+import { isPublic, seesAllRoutes } from '../network/routes';
+import { traceCentralService, traceService } from '../network/service-path';
 import { Topology } from '../network/topology';
 import { Trace, unseen } from '../network/trace';
+import { usableLink } from '../network/transit';
 import { isKnown } from '../network/unknown-text';
 
 /** One need of one caller, followed from one of its subnets. */
@@ -28,6 +31,8 @@ export interface Assessment {
   readonly cluster: Cluster;
   readonly network: Network;
   readonly paths: Path[];
+  /** The paths between the parts of the cluster. The checks at deploy and the repair do not trace them. The default is none. */
+  readonly insidePaths?: InsidePath[];
   /** The default is none. */
   readonly acknowledgements?: Acknowledgements;
   /** What the reader of the cluster could not verify, apart from the paths. */
@@ -58,8 +63,11 @@ export function assess(cluster: Cluster, network: Network, otherNetworks: Networ
       return elsewhere && destination.kind === 'api' ? unseen({ code: 'other-vpc' }) : trace(vpc, client, destination, cluster);
     };
     return needsOf(caller, cluster).flatMap((need) => {
-      const own = clients.map((client): Path =>
-        ({ caller, need, subnet: client.subnet, otherVpc: elsewhere, trace: traceOf(client, need.destination) }));
+      const own = clients.map((client): Path => {
+        const path = { caller, need, subnet: client.subnet, otherVpc: elsewhere, trace: traceOf(client, need.destination) };
+        // A network team may connect a new VPC to its central endpoints while the cluster is being created. So only the probe enforces these.
+        return path.trace.verdict === 'blocked' && isCentral(need.destination, cluster) ? { ...path, need: uncertain(need) } : path;
+      });
       return caller.subnetIds ? own : allowForPublicSubnets(own, vpc);
     });
   });
@@ -81,12 +89,10 @@ export const isForeign = ({ ownerId }: Network, { account }: Cluster): boolean =
 export const isCentral = (destination: Destination, { centralEndpoints = [] }: Cluster): boolean =>
   destination.kind === 'service' && centralEndpoints.includes(destination.service);
 
-const THROUGH_CENTRAL_ENDPOINT = unseen({ code: 'declared-central' });
-
 const THROUGH_PROXY = unseen({ code: 'proxy' }, [{ kind: 'proxy', name: 'a proxy' }]);
 
 /** A profile that names no subnets gets the cluster's private ones. EKS refuses a profile's public subnets, so no pod runs in those. */
-function subnetsOf({ kind, subnetIds }: Caller, { controlPlane }: Cluster, vpc: Topology): Subnet[] {
+export function subnetsOf({ kind, subnetIds }: Caller, { controlPlane }: Cluster, vpc: Topology): Subnet[] {
   const subnets = (subnetIds ?? controlPlane?.subnetIds ?? []).map((id) => vpc.subnet(id));
   if (subnetIds && kind !== 'fargate-pods') return subnets;
   return subnets.filter((subnet) => !isPublic(vpc, subnet) && (subnetIds || subnet.lookedUpAs !== 'public'));
@@ -110,11 +116,13 @@ function hasPublicIp({ publicIp = 'no' }: Caller, subnet: Subnet): boolean | und
 function trace(vpc: Topology, client: Client, destination: Destination, cluster: Cluster): Trace {
   switch (destination.kind) {
     case 'service':
-      return isCentral(destination, cluster) ? THROUGH_CENTRAL_ENDPOINT : traceService(vpc, client, destination, cluster.region);
+      return isCentral(destination, cluster)
+        ? traceCentralService(vpc, client, destination.service)
+        : traceService(vpc, client, destination, cluster.region);
     case 'api':
       return traceApi(vpc, client, cluster.controlPlane);
     case 'internet':
-      return traceHost(vpc, { ...client, port: destination.port }, destination.host, cluster.region);
+      return traceHost(vpc, { ...client, traffic: tcp(destination.port) }, destination.host, cluster.region);
   }
 }
 
@@ -125,7 +133,7 @@ function traceHost(vpc: Topology, client: Client, host: string, region: string):
   if (!isKnown(host)) return unseen({ code: 'unknown-host' });
   const name = host.toLowerCase().replace(/:\d+$/, '');
   const inPrivateZone = domainTakingHost(vpc.network, name) !== undefined;
-  const couldBeHidden = vpc.hides('dns-zones') || vpc.network.customResolver || privateLink(vpc, client.subnet) !== undefined;
+  const couldBeHidden = vpc.hides('dns-zones') || vpc.network.customResolver || usableLink(vpc, client) !== undefined;
   // A VPC endpoint or an internal load balancer may serve an AWS host name of this region.
   const isNearby = name.includes(`.${region}.`) && /\.amazonaws\.|\.aws$/.test(name);
   return inPrivateZone || isNearby || PRIVATE_HOST.test(name) || (couldBeHidden && !PUBLIC_HOST.test(name))

@@ -14,6 +14,8 @@ interface Row {
   readonly name: string;
   readonly runtime: Runtime;
   readonly needs: (cluster: Cluster) => Need[];
+  /** Present on a host of pods. The control plane calls its `kubelet`, and its pods call `coredns`. */
+  readonly inside?: ('kubelet' | 'coredns')[];
   /** What the user would see, for a caller whose needs are all uncertain. */
   readonly ifCutOff?: string;
 }
@@ -64,14 +66,17 @@ export const CALLERS: Record<CallerKind, Row> = {
     name: 'Fargate pods',
     runtime: 'pod',
     needs: (c) => [...ecrPull(c, true), uncertain(service(c, 'sts', `sts:${ANYTHING}`)), API],
+    inside: ['kubelet', 'coredns'],
   },
-  'managed-nodes': { name: 'managed nodes', runtime: 'node', needs: node },
-  'self-managed-nodes': { name: 'self-managed nodes', runtime: 'node', needs: node },
+  'managed-nodes': { name: 'managed nodes', runtime: 'node', needs: node, inside: ['kubelet', 'coredns'] },
+  'self-managed-nodes': { name: 'self-managed nodes', runtime: 'node', needs: node, inside: ['kubelet', 'coredns'] },
   // AWS has published no list of what an Auto Mode node needs in order to join. Any pod on it needs its image.
   'auto-mode-nodes': {
     name: 'Auto Mode nodes',
     runtime: 'node',
     needs: (c) => [...ecrPull(c, true), API].map(uncertain),
+    // Each node runs a DNS server of its own.
+    inside: ['kubelet'],
     ifCutOff: 'The deployment may succeed, but no pod would start on Auto Mode nodes there.',
   },
   // The ALB controller starts without these services, but then it cannot make a load balancer.

@@ -1,5 +1,6 @@
 // What runs in a cluster, and on what. An optional field that is absent is unknown, unless its comment says otherwise.
 import { PodTraits, Selector } from './selectors';
+import { PodServer } from './servers';
 import { Software } from './software';
 import { Taint } from './taints';
 import { Answer } from '../network/answer';
@@ -11,6 +12,33 @@ export interface Contents {
   /** Absent if the cluster has no CoreDNS Deployment, or if the app only imports the cluster. */
   readonly coreDns?: CoreDns;
   readonly outsiders: Outsider[];
+  readonly webhooks: Webhook[];
+  readonly podNetwork: PodNetwork;
+  /** The pods that are known to ask the VPC's resolver, and not CoreDNS. */
+  readonly podsWithoutCoreDns: PodTraits[];
+}
+
+/** A webhook or an aggregated API. It has the name of its chart or add-on. */
+export interface Webhook extends Named {
+  readonly softwareName: string;
+  readonly server: PodServer;
+  readonly pod: PodTraits;
+  /** False if it is known not to be registered with the control plane. */
+  readonly isCalled: boolean;
+  readonly port?: number;
+  /** The key of the values that decides the port. It is absent if the port is fixed. */
+  readonly portSetting?: string;
+  readonly usesHostNetwork: Answer;
+}
+
+export interface PodNetwork {
+  /** The chart or add-on of another CNI than AWS's, which may make an overlay. It is absent if there is none. */
+  readonly otherCni?: string;
+  /** Whether an ENIConfig gives pods other subnets and security groups than their nodes have. */
+  readonly hasCustomNetworking: boolean;
+  /** Whether a SecurityGroupPolicy gives some pods security groups of their own. */
+  readonly hasGroupPolicies: boolean;
+  readonly hasNodeLocalDns: boolean;
 }
 
 /** Something on which pods can run. */
@@ -35,6 +63,7 @@ export interface NodeGroup extends AnyHost {
   /** The image type of a managed group, such as `AL2_x86_64`. */
   readonly imageType?: string;
   readonly instanceTypes?: string[];
+  readonly maxSize?: number;
   /** Whether this is the `defaultCapacity` of an L2 cluster, which has no props of its own. The default is false. */
   readonly isDefaultCapacity?: boolean;
   /** The Kubernetes version of the group. It is absent if the group follows the cluster. */

@@ -15,6 +15,8 @@ export interface PodTraits {
   readonly tolerations?: Toleration[];
   /** Whether the pod is known to run only on Linux. */
   readonly needsLinux: boolean;
+  /** Whether a node selector or an affinity, which we do not weigh, may keep the pod off some nodes. The default is false. */
+  readonly mayAvoidNodes?: boolean;
   /** Whether the pod has the compute type `ec2`, so that no profile takes it. The default is false. */
   readonly isKeptOffFargate?: boolean;
 }

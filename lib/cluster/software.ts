@@ -1,4 +1,5 @@
 // What we know of charts and add-ons. Each is one row of `SOFTWARE`. docs/model.md shows the rows.
+import { ALB_WEBHOOK, CERT_MANAGER_WEBHOOK, CUSTOM_METRICS_API, ISTIO_WEBHOOK, KARPENTER_WEBHOOK, METRICS_API, PodServer } from './servers';
 import { Toleration } from './taints';
 import { isKnown } from '../network/unknown-text';
 
@@ -29,6 +30,8 @@ export interface Software {
   /** The default image, and the keys of the values that can replace it. The current key comes first. */
   readonly image?: { readonly repository: string; readonly settings: string[] };
   readonly calls?: (installation: Installation) => Call[];
+  /** What the control plane calls in its pods. */
+  readonly server?: PodServer;
   /** Whether the pods cannot start until CoreDNS runs. */
   readonly needsCoreDns?: (installation: Installation) => boolean;
 }
@@ -58,6 +61,7 @@ export const SOFTWARE = {
     pod: { labels: { 'app.kubernetes.io/name': 'aws-load-balancer-controller' }, tolerations: [] },
     image: { repository: 'public.ecr.aws/eks/aws-load-balancer-controller', settings: ['image.repository'] },
     calls: () => ALB_CALLS,
+    server: ALB_WEBHOOK,
   },
   // Karpenter also calls IAM and the price list, but it can work without them: https://karpenter.sh/docs/getting-started/
   karpenter: {
@@ -65,6 +69,7 @@ export const SOFTWARE = {
     provides: 'nodes',
     pod: { labels: { 'app.kubernetes.io/name': 'karpenter' }, tolerations: [CRITICAL_ADDONS] },
     image: { repository: 'public.ecr.aws/karpenter/controller', settings: ['controller.image.repository', 'controller.image'] },
+    server: KARPENTER_WEBHOOK,
     calls({ setting, usesIrsa }) {
       const knowsEndpoint = ['settings.clusterEndpoint', 'settings.aws.clusterEndpoint', 'clusterEndpoint'].some(setting);
       const hasQueue = ['settings.interruptionQueue', 'settings.aws.interruptionQueueName'].some(setting);
@@ -81,6 +86,10 @@ export const SOFTWARE = {
       return policy === 'ClusterFirstWithHostNet' || (policy === 'ClusterFirst' && !setting('hostNetwork'));
     },
   },
+  certManager: { names: /^cert-manager$/, server: CERT_MANAGER_WEBHOOK },
+  metricsServer: { names: /^metrics-server$/, server: METRICS_API },
+  istiod: { names: /^istiod$/, server: ISTIO_WEBHOOK },
+  prometheusAdapter: { names: /^prometheus-adapter$/, server: CUSTOM_METRICS_API },
   vpcCni: { names: /^(aws-)?vpc-cni$/, provides: 'cni', needsNoHost: true },
   otherCnis: { names: /^(cilium|calico|tigera-operator|flannel|antrea|kube-ovn)$/, provides: 'cni' },
   // The chart `base` is Istio's, and `raw` applies the manifests in its values.
@@ -89,7 +98,7 @@ export const SOFTWARE = {
     names: /^(kube-proxy|eks-pod-identity-agent|(aws-for-)?fluent-bit|aws-cloudwatch-metrics|.*-device-plugin|.*node-exporter|secrets-store-csi-driver.*)$/,
     needsNoHost: true,
   },
-  others: { names: /^(metrics-server|cluster-autoscaler|external-dns|external-secrets|cert-manager|ingress-nginx|aws-(ebs|efs|fsx)-csi-driver)$/ },
+  others: { names: /^(cluster-autoscaler|external-dns|external-secrets|ingress-nginx|aws-(ebs|efs|fsx)-csi-driver)$/ },
 } satisfies Record<string, Software>;
 
 export const softwareNamed = (name: string): Software | undefined => Object.values<Software>(SOFTWARE).find(({ names }) => names.test(name));

@@ -40,7 +40,7 @@ export interface PreflightOptions {
   /**
    * The services, such as `sts` or `ecr.api`, whose endpoints are in another VPC, as behind a transit gateway.
    *
-   * Synth calls their paths unknown and does not warn of them, and `addVpcEndpoints()` leaves them out. The probe still tries
+   * Synth warns of them only if no route could lead there, and `addVpcEndpoints()` leaves them out. The probe still tries
    * them at deploy, and fails the creation of the stack if one cannot be reached. There is no probe if the API is public only.
    *
    * @default - none

@@ -1,20 +1,20 @@
 // Goes from what was collected of a live cluster to its symptoms and their causes. It makes no call, and reads no clock.
 import { join } from 'shlex';
 import { LiveCluster } from './model';
+import { traceInside } from './paths/inside';
 import { TracedCluster, tracePaths } from './paths/trace';
 import { LIVE_RULES } from './rules';
 import { seenIn, Symptom } from './symptoms/symptom';
 import { unhealthy } from './unhealthy';
 import { Finding, isFinding, Observation, Result, SymptomId } from '../findings/finding';
 import { FindingRecord, recordOf, Shell } from '../findings/render';
-import { runRules } from '../findings/rule';
-import { PathReport } from '../formats/report/model';
+import { Rule, runRules } from '../findings/rule';
+import { PathsReport } from '../formats/report/model';
 import { reportPaths } from '../formats/report/paths';
 import { readable } from '../network/unknown-text';
 import { unique } from '../util/collections';
 
-export interface Diagnosis {
-  readonly paths: PathReport[];
+export interface Diagnosis extends PathsReport {
   readonly findings: FindingRecord[];
   readonly ruledOut: string[];
   readonly notChecked: string[];
@@ -24,12 +24,17 @@ const isSymptom = (result: Result | Symptom): result is Symptom => !isFinding(re
 const isObservation = (result: Result | Symptom): result is Observation => !isFinding(result) && !isSymptom(result);
 const isFault = ({ outlook }: Symptom) => 'next' in outlook;
 
+/** Each is run as a rule is, so that one which throws costs only its own paths. */
+const TRACERS: Rule<LiveCluster, Partial<TracedCluster>>[] = [
+  { id: 'no-egress', check: (cluster) => [{ assessment: tracePaths(cluster) }] },
+  { id: 'traffic-blocked', check: (cluster) => [{ inside: traceInside(cluster) }] },
+];
+
 /** @param profile The AWS profile that the user named, which the commands in the fixes then name too. */
 export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_RULES): Diagnosis {
-  const [traced] = runRules<LiveCluster, TracedCluster>([{ id: 'no-egress', check: (input) => [tracePaths(input)] }], collected);
-  const cluster: TracedCluster = isFinding(traced) ? collected : traced;
-  const results = runRules(rules, cluster);
-  if (isFinding(traced)) results.push(traced);
+  const traces = runRules(TRACERS, collected);
+  const cluster: TracedCluster = Object.assign({}, collected, ...traces.filter((trace) => !isFinding(trace)));
+  const results = [...runRules(rules, cluster), ...traces.filter(isFinding)];
 
   const symptoms = results.filter(isSymptom);
   const { causes, explained, fallbacks } = weigh(results.filter(isFinding), symptoms);
@@ -45,7 +50,7 @@ export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_
   if (remarks.length > 0) findings.push({ rule: 'unverified', key: 'all', headline: remarks[0], explanation: remarks.slice(1) });
   const crashes = causes.filter(({ rule }) => rule === 'internal-error').map(({ key }) => `Could not check for ${key}, because that check crashed.`);
   return {
-    paths: reportPaths(cluster.assessment?.paths ?? []),
+    ...cluster.assessment ? reportPaths({ ...cluster.assessment, insidePaths: cluster.inside?.paths }) : { subnets: [], paths: [], insidePaths: [] },
     findings: findings.map((finding) => recordOf(finding, shellFor(cluster.region, profile))),
     ruledOut: unique(textsOf('ruled-out')),
     notChecked: unique([...cluster.gaps, ...textsOf('not-checked'), ...crashes]),

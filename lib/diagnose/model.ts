@@ -40,6 +40,8 @@ export interface LiveCluster extends ClusterFacts {
   readonly addons?: Addon[];
   readonly network?: Network;
   readonly kubernetes: Kubernetes;
+  /** The interfaces of Fargate's pods, and of any pod of CoreDNS whose address its instance does not hold. */
+  readonly podInterfaces?: NetworkInterface[];
   /** The roles of the groups and profiles that are not known to work, by their ARNs. */
   readonly roles: Map<string, Role>;
   /** A sentence for each thing that could not be read. */
@@ -127,11 +129,21 @@ export interface Instance {
   readonly subnetId?: string;
   readonly groupIds: string[];
   readonly hasPublicIp: boolean;
+  /** The interfaces that hold addresses for pods. The list leaves out each interface's own address. */
+  readonly podInterfaces: NetworkInterface[];
   readonly imageId?: string;
   readonly isWindows: boolean;
   /** Absent if the instance has no instance profile. */
   readonly profileArn?: string;
   readonly tags: Record<string, string | undefined>;
+}
+
+export interface NetworkInterface {
+  readonly subnetId: string;
+  readonly groupIds: string[];
+  readonly addresses: string[];
+  /** The ranges that it holds under prefix delegation. */
+  readonly prefixes: string[];
 }
 
 export interface LiveNode {
@@ -152,6 +164,7 @@ export interface LiveNode {
   readonly isBeingDeleted: boolean;
   /** Its private IPv4 address. */
   readonly address?: string;
+  readonly kubeletPort?: number;
 }
 
 export interface FargateProfile {
@@ -179,6 +192,9 @@ export interface Kubernetes {
   readonly coreDns?: { readonly state: State; readonly problem?: CoreDnsProblem } | null;
   /** The DaemonSets that install a CNI. */
   readonly cnis?: Cni[];
+  readonly hasNodeLocalDns?: boolean;
+  /** The Fargate nodes whose pods ask CoreDNS. */
+  readonly fargateDnsClients?: string[];
   /** The role mappings of aws-auth. They are `unsure` if the authenticator may read its YAML otherwise than we do. */
   readonly awsAuth?: RoleMapping[] | 'invalid' | 'unsure' | 'missing';
 }

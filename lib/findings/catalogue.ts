@@ -29,6 +29,7 @@ const ENTRIES = {
   'unsupported-version': { level: 'warning' },
   'unverified': { level: 'info', readsVpc: true, parts: 'paths' },
   'vpc-dns': { level: 'warning', readsVpc: true },
+  'webhook-failing': { level: 'warning' },
 } satisfies Record<string, CatalogueEntry>;
 
 export type RuleId = keyof typeof ENTRIES;

@@ -52,6 +52,8 @@ export interface Finding {
   readonly subnets?: Subnet[];
   /** Endpoint suffixes, such as `ecr.api`. */
   readonly services?: string[];
+  /** The IDs of what the blocked paths inside the cluster lead to. */
+  readonly callees?: string[];
   /** Present on a finding about paths. */
   readonly paths?: Path[];
   /** Whether the fault is certain to stop a deployment, so that the Network check may fail for it. By default a finding only warns. */

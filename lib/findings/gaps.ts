@@ -1,11 +1,13 @@
 // Puts into sentences what a cluster needs in order to come up, and the checks could not verify.
+import { insideGaps } from './inside-paths';
 import { namesOf, subnetsPhrase } from './phrases';
 import { byObstacle, reasonOfPath } from './reasons';
 import { admitsOutsiders } from '../cluster/api-path';
 import { Assessment } from '../cluster/assessment';
 import { Contents, UnseenNodes } from '../cluster/contents';
+import { KUBELET_PORT } from '../cluster/inside/model';
 import { subnetsIn } from '../cluster/paths';
-import { canRunCoreDns, canStart, placesOfCoreDns } from '../cluster/placement';
+import { canRunCoreDns, canStart, hostsOnKubeletPort, placesOfCoreDns, possibleHosts } from '../cluster/placement';
 import { Topology } from '../network/topology';
 import { unique } from '../util/collections';
 
@@ -16,6 +18,7 @@ export function notCheckedIn(assessment: Assessment): string[] {
     ...(assessment.notes ?? []).filter(({ isRemark }) => !isRemark).map(({ text }) => text),
     ...gapsIn(assessment),
     ...byObstacle(unknown).map((alike) => `Some paths from ${subnetsPhrase(subnetsIn(alike))} were not followed to their end: ${reasonOfPath(alike[0])}.`),
+    ...insideGaps(assessment.insidePaths ?? []),
   ];
 }
 
@@ -24,7 +27,7 @@ export function gapsIn(assessment: Assessment): string[] {
   const { contents, controlPlane } = assessment.cluster;
   if (!contents) return ipv6Gaps(assessment);
   const hasUnsureOutsiders = controlPlane !== undefined && contents.outsiders.length > 0 && admitsOutsiders(controlPlane) === 'maybe';
-  const gaps = [...nodeGaps(contents), ...coreDnsGaps(contents)];
+  const gaps = [...nodeGaps(contents), ...coreDnsGaps(contents), ...webhookGaps(contents)];
   // The note on an imported cluster says that its nodes are unknown.
   if (controlPlane) gaps.push(...chartGaps(contents));
   if (hasUnsureOutsiders) {
@@ -72,6 +75,18 @@ function coreDnsGaps({ coreDns, hosts }: Contents): string[] {
 function chartGaps(contents: Contents): string[] {
   const unsure = contents.charts.filter((chart) => chart.isAwaited && canStart(chart, contents) === 'maybe');
   return unsure.length > 0 ? [`Whether the pods of ${namesOf(unsure)} have a place to run was not checked. That depends on labels, tolerations or nodes that synth cannot see.`] : [];
+}
+
+/** A webhook is in doubt if it may have both the kubelet's port and the kubelet's address. */
+function webhookGaps({ webhooks, hosts }: Contents): string[] {
+  const unsure = webhooks.filter((webhook) => {
+    const { port, pod, server, usesHostNetwork } = webhook;
+    const mayHavePort = port === KUBELET_PORT || (port === undefined && server.sparePort !== undefined);
+    const mayShareAddress = usesHostNetwork !== 'no' || possibleHosts(pod, hosts).some(({ kind }) => kind === 'profile');
+    return mayHavePort && mayShareAddress && hostsOnKubeletPort(webhook, hosts).length === 0;
+  });
+  if (unsure.length === 0) return [];
+  return [`Whether the kubelet has the port that ${namesOf(unsure)} listens on was not checked. On Fargate, or with hostNetwork, that must not be ${KUBELET_PORT}.`];
 }
 
 function ipv6Gaps({ cluster: { controlPlane }, network }: Assessment): string[] {

@@ -8,6 +8,7 @@ import { printable } from '../util/printable';
 export interface NarrowParts {
   readonly subnets: string[];
   readonly services: string[];
+  readonly callees?: string[];
 }
 
 /** A failure must fit in CloudFormation's answer. CDK may refuse an ID that has a second `::`, or a bracket with no partner. */
@@ -16,8 +17,8 @@ const canBeOffered = (part: string) => part.length <= 200 && !/::|[()[\]{}]/.tes
 const fullId = ({ rule, part }: NarrowId) => acknowledgementId(`${rule}[${part}]`);
 
 /** A sentence with an example of each kind of narrow ID. The list is empty if the finding has no parts. */
-export function offerOfNarrowIds(rule: string, { subnets, services }: NarrowParts): string[] {
-  const examples = Object.entries({ subnet: subnets.find(canBeOffered), service: services.at(0) })
+export function offerOfNarrowIds(rule: string, { subnets, services, callees = [] }: NarrowParts): string[] {
+  const examples = Object.entries({ subnet: subnets.find(canBeOffered), service: services.at(0) ?? callees.at(0) })
     .flatMap(([kind, part]) => (part === undefined ? [] : [`${fullId({ rule, part })} for one ${kind}`]));
   return examples.length > 0 ? [`To accept only a part of this, acknowledge ${examples.join(', or ')}.`] : [];
 }

@@ -1,11 +1,11 @@
 // Small pieces of text that the reasons, the fixes and the rules share.
-import { Named, PortRange, SecurityGroup, Subnet } from '../network/model';
+import { Named, RuleScope, SecurityGroup, Subnet } from '../network/model';
 import { unique } from '../util/collections';
 
 const LONGEST_LIST = 16;
 
 /** A terminal of 100 columns shows the first line of a warning whole. */
-const LONGEST_HEADLINE = 100;
+export const LONGEST_HEADLINE = 100;
 
 export function listed(items: string[], most = LONGEST_LIST): string {
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
@@ -18,9 +18,11 @@ export const namesOf = (things: Pick<Named, 'name'>[]): string => listed(unique(
 
 export const subnetsPhrase = (subnets: Subnet[]): string => `${subnets.length === 1 ? 'subnet' : 'subnets'} ${namesOf(subnets)}`;
 
-export const portsPhrase = ([from, to]: PortRange): string => `TCP ${from === to ? from : `${from}-${to}`}`;
+/** Such as "UDP 53", "TCP 1024-65535" or "all traffic". */
+export const trafficPhrase = ({ protocol, ports: [from, to] }: RuleScope): string =>
+  (protocol ? `${protocol.toUpperCase()} ${from === to ? from : `${from}-${to}`}` : 'all traffic');
 
-export const groupPhrase = ({ name, madeByEks }: SecurityGroup): string => (madeByEks === 'planned' ? name : `security group ${name}`);
+export const groupPhrase = ({ name, madeByEks }: Pick<SecurityGroup, 'name' | 'madeByEks'>): string => (madeByEks === 'planned' ? name : `security group ${name}`);
 
 export const groupsPhrase = (groups: SecurityGroup[] | undefined): string =>
   groups?.map(groupPhrase).join(' or ') || 'a security group that the checks cannot see';

@@ -1,12 +1,18 @@
 // Says why a path is blocked or unknown. Each reason is a clause, and is the same for every path that has the same cause.
-import { groupsPhrase, namesOf, portsPhrase } from './phrases';
+import { groupsPhrase, namesOf, trafficPhrase } from './phrases';
 import { Path } from '../cluster/assessment';
 import { AclTraffic, Coded, DeadEnds, Doubts, EndpointGaps, Filters, Obstacle, Refusals } from '../network/obstacle';
+import { isKnown } from '../network/unknown-text';
 import { groupBy } from '../util/collections';
+
+type Traced = Pick<Path, 'trace'>;
 
 type Causes = DeadEnds & EndpointGaps & Filters & Refusals & Doubts;
 
-const aclTraffic = ({ direction, traffic, ports }: AclTraffic) => `${direction} ${traffic === 'requests' ? portsPhrase(ports) : 'replies'}`;
+function aclTraffic(subjects: AclTraffic): string {
+  const { direction, traffic, protocol } = subjects;
+  return `${direction} ${traffic === 'requests' ? trafficPhrase(subjects) : `${protocol === 'udp' ? 'UDP ' : ''}replies`}`;
+}
 
 const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = {
   'no-internet-route': () => 'there is no route to the internet',
@@ -20,22 +26,29 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'public-access-blocked': () => 'VPC Block Public Access stops the traffic at the internet gateway',
   'looked-up-isolated': () => 'the VPC lookup saw no route to a NAT gateway or a transit gateway',
   'deployed-later': ({ resources }) => `the callers are deployed before ${namesOf(resources)}`,
+  'no-route-to-central': () => 'the service is listed in centralEndpoints, and no route leads to another network, where those could be',
+  'attachment-not-accepted': ({ attachment }) => `the owner of transit gateway ${attachment.gateway.name} has not accepted attachment ${attachment.name}`,
+  'attachment-failed': ({ attachment }) => `attachment ${attachment.name} to transit gateway ${attachment.gateway.name} has failed or was rejected`,
+  'attachment-lacks-zone': ({ attachment, zone }) =>
+    `attachment ${attachment.name} to transit gateway ${attachment.gateway.name} has no subnet in ${zone && isKnown(zone) ? `zone ${zone}` : 'the zone of the caller'}`,
 
   'no-endpoint': () => 'the VPC has no endpoint to use instead',
+  'closed-link': ({ closedBy }) => `the VPC has no endpoint to use instead, nor a path to any central one, because ${clauseOf(closedBy)}`,
+  'zone-may-be-local': () => 'the checks cannot see whether a private hosted zone or a resolver rule points to an address inside the VPC',
   'gateway-elsewhere': ({ endpoint }) => `gateway endpoint ${endpoint.name} serves only other route tables`,
   'private-dns-off': ({ endpoint }) => `endpoint ${endpoint.name} has private DNS off, so clients do not use it`,
   'central-endpoints': ({ link }) => `the checks cannot see whether there are central endpoints behind ${link.name}`,
   'hidden-endpoints': () => 'the checks cannot see all the endpoints of this VPC',
   'hidden-zone': ({ endpoint }) => `endpoint ${endpoint.name} has private DNS off, and the checks cannot see whether a hosted zone points to it`,
 
-  'group-egress': ({ groups, port }) => `no outbound rule of ${groupsPhrase(groups)} allows TCP ${port} to the destination`,
-  'group-ingress': ({ groups, port }) => `no inbound rule of ${groupsPhrase(groups)} allows TCP ${port} from the caller`,
+  'group-egress': ({ groups, ...traffic }) => `no outbound rule of ${groupsPhrase(groups)} allows ${trafficPhrase(traffic)} to the destination`,
+  'group-ingress': ({ groups, ...traffic }) => `no inbound rule of ${groupsPhrase(groups)} allows ${trafficPhrase(traffic)} from the caller`,
   'acl': (subjects) => `network ACL ${subjects.acl.name} drops ${aclTraffic(subjects)}`,
   'endpoint-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} refuses the call`,
   'api-allow-list': () => 'the allow list of the public API endpoint does not include the public address of the caller',
 
-  'unsure-egress': ({ groups, port }) => `${groupsPhrase(groups)} might not allow outbound TCP ${port}`,
-  'unsure-ingress': ({ groups, port }) => `${groupsPhrase(groups)} might not allow TCP ${port} from the caller`,
+  'unsure-egress': ({ groups, ...traffic }) => `${groupsPhrase(groups)} might not allow outbound ${trafficPhrase(traffic)}`,
+  'unsure-ingress': ({ groups, ...traffic }) => `${groupsPhrase(groups)} might not allow ${trafficPhrase(traffic)} from the caller`,
   'unsure-acl': (subjects) => `network ACL ${subjects.acl.name} allows ${aclTraffic(subjects)} only for some addresses`,
   'unsure-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} might refuse some calls`,
   'unsure-endpoint': ({ service }) => `it is not certain that clients use the endpoint for ${service}`,
@@ -43,6 +56,7 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'unsure-allow-list': () => 'the allow list of the public API endpoint might not include the public address of the caller',
   'unsure-private-access': () => 'it is not certain that private access to the API is on',
   'hidden-acl': () => 'the checks cannot see all the rules of a network ACL on the path',
+  'unlisted-udp': ({ acl }) => `the checks cannot see the rules of network ACL ${acl.name} for UDP`,
   'hidden-routes': ({ filledBy }) => (filledBy ? `the route table may get its routes through ${filledBy.name}` : 'the checks cannot see all the routes of the subnet'),
   'hidden-nat': ({ target }) => `the route leads to ${target.name}, which the checks cannot see`,
   'hidden-internet-gateway': ({ nat }) => `regional NAT gateway ${nat.name} needs an internet gateway, and the checks cannot see one`,
@@ -60,6 +74,13 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'maybe-public-subnet': () => 'the subnet may be public, and then the Fargate profile would not use it',
   'unknown-host': () => 'the host of a chart or image is known only at deploy time',
   'private-host': ({ host }) => `${host} may be a private host`,
+  'part-of-the-control-plane': ({ filter }) => `the control plane gets through from only some of the cluster's subnets${filter ? `: ${clauseOf(filter)}` : ''}`,
+  'unknown-port': () => 'synth cannot tell which port is used, and not every port is open',
+  'unknown-placement': ({ filter }) => `the checks cannot tell on which hosts the pods run, and on some ${clauseOf(filter)}`,
+  'other-cni': ({ cni }) => `${cni} may put the pods in an overlay network`,
+  'custom-networking': () => 'an ENIConfig gives the pods their subnets and security groups',
+  'group-policies': () => 'a SecurityGroupPolicy may give the pods other security groups',
+  'ipv6-pods': () => 'the pods use IPv6, whose rules the checks do not read',
 };
 
 const clauseOf = <Code extends keyof Causes>(cause: Coded<Causes, Code>): string => REASONS[cause.code](cause);
@@ -70,7 +91,7 @@ export function reasonOf(obstacle: Obstacle): string {
 }
 
 /** The reason is absent for a path that is open. */
-export const reasonOfPath = ({ trace: { obstacle } }: Path): string | undefined => obstacle && reasonOf(obstacle);
+export const reasonOfPath = ({ trace: { obstacle } }: Traced): string | undefined => obstacle && reasonOf(obstacle);
 
 /** These subjects say where a path met its obstacle, or what would get past it. The obstacle is the same whatever they are. */
 const CIRCUMSTANCES = new Set(['subnet', 'routeTable', 'cidrs', 'access', 'entry', 'publicIps', 'stack', 'further']);
@@ -86,6 +107,6 @@ function identityOf(value: unknown): unknown {
 }
 
 /** The key is the same for all paths that the same thing stops in the same way. */
-export const obstacleKeyOf = ({ trace: { obstacle } }: Path): string => (obstacle ? JSON.stringify(identityOf(obstacle)) : 'open');
+export const obstacleKeyOf = ({ trace: { obstacle } }: Traced): string => (obstacle ? JSON.stringify(identityOf(obstacle)) : 'open');
 
-export const byObstacle = <P extends Path>(paths: P[]): P[][] => groupBy(paths, obstacleKeyOf);
+export const byObstacle = <P extends Traced>(paths: P[]): P[][] => groupBy(paths, obstacleKeyOf);

@@ -63,6 +63,7 @@ export interface Metadata {
 export interface PodSpec {
   readonly schedulerName: string;
   readonly nodeName?: string;
+  readonly dnsPolicy?: string;
   readonly tolerations?: { readonly key?: string; readonly operator?: string; readonly value?: string; readonly effect?: string }[];
   readonly containers?: { readonly env?: { readonly name: string }[] }[];
   readonly volumes?: { readonly hostPath?: { readonly path: string } }[];
@@ -71,7 +72,11 @@ export interface PodSpec {
 export interface Node {
   readonly metadata: Metadata;
   readonly spec: { readonly providerID?: string; readonly taints?: { readonly key: string; readonly value?: string; readonly effect: string }[] };
-  readonly status: { readonly conditions?: Condition[]; readonly addresses?: { readonly type: string; readonly address: string }[] };
+  readonly status: {
+    readonly conditions?: Condition[];
+    readonly addresses?: { readonly type: string; readonly address: string }[];
+    readonly daemonEndpoints?: { readonly kubeletEndpoint?: { readonly Port?: number } };
+  };
 }
 
 export interface DaemonSet {
@@ -89,6 +94,7 @@ export interface Pod {
   readonly spec: PodSpec;
   readonly status: {
     readonly phase: string;
+    readonly podIP?: string;
     readonly conditions?: Condition[];
     readonly initContainerStatuses?: ContainerStatus[];
     readonly containerStatuses?: ContainerStatus[];

@@ -21,9 +21,9 @@ export function passedByRules(rules: AclRule[], ports: PortRange): Addresses {
   return unionOf(cells.filter((cell) => nearlyAll(cell.allowed, [ports])).map((cell) => cell.addresses));
 }
 
-/** The first rule that denies any of these ports for any of these addresses. A rule that allows them must come before it. */
-export const firstDeny = (rules: AclRule[], ports: PortRange, addresses: Addresses): AclRule | undefined =>
-  inOrder(rules).find((rule) => !rule.allow && overlap([rule.ports], [ports]) && overlap(addressesOf(rule.cidr), addresses));
+/** The first rule that denies any of these addresses. A rule that allows them must come before it. */
+export const firstDeny = (rules: AclRule[], addresses: Addresses): AclRule | undefined =>
+  inOrder(rules).find((rule) => !rule.allow && overlap(addressesOf(rule.cidr), addresses));
 
 const inOrder = (rules: AclRule[]) => [...rules].sort((a, b) => a.number - b.number);
 

@@ -1,8 +1,8 @@
 import { firstDeny, passedByRules } from './acls';
 import { Addresses, Admitted, both, EVERYWHERE, exactly, nearlyAll, perhaps } from './addresses';
-import { PortRange, SecurityGroup, Subnet } from './model';
+import { Direction, PortRange, SecurityGroup, Subnet, Traffic } from './model';
 import { AclTraffic, DeadEnd, Doubt, Filter } from './obstacle';
-import { HTTPS } from './ports';
+import { covers, HTTPS, tcp, within } from './ports';
 import { admittedByGroups } from './security-groups';
 import { Topology } from './topology';
 import { Hop, open, stopped, Trace, unseen } from './trace';
@@ -16,13 +16,13 @@ export interface Client {
   readonly hasPublicIp?: boolean;
   /** The client's source ports, to which the replies come. */
   readonly returnPorts: PortRange;
-  /** The port of the server. The default is 443. */
-  readonly port?: number;
+  /** The protocol, and the port of the server. The default is TCP 443. */
+  readonly traffic?: Traffic;
 }
 
 /** Two clients with the same key get the same trace. */
-export const keyOf = ({ subnet, groupIds, hasPublicIp, returnPorts, port = HTTPS }: Client): string =>
-  `${subnet.id} ${groupIds} ${hasPublicIp} ${returnPorts} ${port}`;
+export const keyOf = ({ subnet, groupIds, hasPublicIp, returnPorts, traffic = tcp(HTTPS) }: Client): string =>
+  `${subnet.id} ${groupIds} ${hasPublicIp} ${returnPorts} ${traffic.protocol} ${traffic.ports}`;
 
 /** One end of the connection. */
 interface End {
@@ -38,13 +38,15 @@ interface FlowState extends Readonly<Record<Side, End>> {
   readonly hops: Hop[];
   /** The filters that drop every packet, in the order of the path. */
   readonly drops: Filter[];
+  /** How many hops lie before the first of those filters. */
+  readonly hopsPassed?: number;
   /** The first thing that may drop some packets. */
   readonly doubt?: Doubt;
 }
 
 const endAt = (all: Addresses): End => ({ all, admitted: exactly(all) });
 
-/** The TCP connections of one client on their way. Each method passes them through one hop or filter, and returns what is left. */
+/** The connections of one client on their way. Each method passes them through one hop or filter, and returns what is left. */
 export class Flow {
   public static from(vpc: Topology, client: Client, destinations: Addresses): Flow {
     return new Flow(vpc, client, { source: endAt(vpc.addressesIn(client.subnet)), destination: endAt(destinations), hops: [], drops: [] });
@@ -60,8 +62,8 @@ export class Flow {
     return this.state.destination.all;
   }
 
-  private get port(): number {
-    return this.client.port ?? HTTPS;
+  private get traffic(): Traffic {
+    return this.client.traffic ?? tcp(HTTPS);
   }
 
   public get hops(): Hop[] {
@@ -79,7 +81,7 @@ export class Flow {
   }
 
   public translatedTo(client: Client): Flow {
-    return new Flow(this.vpc, { ...client, port: this.port }, { ...this.state, source: endAt(this.vpc.addressesIn(client.subnet)) });
+    return new Flow(this.vpc, { ...client, traffic: this.traffic }, { ...this.state, source: endAt(this.vpc.addressesIn(client.subnet)) });
   }
 
   public doubted(doubt: Doubt): Flow {
@@ -87,19 +89,21 @@ export class Flow {
   }
 
   public dropped(filter: Filter): Flow {
-    return this.with({ drops: [...this.state.drops, filter] });
+    // A hop is added when a route chooses it, and the filters on the way to it come after that.
+    const { drops, hopsPassed = Math.max(0, this.hops.length - 1) } = this.state;
+    return this.with({ drops: [...drops, filter], hopsPassed });
   }
 
   /** Applies the outbound rules of the client's groups, for a server that is in `serverGroupIds`. */
   public outOfGroups(serverGroupIds: string[] | undefined): Flow {
-    const subjects = { groups: this.groupsOf(this.client.groupIds), port: this.port };
-    const admitted = admittedByGroups(this.vpc, this.client.groupIds, 'outbound', serverGroupIds, this.port);
+    const subjects = { groups: this.groupsOf(this.client.groupIds), ...this.traffic };
+    const admitted = admittedByGroups(this.vpc, this.client.groupIds, 'outbound', serverGroupIds, this.traffic);
     return this.filtered('destination', admitted, { code: 'unsure-egress', ...subjects }, (cidrs) => ({ code: 'group-egress', ...subjects, cidrs }));
   }
 
   public intoGroups(serverGroupIds: string[] | undefined): Flow {
-    const subjects = { groups: this.groupsOf(serverGroupIds), port: this.port };
-    const admitted = admittedByGroups(this.vpc, serverGroupIds, 'inbound', this.client.groupIds, this.port);
+    const subjects = { groups: this.groupsOf(serverGroupIds), ...this.traffic };
+    const admitted = admittedByGroups(this.vpc, serverGroupIds, 'inbound', this.client.groupIds, this.traffic);
     return this.filtered('source', admitted, { code: 'unsure-ingress', ...subjects }, (cidrs) => ({ code: 'group-ingress', ...subjects, cidrs }));
   }
 
@@ -113,10 +117,24 @@ export class Flow {
     return this.throughAcl(subnet, 'source', 'inbound', 'requests').throughAcl(subnet, 'source', 'outbound', 'replies');
   }
 
+  /**
+   * Applies the ACLs between the client and a transit gateway that is attached in this subnet. If that is the client's own, the replies
+   * pass no ACL: https://docs.aws.amazon.com/vpc/latest/tgw/tgw-nacls.html
+   */
+  public outThroughAttachment(subnet: Subnet): Flow {
+    const isOwn = subnet.id === this.client.subnet.id;
+    return (isOwn ? this.throughAcl(subnet, 'destination', 'outbound', 'requests') : this.outOfSubnet()).intoAttachment(subnet);
+  }
+
+  /** Applies the rules of the attachment's subnet that look at the client's address. */
+  public intoAttachment(subnet: Subnet): Flow {
+    return subnet.id === this.client.subnet.id ? this.throughAcl(subnet, 'source', 'inbound', 'requests') : this.intoSubnet(subnet);
+  }
+
   /** Ends a path that leads all the way to the server. The filters that it has passed decide the verdict. */
   public arrives(): Trace {
-    const { drops: [cause, ...further], doubt } = this.state;
-    if (cause) return stopped({ kind: 'filter', cause, further }, this.hops);
+    const { drops: [cause, ...further], doubt, hopsPassed } = this.state;
+    if (cause) return { ...stopped({ kind: 'filter', cause, further }, this.hops), hopsPassed };
     return doubt ? unseen(doubt, this.hops) : open(this.hops);
   }
 
@@ -130,14 +148,19 @@ export class Flow {
     return stopped({ kind: 'no-route', cause }, this.hops);
   }
 
-  private throughAcl(subnet: Subnet, side: Side, direction: AclTraffic['direction'], traffic: AclTraffic['traffic']): Flow {
+  private throughAcl(subnet: Subnet, side: Side, direction: Direction, traffic: AclTraffic['traffic']): Flow {
     const acl = this.vpc.aclOf(subnet);
     if (!acl) return this.filtered(side, perhaps(EVERYWHERE), { code: 'hidden-acl' });
-    const ports: PortRange = traffic === 'requests' ? [this.port, this.port] : this.client.returnPorts;
-    const admitted = this.vpc.remember(`acl ${acl.id} ${direction} ${ports}`, () => exactly(passedByRules(acl[direction], ports)));
-    const subjects = { acl, direction, traffic, ports };
+    const { protocol } = this.traffic;
+    const ports = traffic === 'requests' ? this.traffic.ports : this.client.returnPorts;
+    if (acl.listsOnly && !covers(acl.listsOnly[direction], { protocol, ports })) {
+      return this.filtered(side, perhaps(EVERYWHERE), { code: 'unlisted-udp', acl });
+    }
+    const rules = () => within(acl[direction], { protocol, ports });
+    const admitted = this.vpc.remember(`acl ${acl.id} ${direction} ${protocol} ${ports}`, () => exactly(passedByRules(rules(), ports)));
+    const subjects = { acl, direction, traffic, protocol, ports };
     return this.filtered(side, admitted, { code: 'unsure-acl', ...subjects }, (cidrs) =>
-      ({ code: 'acl', ...subjects, cidrs, entry: firstDeny(acl[direction], ports, this.state[side].all) }));
+      ({ code: 'acl', ...subjects, cidrs, entry: firstDeny(rules(), this.state[side].all) }));
   }
 
   /** @param side The end whose address the filter looks at. */

@@ -6,6 +6,7 @@ import { ALL_EPHEMERAL, LINUX_EPHEMERAL } from './ports';
 import { divideByRoute, possibleTargets, seesAllRoutes } from './routes';
 import { Topology } from './topology';
 import { oneOf, stopped, Trace, unseen } from './trace';
+import { entryTo } from './transit';
 
 /** Returns the server's own objection to a client, if it has one. It is given the client's public addresses, if they are known. */
 export type Gate = (publicIps: string[] | undefined) => Obstacle | undefined;
@@ -53,10 +54,11 @@ function allowForHiddenRoutes(flow: Flow, trace: Trace, journey: Journey): Trace
   return unseen({ code: 'hidden-routes', filledBy: routing.routeTable?.filledBy }, flow.hops);
 }
 
-/** Applies the filters on the way out of the current subnet. A NAT gateway has no security groups. */
-function leave(flow: Flow, [nat]: Nat[]): Flow {
-  return (nat && nat.kind !== 'instance' ? flow : flow.outOfGroups([])).outOfSubnet();
-}
+/** A NAT gateway has no security groups. */
+const outOfGroups = (flow: Flow, [nat]: Nat[]): Flow => (nat && nat.kind !== 'instance' ? flow : flow.outOfGroups([]));
+
+/** Applies the filters on the way out of the current subnet. */
+const leave = (flow: Flow, nats: Nat[]): Flow => outOfGroups(flow, nats).outOfSubnet();
 
 function unrouted(flow: Flow, journey: Journey): Trace {
   const { nat, ...routing } = routingOf(flow, journey);
@@ -71,13 +73,23 @@ function follow(arriving: Flow, target: RouteTarget, journey: Journey): Trace {
     case 'nat':
       return throughNat(flow, target, journey);
     case 'blackhole':
+      // The state of an attachment says why its route is a blackhole.
+      return flow.endsNowhere(entryTo(flow.vpc, target, flow.client.subnet).fault ?? { code: 'blackhole', ...routingOf(flow, journey), target });
     // A peering connection carries no internet traffic: https://docs.aws.amazon.com/vpc/latest/peering/vpc-peering-basics.html
     case 'peering':
-      return flow.endsNowhere({ code: target.kind, ...routingOf(flow, journey), target });
+      return flow.endsNowhere({ code: 'peering', ...routingOf(flow, journey), target });
     case 'transit':
+      return intoTransitGateway(flow, target, journey);
     case 'appliance':
       return leave(flow, journey.nats).cannotBeFollowed({ code: 'forwarder', target });
   }
+}
+
+/** The gateway's route tables, and all that lies behind it, are out of a spoke's sight. */
+function intoTransitGateway(flow: Flow, target: RouteTarget, { nats }: Journey): Trace {
+  const { subnet, fault } = entryTo(flow.vpc, target, flow.client.subnet);
+  if (fault) return flow.endsNowhere(fault);
+  return (subnet ? outOfGroups(flow, nats).outThroughAttachment(subnet) : leave(flow, nats)).cannotBeFollowed({ code: 'forwarder', target });
 }
 
 function throughInternetGateway(flow: Flow, { nats: [nat], gate }: Journey): Trace {

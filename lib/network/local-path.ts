@@ -1,9 +1,9 @@
 import { has, subtract } from 'multi-integer-range';
-import { Addresses, addressesOf, overlap, unionOf } from './addresses';
+import { Addresses, addressesOf, overlap } from './addresses';
 import { Client, Flow } from './flow';
 import { Subnet } from './model';
 import { Topology } from './topology';
-import { Hop, oneOf, Trace } from './trace';
+import { filtersIn, Hop, oneOf, Trace } from './trace';
 import { groupBy } from '../util/collections';
 
 /** A server in the VPC, such as an endpoint or the control plane. It has a network interface in each of its subnets. */
@@ -18,7 +18,8 @@ export interface Server {
 
 /** Subnets of a server that share an ACL, and so can be traced as one. */
 interface Site {
-  readonly subnet: Subnet;
+  /** Absent for the client's own subnet. */
+  readonly subnet?: Subnet;
   readonly count: number;
   readonly addresses: Addresses;
 }
@@ -29,22 +30,36 @@ const ENOUGH_SITES = 16;
 /** Follows a connection to a server in the VPC, whose name resolves to all its sites. `finish` adds the server's own filters. */
 export function traceLocal(vpc: Topology, client: Client, server: Server, finish = (flow: Flow) => flow): Trace {
   const own = vpc.addressesIn(client.subnet);
-  const start = (addresses: Addresses) => Flow.from(vpc, client, addresses).via(server.hop).outOfGroups(server.groupIds);
-  const arrive = (flow: Flow) => finish(flow.intoGroups(server.groupIds)).arrives();
-
-  // An ACL filters only at the edge of a subnet, and a call within one subnet crosses no edge.
-  const traces = !server.subnetIds || server.subnetIds.includes(client.subnet.id) ? [arrive(start(own))] : [];
-  for (const { subnet, addresses, count } of sitesOf(vpc, server)) {
-    if (traces.length >= ENOUGH_SITES && traces.some((trace) => trace.verdict !== 'blocked')) break;
-    if (count === 1 && subnet.id === client.subnet.id) continue;
+  const sites: Site[] = !server.subnetIds || server.subnetIds.includes(client.subnet.id) ? [{ addresses: own, count: 1 }] : [];
+  sites.push(...sitesOf(vpc, server).filter(({ subnet, count }) => count > 1 || subnet?.id !== client.subnet.id));
+  const traces = firstTraces(sites, ({ subnet, addresses, count }) => {
     const elsewhere = client.subnet.cidr && count > 1 ? subtract(addresses, own) : addresses;
-    const flow = start(elsewhere.length > 0 ? elsewhere : addresses)
-      .outOfSubnet()
-      .intoSubnet(subnet);
-    traces.push(arrive(isDiverted(vpc, client.subnet, addresses) ? flow.doubted({ code: 'diverted-locally' }) : flow));
+    const flow = Flow.from(vpc, client, elsewhere.length > 0 ? elsewhere : addresses).via(server.hop);
+    return finish(into(flow, subnet, server.groupIds)).arrives();
+  });
+  return oneOf(traces, { code: 'part-of-the-server', server: server.hop, filter: filtersIn(traces).at(0) });
+}
+
+/** Follows a connection to the network interfaces in one subnet that have these security groups. */
+export const traceToSubnet = (vpc: Topology, client: Client, subnet: Subnet, groupIds: string[]): Trace =>
+  into(Flow.from(vpc, client, vpc.addressesIn(subnet)), subnet.id === client.subnet.id ? undefined : subnet, groupIds).arrives();
+
+/** Traces the alternatives in turn, until there are enough and one of them may work. */
+export function firstTraces<Alternative>(alternatives: Alternative[], trace: (alternative: Alternative) => Trace): Trace[] {
+  const traces: Trace[] = [];
+  for (const alternative of alternatives) {
+    if (traces.length >= ENOUGH_SITES && traces.some(({ verdict }) => verdict !== 'blocked')) break;
+    traces.push(trace(alternative));
   }
-  const [filter] = traces.flatMap(({ obstacle }) => (obstacle?.kind === 'filter' ? [obstacle.cause] : []));
-  return oneOf(traces, { code: 'part-of-the-server', server: server.hop, filter });
+  return traces;
+}
+
+/** @param subnet Absent for a call within the client's own subnet. An ACL filters only at the edge of a subnet, and such a call crosses none. */
+function into(start: Flow, subnet: Subnet | undefined, groupIds: string[] | undefined): Flow {
+  const flow = start.outOfGroups(groupIds);
+  if (!subnet) return flow.intoGroups(groupIds);
+  const crossed = flow.outOfSubnet().intoSubnet(subnet);
+  return (isDiverted(flow.vpc, flow.client.subnet, flow.destinations) ? crossed.doubted({ code: 'diverted-locally' }) : crossed).intoGroups(groupIds);
 }
 
 function sitesOf(vpc: Topology, server: Server): Site[] {
@@ -54,7 +69,7 @@ function sitesOf(vpc: Topology, server: Server): Site[] {
     return groupBy(subnetIds.map((id) => vpc.subnet(id)), ({ aclId }) => aclId).map((subnets) => ({
       subnet: subnets[0],
       count: subnets.length,
-      addresses: unionOf(subnets.map((subnet) => vpc.addressesIn(subnet))),
+      addresses: vpc.addressesInAll(subnets.map(({ id }) => id)),
     }));
   });
 }

@@ -44,6 +44,8 @@ export interface Network extends Named {
   readonly securityGroups: SecurityGroup[];
   readonly nats: Nat[];
   readonly endpoints: Endpoint[];
+  /** The list may lack some, so a route to a gateway that is not in it is unknown. */
+  readonly transitAttachments?: TransitAttachment[];
 }
 
 export interface ResolverRule {
@@ -59,6 +61,8 @@ export interface Subnet extends Named {
   readonly cidr?: string;
   readonly zone?: string;
   readonly zoneId?: string;
+  /** The place of the zone in the list of `Fn::GetAZs`. It tells apart two zones whose names only a deployment will know. */
+  readonly zoneIndex?: number;
   readonly freeAddresses?: number;
   /** The table in effect, which is the main table if none is associated. */
   readonly routeTableId?: string;
@@ -105,44 +109,57 @@ export interface RouteTarget extends Named {
   readonly kind: 'internet-gateway' | 'nat' | 'transit' | 'peering' | 'appliance' | 'blackhole';
 }
 
-/** Inclusive TCP ports. Rules for protocols that exclude TCP are not listed. */
-export type PortRange = [from: number, to: number];
-
-export interface Acl extends Named {
-  /** Whether the ACL may hold rules that are not listed. The default is false. */
-  readonly partial?: boolean;
-  readonly inbound: AclRule[];
-  readonly outbound: AclRule[];
+/** The attachment of this VPC to a transit gateway. */
+export interface TransitAttachment extends Named {
+  readonly gateway: Named;
+  /** It is `unsettled` while it is being made or changed, and if the app leaves its existence or its subnets open. */
+  readonly state: 'available' | 'unsettled' | 'not-accepted' | 'failed';
+  /** There is one subnet for each zone that it serves. */
+  readonly subnetIds: string[];
 }
 
-export interface AclRule {
+export type Protocol = 'tcp' | 'udp';
+
+/** Both ends are included. */
+export type PortRange = [from: number, to: number];
+
+/** What a rule applies to. Rules for neither TCP nor UDP are not listed. */
+export interface RuleScope {
+  /** Absent if the rule is for all protocols. */
+  readonly protocol?: Protocol;
+  readonly ports: PortRange;
+}
+
+/** What a client sends. If it has several ports, the client may use any one of them. */
+export type Traffic = Required<RuleScope>;
+
+export type Direction = 'inbound' | 'outbound';
+
+/** An ACL or a security group. */
+export interface RuleLists<Rule> extends Named, Readonly<Record<Direction, Rule[]>> {
+  /** Whether there may be rules that are not listed. The default is false. */
+  readonly partial?: boolean;
+  /** Present if the rules are known only for this traffic, as in a snapshot of version 1. */
+  readonly listsOnly?: Readonly<Record<Direction, Traffic>>;
+}
+
+export type Acl = RuleLists<AclRule>;
+
+export interface AclRule extends RuleScope {
   readonly number: number;
   readonly allow: boolean;
   readonly cidr: string;
-  readonly ports: PortRange;
 }
 
-export interface SecurityGroup extends Named {
-  /** Whether the group may hold rules that are not listed. The default is false. */
-  readonly partial?: boolean;
+export interface SecurityGroup extends RuleLists<GroupRule> {
   /** Set on a cluster security group: one that EKS has made, or one that it will make for a cluster of this app. */
   readonly madeByEks?: 'existing' | 'planned';
-  /** The peers that the group admits on TCP 443. */
-  readonly inbound: Peer[];
-  /** The peers that the group's members may call on TCP 443. */
-  readonly outbound: Peer[];
-  /** The outbound rules for all TCP ports. We use them for a host on another port than 443. */
-  readonly outboundByPort?: PortRule[];
 }
 
-/** With neither field set, as for a prefix list, the peer may be anyone. */
-export interface Peer extends Optional {
+/** With neither `cidr` nor `groupId`, as for a prefix list, the peer may be anyone. */
+export interface GroupRule extends RuleScope, Optional {
   readonly cidr?: string;
   readonly groupId?: string;
-}
-
-export interface PortRule extends Peer {
-  readonly ports: PortRange;
 }
 
 export interface Nat extends Named {

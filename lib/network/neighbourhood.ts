@@ -5,20 +5,18 @@ import { traceInternet } from './internet-path';
 import { traceLocal } from './local-path';
 import { Network, SecurityGroup, Subnet } from './model';
 import { Doubt } from './obstacle';
-import { ALL_EPHEMERAL, ALL_PORTS, LINUX_EPHEMERAL } from './ports';
+import { ALL_EPHEMERAL, LINUX_EPHEMERAL } from './ports';
 import { defaultTarget } from './routes';
+import { ALL_TRAFFIC } from './security-groups';
 import { Topology } from './topology';
 import { Trace } from './trace';
-
-const ANYONE = { cidr: '0.0.0.0/0' };
 
 /** This group stands for that of a client that we do not know, and for that of the endpoint, which admits the whole VPC. */
 const OPEN_GROUP: SecurityGroup = {
   id: 'open group',
   name: 'a security group that allows all traffic',
-  inbound: [ANYONE],
-  outbound: [ANYONE],
-  outboundByPort: [{ ...ANYONE, ports: ALL_PORTS }],
+  inbound: [ALL_TRAFFIC],
+  outbound: [ALL_TRAFFIC],
 };
 
 /** These doubts begin only where the packets have been handed to something that is there to take them out. */
@@ -35,7 +33,8 @@ export class Neighbourhood {
   private readonly vpc: Topology;
 
   constructor(network: Network) {
-    this.vpc = Topology.of({ ...network, securityGroups: [...network.securityGroups, OPEN_GROUP] });
+    // Deployed endpoints rest on these answers, so they must not change with the state of an attachment.
+    this.vpc = Topology.of({ ...network, transitAttachments: undefined, securityGroups: [...network.securityGroups, OPEN_GROUP] });
   }
 
   /** Whether the client is known to reach public addresses. */

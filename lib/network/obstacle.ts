@@ -1,5 +1,5 @@
 // What stops a connection, or keeps us from following it. Each cause is a code and its subjects. lib/findings has the words and the fixes.
-import { Acl, AclRule, Endpoint, Named, Nat, PortRange, RouteTable, RouteTarget, SecurityGroup, Subnet } from './model';
+import { Acl, AclRule, Direction, Endpoint, Named, Nat, RouteTable, RouteTarget, SecurityGroup, Subnet, Traffic, TransitAttachment } from './model';
 import { Access } from './policy';
 
 /** A union with one member for each code. */
@@ -14,8 +14,16 @@ export interface Routing {
   nat?: Nat;
 }
 
-/** The ways in which a path to the internet leads nowhere. */
-export interface DeadEnds {
+/** What keeps a caller out of a transit gateway, whatever its routes say. */
+export interface AttachmentFaults {
+  'attachment-not-accepted': { attachment: TransitAttachment };
+  'attachment-failed': { attachment: TransitAttachment };
+  'attachment-lacks-zone': { attachment: TransitAttachment; subnet: Subnet; zone?: string };
+}
+
+/** The ways in which a path out of the VPC leads nowhere. */
+export interface DeadEnds extends AttachmentFaults {
+  'no-route-to-central': Routing;
   'no-internet-route': Routing;
   'stranded-nat': Routing & { nat: Nat };
   'blackhole': Routing & { target: RouteTarget };
@@ -40,27 +48,34 @@ export interface HiddenEndpoints {
 /** Why no endpoint takes the place of the internet. */
 export interface EndpointGaps extends HiddenEndpoints {
   'no-endpoint': object;
+  /** The VPC has no endpoint, and `closedBy` stops the traffic to any central one. */
+  'closed-link': { closedBy: AttachmentFault | Filter };
+  'zone-may-be-local': object;
   'gateway-elsewhere': Routing & { endpoint: Endpoint };
   'private-dns-off': { endpoint: Endpoint };
 }
 
-export interface GroupTraffic {
+export interface GroupTraffic extends Traffic {
   /** The security groups of one end of the connection. They are absent if unknown. */
   groups: SecurityGroup[] | undefined;
-  port: number;
 }
 
-export interface AclTraffic {
+export interface AclTraffic extends Traffic {
   acl: Acl;
-  direction: 'inbound' | 'outbound';
+  direction: Direction;
   traffic: 'requests' | 'replies';
-  ports: PortRange;
+}
+
+interface OtherEnd {
+  cidrs: string[];
+  /** Present if a new rule may name these security groups in place of the ranges. */
+  peerGroupIds?: string[];
 }
 
 /** The filters that drop every packet. `cidrs` are the ranges of the other end, which a new rule would have to allow. */
 export interface Filters {
-  'group-egress': GroupTraffic & { cidrs: string[] };
-  'group-ingress': GroupTraffic & { cidrs: string[] };
+  'group-egress': GroupTraffic & OtherEnd;
+  'group-ingress': GroupTraffic & OtherEnd;
   /** `entry` is the first rule that denies the traffic. It is absent if no rule matches. */
   'acl': AclTraffic & { cidrs: string[]; entry?: AclRule };
   'endpoint-policy': { endpoint: Endpoint; access: Access };
@@ -83,6 +98,7 @@ export interface Doubts extends HiddenEndpoints {
   'unsure-allow-list': object;
   'unsure-private-access': object;
   'hidden-acl': object;
+  'unlisted-udp': { acl: Acl };
   'hidden-routes': { filledBy?: Named };
   'hidden-nat': { target: RouteTarget };
   'hidden-internet-gateway': { nat: Nat };
@@ -101,8 +117,16 @@ export interface Doubts extends HiddenEndpoints {
   'maybe-public-subnet': object;
   'unknown-host': object;
   'private-host': { host: string };
+  'part-of-the-control-plane': { filter?: Filter };
+  'unknown-port': object;
+  'unknown-placement': { filter: Filter };
+  'other-cni': { cni: string };
+  'custom-networking': object;
+  'group-policies': object;
+  'ipv6-pods': object;
 }
 
+export type AttachmentFault = Coded<AttachmentFaults>;
 export type DeadEnd = Coded<DeadEnds>;
 export type EndpointGap = Coded<EndpointGaps>;
 export type Filter = Coded<Filters>;

@@ -1,4 +1,4 @@
-import { PortRange } from './model';
+import { Direction, PortRange, Protocol, RuleLists, RuleScope, Traffic } from './model';
 
 export const HTTPS = 443;
 
@@ -10,17 +10,37 @@ export const ALL_EPHEMERAL: PortRange = [1024, 65535];
 /** The source ports of Linux. Fargate's are not documented, and to assume the wider range would raise false alarms. */
 export const LINUX_EPHEMERAL: PortRange = [32768, 60999];
 
-/** The TCP ports of an EC2 rule, or nothing if it is for another protocol. Protocol -1 ignores the ports given. */
-export function tcpPorts(protocol: string | number | undefined, from?: number, to?: number): PortRange | undefined {
-  const name = String(protocol).toLowerCase();
-  if (name === '-1' || name === 'all') return ALL_PORTS;
-  if (name !== '6' && name !== 'tcp') return undefined;
-  return from === undefined || to === undefined || from < 0 ? ALL_PORTS : [from, to];
+export const tcp = (port: number): Traffic => ({ protocol: 'tcp', ports: [port, port] });
+
+export const udp = (port: number): Traffic => ({ protocol: 'udp', ports: [port, port] });
+
+export const ALL_TCP: Traffic = { protocol: 'tcp', ports: ALL_PORTS };
+
+export const ALL_UDP: Traffic = { protocol: 'udp', ports: ALL_PORTS };
+
+const PROTOCOLS: Record<string, Protocol | undefined> = { 6: 'tcp', tcp: 'tcp', 17: 'udp', udp: 'udp' };
+
+/** What an EC2 rule applies to, or nothing if it is for neither TCP nor UDP. Protocol -1 ignores the ports given. */
+export function scopeOf(ec2Protocol: string | number | undefined, from?: number, to?: number): RuleScope | undefined {
+  const name = String(ec2Protocol).toLowerCase();
+  if (name === '-1' || name === 'all') return { ports: ALL_PORTS };
+  const protocol = PROTOCOLS[name];
+  return protocol && { protocol, ports: from === undefined || to === undefined || from < 0 ? ALL_PORTS : [from, to] };
 }
 
-export const covers = ([from, to]: PortRange, port: number): boolean => from <= port && port <= to;
-
-export function coversHttps(protocol: string | number | undefined, from?: number, to?: number): boolean {
-  const ports = tcpPorts(protocol, from, to);
-  return ports !== undefined && covers(ports, HTTPS);
+/** The rules as far as they apply to this traffic. Each is cut down to the traffic's protocol and ports. */
+export function within<Rule extends RuleScope>(rules: Rule[], { protocol, ports: [first, last] }: Traffic): Rule[] {
+  return rules
+    .filter((rule) => (rule.protocol ?? protocol) === protocol && rule.ports[0] <= last && first <= rule.ports[1])
+    .map((rule) => ({ ...rule, protocol, ports: [Math.max(rule.ports[0], first), Math.min(rule.ports[1], last)] }));
 }
+
+/** The ACL or security group as it looks to a reader that is shown only the rules for this traffic. */
+export const listingOnly = <Lists extends RuleLists<RuleScope>>(lists: Lists, listsOnly: Record<Direction, Traffic>): Lists =>
+  ({ ...lists, listsOnly, inbound: within(lists.inbound, listsOnly.inbound), outbound: within(lists.outbound, listsOnly.outbound) });
+
+/** Whether the rule applies to all of this traffic. */
+export const covers = (rule: RuleScope, { protocol, ports: [first, last] }: Traffic): boolean =>
+  (rule.protocol ?? protocol) === protocol && rule.ports[0] <= first && last <= rule.ports[1];
+
+export const coversHttps = (rule: RuleScope | undefined): boolean => rule !== undefined && covers(rule, tcp(HTTPS));

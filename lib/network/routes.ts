@@ -2,6 +2,7 @@ import { append, intersect, subtract } from 'multi-integer-range';
 import { Addresses, addressesOf, INTERNET, nearlyAll, overlap, prefixLength } from './addresses';
 import { Route, RouteTable, RouteTarget, Subnet } from './model';
 import { Topology } from './topology';
+import { latestBy } from '../util/collections';
 
 /** The destinations that a table sends to one target, or to none. */
 export interface Share {
@@ -48,10 +49,12 @@ export function defaultTarget(vpc: Topology, { routeTableId }: Subnet): RouteTar
     divideByRoute(vpc.routeTable(routeTableId), INTERNET).find((share) => nearlyAll(share.addresses, INTERNET))?.target);
 }
 
-/** A link from the subnet to another private network, if it has one. */
-export function privateLink(vpc: Topology, subnet: Subnet): RouteTarget | undefined {
-  const links = vpc.routeTable(subnet.routeTableId)?.routes.filter((route) => mayLeadToPrivateNetwork(vpc, route)) ?? [];
-  return links.map((route) => route.target).sort((a, b) => a.name.localeCompare(b.name))[0];
+/** The links from the subnet to other private networks. */
+export function privateLinks(vpc: Topology, { routeTableId }: Subnet): RouteTarget[] {
+  return vpc.remember(`links ${routeTableId}`, () => {
+    const links = vpc.routeTable(routeTableId)?.routes.filter((route) => mayLeadToPrivateNetwork(vpc, route)) ?? [];
+    return latestBy(links.map((route) => route.target), ({ id }) => id).sort((a, b) => a.name.localeCompare(b.name));
+  });
 }
 
 function mayLeadToPrivateNetwork(vpc: Topology, { cidr, target: { kind, id } }: Route): boolean {

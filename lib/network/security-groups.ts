@@ -1,16 +1,17 @@
 import { addressesOf, Admitted, either, EVERYWHERE, exactly, perhaps, unionOf } from './addresses';
-import { Peer, SecurityGroup } from './model';
-import { ALL_PORTS, covers, HTTPS } from './ports';
+import { Direction, GroupRule, SecurityGroup, Traffic } from './model';
+import { ALL_PORTS, covers, within } from './ports';
 import { Topology } from './topology';
+
+export const ALL_TRAFFIC: GroupRule = { cidr: '0.0.0.0/0', ports: ALL_PORTS };
 
 /** The group that EKS will make: https://docs.aws.amazon.com/eks/latest/userguide/sec-group-reqs.html */
 export const clusterGroup = (id: string): SecurityGroup => ({
   id,
   name: 'the cluster security group',
   madeByEks: 'planned',
-  inbound: [{ groupId: id }],
-  outbound: [{ cidr: '0.0.0.0/0' }],
-  outboundByPort: [{ cidr: '0.0.0.0/0', ports: ALL_PORTS }],
+  inbound: [{ groupId: id, ports: ALL_PORTS }],
+  outbound: [ALL_TRAFFIC],
 });
 
 const NOBODY = exactly([]);
@@ -22,35 +23,31 @@ const NOBODY = exactly([]);
 export function admittedByGroups(
   vpc: Topology,
   groupIds: string[] | undefined,
-  direction: 'inbound' | 'outbound',
+  direction: Direction,
   peerGroupIds: string[] | undefined,
-  port: number,
+  traffic: Traffic,
 ): Admitted {
   if (!groupIds) return perhaps(EVERYWHERE);
-  return vpc.remember(`groups ${groupIds} ${direction} ${peerGroupIds} ${port}`, () =>
+  return vpc.remember(`groups ${groupIds} ${direction} ${peerGroupIds} ${traffic.protocol} ${traffic.ports}`, () =>
     groupIds
       .map((id) => {
         const group = vpc.securityGroup(id);
-        const peers = group && peersOn(port, group, direction);
-        if (!peers) return perhaps(EVERYWHERE);
-        const rules = peers.map((peer) => admittedByRule(vpc, peer, peerGroupIds));
-        const certain = unionOf(rules.map((rule) => rule.certain));
-        return {
-          certain,
-          possible: group.partial || vpc.hides('security-groups') ? EVERYWHERE : unionOf(rules.map((rule) => rule.possible)),
-        };
+        if (!group) return perhaps(EVERYWHERE);
+        const rules = rulesFor(vpc, group, direction, traffic).map((rule) => admittedByRule(vpc, rule, peerGroupIds));
+        const listsAll = !group.partial && !vpc.hides('security-groups') && (!group.listsOnly || covers(group.listsOnly[direction], traffic));
+        return { certain: unionOf(rules.map((rule) => rule.certain)), possible: listsAll ? unionOf(rules.map((rule) => rule.possible)) : EVERYWHERE };
       })
       .reduce(either, NOBODY),
   );
 }
 
-/** The result is absent if the group's rules for that port are unknown. */
-function peersOn(port: number, group: SecurityGroup, direction: 'inbound' | 'outbound'): Peer[] | undefined {
-  if (port === HTTPS) return group[direction];
-  return direction === 'outbound' ? group.outboundByPort?.filter(({ ports }) => covers(ports, port)) : undefined;
+/** A rule for only some ports of a range is not sure to let the traffic pass. */
+function rulesFor(vpc: Topology, group: SecurityGroup, direction: Direction, traffic: Traffic): GroupRule[] {
+  return vpc.remember(`rules ${group.id} ${direction} ${traffic.protocol} ${traffic.ports}`, () =>
+    within(group[direction], traffic).map((rule) => (covers(rule, traffic) ? rule : { ...rule, uncertain: true })));
 }
 
-function admittedByRule(vpc: Topology, { cidr, groupId, uncertain }: Peer, peerGroupIds: string[] | undefined): Admitted {
+function admittedByRule(vpc: Topology, { cidr, groupId, uncertain }: GroupRule, peerGroupIds: string[] | undefined): Admitted {
   const admit = uncertain ? perhaps : exactly;
   if (cidr) return admit(addressesOf(cidr));
   if (!groupId || !peerGroupIds) return perhaps(EVERYWHERE);
@@ -63,4 +60,14 @@ function mayBeOneGroup(vpc: Topology, oneId: string, otherId: string): boolean {
   const [one, other] = [vpc.securityGroup(oneId), vpc.securityGroup(otherId)];
   if (!one || !other || one.partial || other.partial) return true;
   return one.madeByEks !== undefined && other.madeByEks !== undefined && one.madeByEks !== other.madeByEks;
+}
+
+/** Returns a function of a peer's groups. Two peers for which it gives the same result fare alike under the inbound rules of `groupIds`. */
+export function likenessUnder(vpc: Topology, groupIds: string[]): (peerGroupIds: string[]) => string {
+  const named = new Set(groupIds.flatMap((id) => vpc.securityGroup(id)?.inbound ?? []).map(({ groupId }) => groupId));
+  return (peerGroupIds) => {
+    const groups = peerGroupIds.map((id) => vpc.securityGroup(id));
+    const mayHaveAnotherId = groups.some((group) => !group || group.partial);
+    return [mayHaveAnotherId, ...peerGroupIds.filter((id, index) => named.has(id) || groups[index]?.madeByEks)].join();
+  };
 }

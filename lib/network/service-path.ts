@@ -4,16 +4,17 @@ import { Client, Flow } from './flow';
 import { traceInternet } from './internet-path';
 import { traceLocal } from './local-path';
 import { Endpoint, Subnet } from './model';
-import { Coded, Doubt, EndpointGap, HiddenEndpoints } from './obstacle';
+import { Coded, DeadEnd, Doubt, EndpointGap, HiddenEndpoints } from './obstacle';
 import { Access, policyAllows } from './policy';
-import { privateLink } from './routes';
+import { seesAllRoutes } from './routes';
 import { Topology } from './topology';
 import { Hop, oneOf, stopped, Trace, unseen } from './trace';
+import { obstacleOnLink, usableLink } from './transit';
 
 /** Follows a call to an AWS service of the VPC's region: name resolution first, then the route. */
 export function traceService(vpc: Topology, client: Client, { service, access }: { service: string; access: Access }, region: string): Trace {
   const zone = domainTakingService(vpc.network, service, region);
-  const throughZone = zone === undefined ? undefined : unseen({ code: 'private-zone', zone, service }, [{ kind: 'endpoint', name: zone }]);
+  const throughZone = zone === undefined ? undefined : traceToZone(vpc, client, zone, service);
   if (throughZone && isRedirected(vpc.network, service, region)) return throughZone;
 
   const endpoints = vpc.network.endpoints
@@ -31,6 +32,29 @@ export function traceService(vpc: Topology, client: Client, { service, access }:
   }
   return oneOf([...traces, throughZone ?? withoutEndpoint(vpc, client, endpoints)], doubtAbout(service));
 }
+
+/** Follows a call to a service that, as the app says, something out of sight provides. It is blocked only if no route could lead there. */
+export function traceCentralService(vpc: Topology, client: Client, service: string): Trace {
+  const { subnet } = client;
+  if (mayHaveEndpoint(vpc, service) || !seesAllRoutes(vpc, subnet) || usableLink(vpc, client)) return unseen({ code: 'declared-central' });
+  const { verdict, obstacle } = traceInternet(vpc, client);
+  const onLink = obstacleOnLink(vpc, client);
+  if (verdict === 'blocked' && onLink) return stopped(onLink);
+  if (obstacle?.kind !== 'no-route') return unseen({ code: 'declared-central' });
+  return stopped({ kind: 'no-route', cause: { code: 'no-route-to-central', subnet, routeTable: vpc.routeTable(subnet.routeTableId) } });
+}
+
+/** A spoke's zones mostly point to endpoints in the hub. But we cannot see their records, and so cannot call the path blocked. */
+function traceToZone(vpc: Topology, client: Client, zone: string, service: string): Trace {
+  const onLink = mayHaveEndpoint(vpc, service) || usableLink(vpc, client) ? undefined : obstacleOnLink(vpc, client);
+  if (onLink?.kind === 'no-route' && traceInternet(vpc, client).verdict === 'blocked') {
+    return stopped({ kind: 'maybe-no-route', cause: onLink.cause, endpointGap: { code: 'zone-may-be-local' } });
+  }
+  return unseen({ code: 'private-zone', zone, service }, [{ kind: 'endpoint', name: zone }]);
+}
+
+const mayHaveEndpoint = (vpc: Topology, service: string) =>
+  vpc.hides('endpoints') || vpc.network.endpoints.some((endpoint) => (endpoint.service ?? service) === service);
 
 const doubtAbout = (service: string): Doubt => ({ code: 'unsure-endpoint', service });
 
@@ -66,22 +90,26 @@ function withoutEndpoint(vpc: Topology, client: Client, unused: Endpoint[]): Tra
   const trace = traceInternet(vpc, client);
   const { obstacle, hops } = trace;
   if (!obstacle || obstacle.kind === 'unseen' || obstacle.kind === 'api-access') return trace;
-  const hidden = whatMayHideAnEndpoint(vpc, client.subnet, unused);
+  const hidden = whatMayHideAnEndpoint(vpc, client, unused);
   if (obstacle.kind === 'filter') return hidden ? unseen(hidden, hops) : trace;
   if (hidden) return stopped({ ...obstacle, kind: 'maybe-no-route', endpointGap: hidden }, hops);
-  return stopped({ ...obstacle, endpointGap: whyUnused(vpc, client.subnet, unused) }, hops);
+  return stopped({ ...obstacle, endpointGap: whyUnused(vpc, client, unused, obstacle.cause) }, hops);
 }
 
-function whatMayHideAnEndpoint(vpc: Topology, subnet: Subnet, unused: Endpoint[]): Coded<HiddenEndpoints> | undefined {
-  const link = privateLink(vpc, subnet);
+function whatMayHideAnEndpoint(vpc: Topology, client: Client, unused: Endpoint[]): Coded<HiddenEndpoints> | undefined {
+  const link = usableLink(vpc, client);
   if (link) return { code: 'central-endpoints', link };
   if (vpc.hides('endpoints')) return { code: 'hidden-endpoints' };
   const endpoint = unused.find(({ kind }) => kind === 'interface');
   return endpoint && vpc.hides('dns-zones') ? { code: 'hidden-zone', endpoint } : undefined;
 }
 
-function whyUnused(vpc: Topology, subnet: Subnet, [endpoint]: Endpoint[]): EndpointGap {
-  if (endpoint?.service === undefined) return { code: 'no-endpoint' };
+function whyUnused(vpc: Topology, client: Client, [endpoint]: Endpoint[], deadEnd: DeadEnd): EndpointGap {
+  const { subnet } = client;
+  if (endpoint?.service === undefined) {
+    const closedBy = 'attachment' in deadEnd ? undefined : obstacleOnLink(vpc, client)?.cause;
+    return closedBy ? { code: 'closed-link', closedBy } : { code: 'no-endpoint' };
+  }
   if (endpoint.kind === 'interface') return { code: 'private-dns-off', endpoint };
   return { code: 'gateway-elsewhere', endpoint, subnet, routeTable: vpc.routeTable(subnet.routeTableId) };
 }

@@ -68,6 +68,10 @@ export class Topology {
     return subnet.cidr ? addressesOf(subnet.cidr) : EVERYWHERE;
   }
 
+  public addressesInAll(subnetIds: string[]): Addresses {
+    return unionOf(subnetIds.map((id) => this.addressesIn(this.subnet(id))));
+  }
+
   /** The ranges that a new rule should name in order to allow these addresses. The VPC's own are preferred, because they outlast a subnet. */
   public cidrsAround(addresses: Addresses): string[] {
     if (overlap(addresses, this.internet)) return ['0.0.0.0/0'];

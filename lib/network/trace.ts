@@ -1,5 +1,5 @@
 // The result of following one connection: immutable data, which the findings and the report put into words.
-import { Doubt, Obstacle } from './obstacle';
+import { Doubt, Filter, Obstacle } from './obstacle';
 
 export type Verdict = 'open' | 'blocked' | 'unknown';
 
@@ -13,8 +13,10 @@ export interface Hop {
 
 export interface Trace {
   readonly verdict: Verdict;
-  /** The hops that the packets pass, until they are stopped or we can no longer follow them. */
+  /** The hops to which the routes lead, until they end or we can no longer follow them. */
   readonly hops: Hop[];
+  /** Present if a filter drops the packets before they have passed all the hops. */
+  readonly hopsPassed?: number;
   /** The obstacle is present unless the verdict is `open`. */
   readonly obstacle?: Obstacle;
 }
@@ -27,6 +29,10 @@ export function stopped(obstacle: Obstacle, hops: Hop[] = []): Trace {
 }
 
 export const unseen = (cause: Doubt, hops: Hop[] = []): Trace => stopped({ kind: 'unseen', cause }, hops);
+
+/** The filters that stop these traces, or would once the others are opened. */
+export const filtersIn = (traces: Trace[]): Filter[] =>
+  traces.flatMap(({ obstacle }) => (obstacle?.kind === 'filter' ? [obstacle.cause, ...obstacle.further] : []));
 
 /** The packets take one of these paths and we cannot tell which, so only a verdict that all share is certain. */
 export function oneOf(traces: Trace[], doubt: Doubt): Trace {

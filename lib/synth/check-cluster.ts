@@ -28,7 +28,7 @@ export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void 
   const inOrder = assessInOrder(surveyed);
   const acknowledgements = new Acknowledgements(acknowledgedIds(anchor));
   const notes = [...notesOfReading(surveyed), ...notesOnUnmatchedIds(surveyed, reading), ...inOrder.notes ?? []];
-  const assessment: Assessment = { ...inOrder, acknowledgements, notes };
+  const assessment: Assessment = { ...inOrder, insidePaths: surveyed.traceInside(), acknowledgements, notes };
   const findings = findingsOf(assessment)
     .map((finding) => ({ ...recordOf(withPostscript(finding, surveyed, acknowledgements)), acknowledged: finding.isAcknowledged ?? false }));
   for (const { acknowledged, ...finding } of findings) {
@@ -40,7 +40,7 @@ export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void 
     cluster: anchor.node.path,
     vpc: readable(network.name),
     snapshotTakenAt: dateOfSnapshot(surveyed),
-    paths: reportPaths(assessment.paths),
+    ...reportPaths(assessment),
     findings,
     notChecked: notCheckedIn(assessment).map(readable),
   };
@@ -75,11 +75,11 @@ function notesOfReading(surveyed: SurveyedCluster): Note[] {
 }
 
 function withPostscript(finding: Finding, surveyed: SurveyedCluster, acknowledgements: Acknowledgements): Finding {
-  const { rule, subnets = [], services = [], postscript = [], isEnforced, isAcknowledged } = finding;
+  const { rule, subnets = [], services = [], callees, postscript = [], isEnforced, isAcknowledged } = finding;
   const { level, parts, readsVpc } = CATALOGUE[rule];
   const lines = [...postscript];
   if (level === 'warning' && parts && !isAcknowledged) {
-    lines.push(...offerOfNarrowIds(rule, { subnets: subnets.map((subnet) => acknowledgements.partFor(subnet)), services }));
+    lines.push(...offerOfNarrowIds(rule, { subnets: subnets.map((subnet) => acknowledgements.partFor(subnet)), services, callees }));
   }
   if (isEnforced && !isAcknowledged && membersOf(surveyed.site, 'ours').some((step) => step.get('Mode') === 'ENFORCE')) {
     lines.push('If you neither fix nor acknowledge this, the checks at deploy may stop the first deployment.');

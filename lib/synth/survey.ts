@@ -7,6 +7,8 @@ import { AppIndex } from './template/model';
 import { AppVpc, PartsInUse, readVpc } from './vpc';
 import { evaluateId, ifGiven, importedVpcs } from './vpc/imported';
 import { assess, Assessment } from '../cluster/assessment';
+import { InsidePath } from '../cluster/inside/model';
+import { traceInside } from '../cluster/inside/planned';
 import { Cluster } from '../cluster/model';
 import { Network } from '../network/model';
 import { indexBy, unique } from '../util/collections';
@@ -19,6 +21,7 @@ export interface SurveyedCluster {
   readonly isDummy: boolean;
   /** Traces the cluster's paths, once for all the phases that ask. */
   readonly assess: () => Assessment;
+  readonly traceInside: () => InsidePath[];
 }
 
 /** A cluster that could not be read. */
@@ -69,7 +72,14 @@ function surveyVpc(vpcId: string, neighbours: Located[]): SurveyedCluster[] {
   return neighbours.map((located) => {
     const { site, cluster } = located;
     const trace = () => assess(cluster, vpc.network, otherNetworksOf(located));
-    return { site, cluster, vpc, isDummy, assess: () => app.remember(`paths of ${site.anchor.node.path}`, trace) };
+    return {
+      site,
+      cluster,
+      vpc,
+      isDummy,
+      assess: () => app.remember(`paths of ${site.anchor.node.path}`, trace),
+      traceInside: () => app.remember(`paths inside ${site.anchor.node.path}`, () => traceInside(cluster, vpc.network)),
+    };
   });
 }
 

@@ -2,6 +2,7 @@ import { acknowledgedIds } from './acknowledged';
 import { Reading, SurveyedCluster } from './survey';
 import { parseNarrowId, FindingPart } from '../cluster/acknowledgements';
 import { Note } from '../cluster/assessment';
+import { insideSubjectOf } from '../findings/inside-paths';
 import { whyUnmatched } from '../findings/narrow-ids';
 import { subjectOf } from '../findings/path-rule';
 import { Topology } from '../network/topology';
@@ -26,7 +27,8 @@ function subjectsByAcknowledgement(clusters: Reading['clusters']): Map<string, F
   return subjects;
 }
 
-function subjectsOf({ cluster: { controlPlane, callers }, vpc: { network }, assess }: SurveyedCluster): FindingPart[] {
+function subjectsOf({ cluster: { controlPlane, callers }, vpc: { network }, assess, traceInside }: SurveyedCluster): FindingPart[] {
   const subnetIds = [controlPlane, ...callers].flatMap((user) => user?.subnetIds ?? []);
-  return [...subnetIds.map((id) => ({ subnet: Topology.of(network).subnet(id) })), ...assess().paths.map(subjectOf)];
+  const subnets = subnetIds.map((id) => ({ subnet: Topology.of(network).subnet(id) }));
+  return [...subnets, ...assess().paths.map(subjectOf), ...traceInside().map(insideSubjectOf)];
 }

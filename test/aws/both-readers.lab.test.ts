@@ -9,16 +9,23 @@ import { VerifiedFargateClusterProps } from '../../lib';
 import { describeVpc, ec2Client } from '../../lib/aws/describe';
 import { toNetwork } from '../../lib/aws/to-network';
 import { assess } from '../../lib/cluster/assessment';
+import { traceToCoreDns } from '../../lib/cluster/inside/trace';
 import { findingsOf } from '../../lib/findings';
 import { recordOf } from '../../lib/findings/render';
 import { readStepInput } from '../../lib/formats/step-input/read';
 import { CLUSTER_GROUP, NETWORK_TYPE } from '../../lib/formats/steps/properties';
+import { Network } from '../../lib/network/model';
+import { tcp, udp } from '../../lib/network/ports';
 import { clusterGroup } from '../../lib/network/security-groups';
+import { Topology } from '../../lib/network/topology';
+import { read, SurveyedCluster } from '../../lib/synth/survey';
 import { describeWith } from '../lab/availability';
 import { motoLab } from '../lab/moto';
 import { LabEc2 } from '../lab/moto-ec2';
 import { deployNetwork } from '../lab/moto-template';
 import { ACCOUNT, allBut, ANYWHERE, DATA, SIX, TestApp } from '../support/app';
+import { admit } from '../support/inside';
+import { guard, spoke } from '../support/spoke';
 
 type Build = (t: TestApp) => Partial<VerifiedFargateClusterProps>;
 
@@ -38,6 +45,12 @@ const withAcl = (replies: ec2.AclTraffic): Build => (t) => {
   return { vpc };
 };
 
+const inSpoke = (zones: number, ...aclRules: string[]): Build => (t) => {
+  const { vpc, props } = spoke(t, { zones, gatewayId: new ec2.CfnTransitGateway(t.stack, 'Hub').ref });
+  if (aclRules.length > 0) guard(t, vpc, 'transit', ...aclRules);
+  return props;
+};
+
 const NETWORKS: [string, Build, string[]][] = [
   ['subnets behind NAT', (t) => ({ vpc: t.vpc(['edge', 'work']) }), []],
   ['isolated subnets with every endpoint', isolated((t, vpc) => t.endpoints(vpc, SIX)), []],
@@ -54,6 +67,8 @@ const NETWORKS: [string, Build, string[]][] = [
     vpc.isolatedSubnets.forEach((subnet) =>
       new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId }));
   }), ['unverified']],
+  ['an attachment that lacks a zone', inSpoke(1), ['no-egress', 'unverified']],
+  ['an attachment behind a closed ACL', inSpoke(2, 'in udp 0-65535', 'out all'), ['traffic-blocked']],
   ['a private route to a network interface', isolated((_, vpc) => {
     const networkInterfaceId = new ec2.CfnNetworkInterface(vpc, 'Vpn', { subnetId: vpc.isolatedSubnets[0].subnetId }).ref;
     vpc.isolatedSubnets.forEach((subnet) =>
@@ -87,9 +102,39 @@ describeWith([motoLab], 'both readers', () => {
     const paths = new Map(t.stack.node.findAll()
       .filter((construct): construct is CfnResource => CfnResource.isCfnResource(construct) && Stack.of(construct) === t.stack)
       .map((resource) => [resources.get(t.stack.resolve(resource.logicalId))?.physicalId, resource.node.path.replace(/\/(Resource|Subnet)$/, '')]));
-    const renamed = JSON.stringify(live).replace(/\b([a-z]+-[0-9a-f]{8,})( \((group-\d+|Main\/[^)]+)\))?/g, (_match, id) => paths.get(id) ?? id);
+    const renamed = JSON.stringify(live).replace(/\b((?:tgw-)?[a-z]+-[0-9a-f]{8,})( \((group-\d+|Main\/[^)]+)\))?/g, (_match, id) => paths.get(id) ?? id);
     const comparable = (json: string) => JSON.parse(json.replaceAll('Main/', '').replaceAll(' (profile \\"default\\")', ''))
       .map(({ message, ...rest }) => ({ ...rest, message: message.split('\nFix: ')[0].replace(/^.*\n(Subnets?: .*\n)?/, '') }));
     expect(comparable(renamed)).toEqual(comparable(JSON.stringify(findings)));
+  });
+
+  test('give one verdict for each port and protocol between each two subnets and security groups', async () => {
+    const t = new TestApp({ region: REGION });
+    const vpc = t.vpc(['edge', 'work', 'data']);
+    guard(t, vpc, 'data', 'in tcp 1024-65535', 'in udp 53 10.0.2.0/24', 'out all');
+    const [one, other] = ['One', 'Other'].map((id, index) => new ec2.SecurityGroup(t.stack, id, { vpc, allowAllOutbound: index === 0 }));
+    admit(one, other, 'udp 53', 'tcp 9443');
+    admit(other, ec2.Peer.ipv4('10.0.2.0/23'), 'tcp 10250');
+    admit(other, one, 'all');
+    other.addEgressRule(one, ec2.Port.udpRange(0, 100));
+    const cluster = t.cluster({ vpc });
+    const launch = new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { securityGroupIds: [one.securityGroupId, other.securityGroupId] } });
+    cluster.addNodegroupCapacity('Nodes', { launchTemplateSpec: { id: launch.ref } });
+    const { templates } = t.synth();
+    const [{ vpc: { network: ofApp } }] = read(t.app, { parameters: 'defaults' }).clusters as SurveyedCluster[];
+
+    const { resources } = await deployNetwork(lab.admin(REGION), templates.Main);
+    const idOf = (construct) => resources.get(t.stack.resolve(construct.node.defaultChild.logicalId))!.physicalId;
+    const { description } = await describeVpc(ec2Client({ region: REGION }), idOf(vpc), { firstCallMs: 30_000, restMs: 30_000 });
+
+    function verdictsIn(network: Network, groupIds: string[]) {
+      const subnets = [...network.subnets].sort((a, b) => a.cidr!.localeCompare(b.cidr!));
+      const parties = subnets.flatMap(({ id, cidr }) => groupIds.map((groupId, index) => ({ name: `${cidr} ${index}`, subnetIds: [id], groupIds: [groupId] })));
+      return [udp(53), tcp(53), tcp(9443), tcp(10250)].flatMap((traffic) => parties.flatMap((from) => parties.map((to) =>
+        `${from.name} to ${to.name} on ${traffic.protocol} ${traffic.ports}: ${traceToCoreDns(Topology.of(network), [from], [to], traffic)[0].trace.verdict}`)));
+    }
+    const atSynth = verdictsIn(ofApp, ['One', 'Other'].map((name) => ofApp.securityGroups.find((group) => group.name === name)!.id));
+    expect(verdictsIn(toNetwork(description), [one, other].map(idOf))).toEqual(atSynth);
+    expect(new Set(atSynth.map((line) => line.split(': ')[1]))).toEqual(new Set(['open', 'blocked']));
   });
 });

@@ -82,24 +82,29 @@ describe('routes', () => {
 });
 
 describe('filters', () => {
-  test('an ACL keeps its IPv4 rules for TCP, in order, and other subnets get the default ACL', () => {
+  test('an ACL keeps its IPv4 rules for TCP and UDP, in order, and other subnets get the default ACL', () => {
     const rule = { Egress: false, RuleAction: 'allow', CidrBlock: '10.0.0.0/8', Protocol: '6' };
     const Entries = [
       { ...rule, RuleNumber: 200, PortRange: { From: 1024, To: 65535 } },
       { ...rule, RuleNumber: 90, Protocol: '-1', RuleAction: 'deny' },
       { ...rule, RuleNumber: 110, Protocol: '17', PortRange: { From: 53, To: 53 } },
+      { ...rule, RuleNumber: 115, Protocol: '1' },
       { ...rule, RuleNumber: 120, CidrBlock: undefined, Ipv6CidrBlock: '::/0' },
       { ...rule, RuleNumber: 32767, Protocol: '-1', RuleAction: 'deny', Egress: true },
     ];
     const { acls, subnets } = read({ acls: [...DESCRIPTION.acls!, { NetworkAclId: 'acl-2', Entries, Associations: [{ SubnetId: 'subnet-b' }] }] });
     expect(acls[1]).toMatchObject({
-      inbound: [{ number: 90, allow: false, ports: [0, 65535] }, { number: 200, allow: true, cidr: '10.0.0.0/8', ports: [1024, 65535] }],
+      inbound: [
+        { number: 90, allow: false, ports: [0, 65535] },
+        { number: 110, protocol: 'udp', ports: [53, 53] },
+        { number: 200, allow: true, cidr: '10.0.0.0/8', protocol: 'tcp', ports: [1024, 65535] },
+      ],
       outbound: [],
     });
     expect(subnets.map((subnet) => subnet.aclId)).toEqual(['acl-1', 'acl-2', 'acl-1']);
   });
 
-  test('a group keeps each peer of TCP 443 once, and a prefix list may be anyone', () => {
+  test('a group has a rule for each peer on TCP or UDP, and a prefix list may be anyone', () => {
     const IpRanges = [{ CidrIp: '10.0.0.0/8' }];
     const [group] = read({
       securityGroups: [{
@@ -108,7 +113,7 @@ describe('filters', () => {
         IpPermissions: [
           { IpProtocol: 'tcp', FromPort: 0, ToPort: 1000, IpRanges },
           { IpProtocol: '-1', IpRanges, UserIdGroupPairs: [{ GroupId: 'sg-2' }], Ipv6Ranges: [{ CidrIpv6: '::/0' }] },
-          { IpProtocol: 'tcp', FromPort: 22, ToPort: 22, IpRanges: [{ CidrIp: '0.0.0.0/0' }] },
+          { IpProtocol: 'icmp', FromPort: 3, ToPort: 4, IpRanges: [{ CidrIp: '0.0.0.0/0' }] },
           { IpProtocol: 'udp', FromPort: 443, ToPort: 443, IpRanges: [{ CidrIp: '0.0.0.0/0' }] },
         ],
         IpPermissionsEgress: [{ IpProtocol: 'tcp', FromPort: 443, ToPort: 443, PrefixListIds: [{ PrefixListId: 'pl-s3' }] }],
@@ -118,9 +123,13 @@ describe('filters', () => {
       id: 'sg-1',
       name: 'sg-1',
       madeByEks: 'existing',
-      inbound: [{ cidr: '10.0.0.0/8' }, { groupId: 'sg-2' }],
-      outbound: [{}],
-      outboundByPort: [{ ports: [443, 443] }],
+      inbound: [
+        { cidr: '0.0.0.0/0', protocol: 'udp', ports: [443, 443] },
+        { cidr: '10.0.0.0/8', ports: [0, 65535] },
+        { cidr: '10.0.0.0/8', protocol: 'tcp', ports: [0, 1000] },
+        { groupId: 'sg-2', ports: [0, 65535] },
+      ],
+      outbound: [{ protocol: 'tcp', ports: [443, 443] }],
     });
     expect(read({}).securityGroups[0].madeByEks).toBeUndefined();
   });
@@ -217,5 +226,25 @@ describe('the VPC', () => {
     const reversed = (value: any): any => Array.isArray(value) ? value.map(reversed).reverse()
       : typeof value === 'object' ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, reversed(item)])) : value;
     expect(toNetwork(reversed(DESCRIPTION))).toEqual(toNetwork(DESCRIPTION));
+  });
+});
+
+describe('transit gateway attachments', () => {
+  const attachment = (State: string, id = 'tgw-attach-1') =>
+    ({ TransitGatewayAttachmentId: id, TransitGatewayId: 'tgw-1', VpcId: DESCRIPTION.vpc.VpcId, State, SubnetIds: ['subnet-b', 'subnet-a'] });
+  const statesOf = (...transitAttachments: object[]) => read({ transitAttachments }).transitAttachments?.map(({ state }) => state);
+
+  test.each([
+    ['available', ['available']], ['pendingAcceptance', ['not-accepted']], ['rejected', ['failed']], ['failing', ['failed']],
+    ['pending', ['unsettled']], ['modifying', ['unsettled']], ['a state that is yet to come', ['unsettled']], ['deleted', []],
+  ])('one that is %s gives %j', (state, states) => expect(statesOf(attachment(state))).toEqual(states));
+
+  test('a failed one does not count beside the one that replaces it', () => {
+    expect(statesOf(attachment('failed'), attachment('available', 'tgw-attach-2'))).toEqual(['available']);
+  });
+
+  test('they are unknown in a shared VPC, and if the call failed', () => {
+    expect([read({ transitAttachments: [attachment('failed')], account: '999999999999' }).transitAttachments, statesOf()]).toEqual([undefined, []]);
+    expect(read({ transitAttachments: undefined }).transitAttachments).toBeUndefined();
   });
 });

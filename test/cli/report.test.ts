@@ -5,7 +5,7 @@ import { Construct } from 'constructs';
 import stringWidth from 'string-width';
 import { BUNDLE, Environment, ROOT, runNode } from './command';
 import { expectProblem, scratchFolder } from './fixtures';
-import { HOSTILE, HOSTILE_NAME, path, recorded, SMALL, WARNING, writeAssembly } from './reports';
+import { HOSTILE, HOSTILE_NAME, INSIDE, path, recorded, SMALL, WARNING, writeAssembly } from './reports';
 import { Format, report } from '../../lib/cli/report';
 import { FINDING_METADATA, recordOf } from '../../lib/findings/render';
 import { unreachedCluster } from '../../lib/findings/unreached-cluster';
@@ -77,16 +77,38 @@ no-egress (warning)
     expect(markdown).toContain('### no-egress (warning)\n\n```text\nSubnet db cannot reach sts.\nFix: add a NAT.\n```');
   });
 
-  test('the diagram follows each path and marks where it breaks', () => {
-    const diagram = diagramOf(SMALL);
-    const labels = new Map([...diagram.matchAll(/^ {2}(n\d+)\(?\["(.*)"\]/gm)].map(([, id, label]) => [id, label.replace(/<b>.*<br>/, '')]));
-    const edges = [...diagram.matchAll(/^ {2}(n\d+) (\S+) (n\d+)$/gm)].map(([, from, arrow, to]) => `${labels.get(from)} ${arrow} ${labels.get(to)}`);
-    expect(edges).toEqual([
-      'app -->|"s3"| vpce-1', 'app -->|"sts"| nat-1', 'nat-1 --> igw-1',
-      'db -->|"s3"| vpce-1', 'db --x|"sts"| ✗ there is no route',
-      'hub -->|"sts"| tgw-1', 'tgw-1 -.-> ? it may filter',
+  test('the paths inside the cluster have a table of their own', () => {
+    const cluster = { ...SMALL, insidePaths: INSIDE };
+    expect(show(cluster, 'text')).toContain(`Inside the cluster
+open     TCP 10250  the control plane to kubelet on Nodes
+blocked  UDP 53     Batch to coredns on Nodes: no rule allows it
+`);
+    expect(show(cluster, 'markdown')).toContain('| Batch to coredns on Nodes: no rule allows it | UDP 53 | **blocked** |');
+  });
+
+  function edgesOf(diagram: string) {
+    const plain = (text: string) => text.replace(/<\/?b>/g, '').replaceAll('<br>', '/');
+    const labels = new Map([...diagram.matchAll(/^ {2}(n\d+)[([]"(.*)"/gm)].map(([, id, label]) => [id, label]));
+    return [...diagram.matchAll(/^ {2}(n\d+) (-.*) (n\d+)$/gm)].map(([, from, arrow, to]) => plain(`${labels.get(from)} ${arrow} ${labels.get(to)}`));
+  }
+
+  test('the diagram shows where each subnet is, follows each path and marks where it breaks', () => {
+    const diagram = diagramOf({ ...SMALL, insidePaths: INSIDE });
+    const app = 'app/10.0.0.0/24, eu-west-1a/table rtb-1';
+    expect(edgesOf(diagram)).toEqual([
+      `${app} -->|"TCP 443"| sts`, 'sts --> NAT/nat-1', 'NAT/nat-1 --> internet gateway/igw-1', `${app} -->|"TCP 443"| s3`, 's3 --> endpoints/vpce-1',
+      'db -->|"TCP 443"| s3', 's3 --> endpoints/vpce-1', 'db -->|"TCP 443"| sts', 'sts --x ✗ blocked/there is no route',
+      'hub -->|"TCP 443"| sts', 'sts --> transit/tgw-1', 'transit/tgw-1 -.-> ? unknown/it may filter',
+      'the control plane -->|"TCP 10250"| kubelet/on Nodes',
+      'Batch -->|"UDP 53/TCP 53"| coredns/on Nodes', 'coredns/on Nodes --x ✗ security group/sg-1/no rule allows it',
     ]);
-    expect(diagram).toContain('linkStyle 4 stroke:#cf222e');
+    expect(diagram).toContain('linkStyle 8,14 stroke:#cf222e');
+  });
+
+  test('the diagram ends a path at the filter that stops it, and not after the hops behind that', () => {
+    const stoppedBy = { kind: 'network-acl' as const, name: 'acl-1', afterHops: 1 };
+    const paths = [{ ...SMALL.paths[0], verdict: 'blocked' as const, reason: 'it drops replies', stoppedBy }];
+    expect(edgesOf(diagramOf({ ...SMALL, paths })).slice(1)).toEqual(['sts --> NAT/nat-1', 'NAT/nat-1 --x ✗ network ACL/acl-1/it drops replies']);
   });
 
   test('the diagram of a large VPC stays within Mermaid\'s limits, and shows what is broken first', () => {
@@ -100,7 +122,7 @@ no-egress (warning)
   });
 
   test('subnets that fare alike share a box', () => {
-    expect(diagramOf({ ...SMALL, paths: [...'abcdefgh'].map((name) => path(name, 's3', 'open', [])) })).toContain('["a<br>b<br>c<br>d<br>e<br>and 3 more"]');
+    expect(diagramOf({ ...SMALL, paths: [...'abcdefgh'].map((name) => path(name, 's3', 'open', [])) })).toContain('<b>d</b><br><b>e</b><br>and 3 more"]');
   });
 
   test('JSON has the documented shape', () => {
@@ -133,12 +155,12 @@ describe('hostile names', () => {
     ['direction TB', 'direction#32;TB'], ['1. one', '#8288;1. one'], ['a *b* _c d_e', 'a #42;#8202;b#42;#8202; #95;#8202;c d#95;e'],
     ['a$$', 'a#36;#8288;#36;#8288;'], ['fa:fa-car', 'fa#58;#8288;fa-car'],
   ])('such as %j are no syntax to Mermaid', (name, label) => {
-    expect(diagramOf({ ...SMALL, paths: [path(name, 's3', 'open', [])] })).toContain(`["${label}"]`);
+    expect(diagramOf({ ...SMALL, paths: [path(name, 's3', 'open', [])] })).toContain(`["<b>${label}</b>"]`);
   });
 
   test('are only letters and entity codes in the diagram', () => {
-    const labels = [...diagramOf(HOSTILE).matchAll(/"(.*)"/g)].map(([, label]) => label.replace(/<\/?br?>|#\d+;|[✗ˋ]/g, ''));
-    expect(labels).toHaveLength(4);
+    const labels = [...diagramOf(HOSTILE).matchAll(/"(.*)"/g)].map(([, label]) => label.replace(/<\/?br?>|#\d+;|[✗?ˋ]/g, ''));
+    expect(labels).toHaveLength(9);
     expect(labels.join('')).toMatch(/^[\w ,./()…-]+$/);
   });
 });
@@ -176,7 +198,7 @@ describe('the assembly', () => {
     ['still waits for a VPC lookup', recorded(SMALL), { missing: [{ provider: 'vpc-provider' }] }, /before its lookups had run \(vpc-provider\)/],
     ['still waits for any other lookup', recorded(SMALL), { missing: [{ provider: 'ssm' }] }, /before its lookups had run \(ssm\)/],
     ['is from a newer release', recorded({ ...SMALL, version: 2 }), {}, /App\/Cluster is from another release/],
-    ['does not say what was not checked', recorded({ ...SMALL, notChecked: undefined } as any), {}, /from another release.*Run cdk synth again/],
+    ['says nothing of the paths inside the cluster', recorded({ ...SMALL, insidePaths: undefined } as any), {}, /from another release.*Run cdk synth again/],
     ['has a damaged report', recorded({ ...SMALL, paths: [{}] } as any), {}, /is damaged at paths.0.subnet\. Run cdk synth again/],
     ['has a report that is nested too deeply', { '/C': [{ type: REPORT_METADATA, data: '['.repeat(501) }] }, {}, /report of C is nested deeper than the limit/],
     ['has another program\'s manifest', {}, { version: undefined }, /manifest.json is damaged at version/],

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ClusterReport, PathReport, REPORT_METADATA } from '../../lib/formats/report/model';
 
 export const path = (subnet: string, destination: string, verdict: PathReport['verdict'], hops: PathReport['hops'], reason?: string): PathReport =>
-  ({ subnet, destination, callers: ['Fargate pods'], verdict, hops, reason });
+  ({ subnet, destination, port: 443, callers: ['Fargate pods'], verdict, hops, reason });
 
 export const WARNING: ClusterReport['findings'][number] =
   { rule: 'no-egress', level: 'warning', message: 'Subnet db cannot reach sts.\nFix: add a NAT.', subnets: ['db'], services: ['sts'], acknowledged: false };
@@ -14,6 +14,8 @@ export const SMALL: ClusterReport = {
   cluster: 'App/Cluster',
   vpc: 'vpc-1',
   snapshotTakenAt: '2026-03-01T09:30:15Z',
+  subnets: [{ name: 'app', range: '10.0.0.0/24', zone: 'eu-west-1a', routeTable: 'rtb-1' }, { name: 'db' }, { name: 'hub' }],
+  insidePaths: [],
   paths: [
     path('app', 'sts', 'open', [{ kind: 'nat', name: 'nat-1' }, { kind: 'internet-gateway', name: 'igw-1' }]),
     path('app', 's3', 'open', [{ kind: 'endpoint', name: 'vpce-1' }]),
@@ -25,13 +27,32 @@ export const SMALL: ClusterReport = {
   notChecked: [],
 };
 
+export const INSIDE: ClusterReport['insidePaths'] = [
+  { destination: 'kubelet', protocol: 'tcp', port: 10250, callers: ['the control plane'], hosts: ['Nodes'], verdict: 'open' },
+  ...(['udp', 'tcp'] as const).map((protocol) => ({
+    destination: 'coredns',
+    protocol,
+    port: 53,
+    callers: ['Batch'],
+    hosts: ['Nodes'],
+    verdict: 'blocked' as const,
+    reason: 'no rule allows it',
+    stoppedBy: { kind: 'security-group' as const, name: 'sg-1', afterHops: 0 },
+  })),
+];
+
 export const HOSTILE_NAME = '"]-->x|a\\|b [l](http://e.example) <img src=x> `c` ``` *d* $$e$$ #9829; fa:fa-car %%{f}%% @team \x1b[31m\x9b\r\u202e';
 
 export const HOSTILE: ClusterReport = {
   version: 1,
   cluster: HOSTILE_NAME,
   vpc: HOSTILE_NAME,
-  paths: [path(HOSTILE_NAME, HOSTILE_NAME, 'blocked', [{ kind: 'nat', name: HOSTILE_NAME }], `${HOSTILE_NAME}\nend`)],
+  subnets: [{ name: HOSTILE_NAME, range: HOSTILE_NAME, zone: HOSTILE_NAME, routeTable: HOSTILE_NAME }],
+  paths: [{
+    ...path(HOSTILE_NAME, HOSTILE_NAME, 'blocked', [{ kind: 'nat', name: HOSTILE_NAME }], `${HOSTILE_NAME}\nend`),
+    stoppedBy: { kind: 'network-acl', name: HOSTILE_NAME, afterHops: 1 },
+  }],
+  insidePaths: [{ destination: HOSTILE_NAME, protocol: 'udp', port: 53, callers: [HOSTILE_NAME], hosts: [HOSTILE_NAME], verdict: 'unknown', reason: HOSTILE_NAME }],
   findings: [{ ...WARNING, message: `${HOSTILE_NAME}\n\`\`\`\n# Heading` }],
   notChecked: [],
 };

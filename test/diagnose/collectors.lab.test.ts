@@ -24,6 +24,24 @@ describeWith([motoLab], 'the collectors', () => {
     expect((await after((a) => a.addGroup('main', { ...ABSENT, age: 3 }))).verdict).toContain('read the note');
   });
 
+  test('find the interface of a pod on Fargate, and whether it asks CoreDNS; the printed commands then open its paths', async () => {
+    const account = await scene.isolatedAccount();
+    await account.vpc.addNat();
+    account.addGroup('main');
+    const { GroupId } = await account.vpc.ec2.createSecurityGroup({ VpcId: account.vpc.id, GroupName: 'pods', Description: 'Pods' });
+    account.addFargatePod(GroupId!, 'Default');
+    expect((await diagnosis()).says.split('\n')[0]).toBe('Inside the cluster, traffic to the kubelets is blocked.');
+
+    account.addFargatePod(GroupId!);
+    const { says } = await diagnosis();
+    expect(says).toMatch(/UDP 53 and TCP 53 from Fargate/);
+    for (const [, id, IpProtocol, port, peer] of says.matchAll(/Run: aws ec2 \S+-ingress --group-id (\S+) --protocol (\w+) --port (\d+) --source-group (\S+)/g)) {
+      const IpPermissions = [{ IpProtocol, FromPort: Number(port), ToPort: Number(port), UserIdGroupPairs: [{ GroupId: peer }] }];
+      await account.vpc.ec2.authorizeSecurityGroupIngress({ GroupId: id, IpPermissions });
+    }
+    expect(await diagnosis()).toMatchObject({ findings: [], notChecked: [] });
+  });
+
   test.each<[string, (a) => unknown]>([
     ['an instance that has ended', (a) => [a.addGroup('old', ABSENT), a.instances.slice(2).forEach((one) => one.state = 'terminated'), delete a.nodegroups.old, a.scalingGroups.pop()]],
     ['an instance in a warm pool', (a) => [a.addGroup('warm', { ...ABSENT, managed: false, size: 1 }), Object.assign(a.scalingGroups[1], { DesiredCapacity: 0, Instances: [] })]],

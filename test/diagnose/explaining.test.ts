@@ -102,10 +102,10 @@ describe('a part that throws costs only its own results', () => {
     expect(notChecked).toEqual(['Could not check for bad-bootstrap, because that check crashed.']);
   });
 
-  test('the trace', async () => {
+  test('the traces, out of the cluster and inside it', async () => {
     const cluster = await broken();
     Object.defineProperty(cluster.network, 'routeTables', { get: fail });
     const { findings, paths } = diagnose(cluster);
-    expect([findings.map(({ rule }) => rule), paths]).toEqual([['role-not-admitted', 'bad-bootstrap', 'internal-error'], []]);
+    expect([findings.map(({ rule }) => rule), paths]).toEqual([['role-not-admitted', 'bad-bootstrap', 'internal-error', 'internal-error'], []]);
   });
 });

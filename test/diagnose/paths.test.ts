@@ -41,7 +41,7 @@ test('offers the endpoints that the VPC has', async () => {
 test('Ready nodes overrule a path that we cannot follow, which is otherwise a lead and not a cause', async () => {
   const behindHub = (options) => after((c) => [routeApp(c, routeTo('tgw-1', 'transit')), c.addGroup('main', options)]);
   expect(await behindHub(ABSENT)).toMatchObject({ ...warning('unhealthy', /Lead: .* not followed to their end.*tgw-1/), gaps: expect.stringContaining('tgw-1') });
-  expect(await behindHub({})).toMatchObject({ findings: [], notChecked: [], ruledOut: expect.arrayContaining([expect.stringMatching(/shows that its paths work/)]) });
+  expect(await behindHub({})).toMatchObject({ findings: [], notChecked: [], ruledOut: expect.arrayContaining([expect.stringMatching(/shows that its paths to ec2, ecr.api, ecr.dkr and s3 work/)]) });
 });
 
 describe('a path that only may be missing', () => {

@@ -34,6 +34,8 @@ const CONDITIONS = {
 };
 const CREATION_FAILURES = { 'absent': 'Instances failed to join the kubernetes cluster', 'no-cni': 'Unhealthy nodes in the kubernetes cluster' };
 
+const podAddressOn = (name: string) => `10.0.0.${100 + Number(/\d+$/.exec(name))}`;
+
 export class PlainCluster {
   public readonly facts: any = {
     name: 'lab',
@@ -63,9 +65,14 @@ export class PlainCluster {
 
   public readonly nodes: any[] = [];
   public cnis: any[] = [{ name: 'aws-node', namespace: 'kube-system' }];
+  public hasNodeLocalDns = false;
+  public readonly fargateDnsClients: string[] = [];
+  public readonly podInterfaces: any[] = [];
   public awsAuth: any = 'missing';
   /** By default CoreDNS runs on the first ready node with no taint, or else is Pending. With null there is no Deployment. */
-  public coreDns: { annotations?: object; profile?: string; waiting?: object; event?: string; age?: number; servingPods?: number } | null = {};
+  public coreDns: {
+    annotations?: object; profile?: string; waiting?: object; event?: string; age?: number; servingPods?: number; address?: string;
+  } | null = {};
   /** The parts of Kubernetes that could not be read. */
   public unread: string[] = [];
 
@@ -87,7 +94,9 @@ export class PlainCluster {
     const instanceIds = states.filter((one) => one !== 'unlaunched').map((one, index) => {
       const id = `i-${this.instances.length + 1}`;
       const tags = { 'aws:autoscaling:groupName': name, 'aws:eks:cluster-name': one === 'absent' ? undefined : 'lab' };
-      this.instances.push({ id, launchedAt: minutesAgo(age), vpcId: 'vpc-1', subnetId: subnetIds[index % subnetIds.length], groupIds, tags });
+      const subnetId = subnetIds[index % subnetIds.length];
+      const podInterfaces = [{ subnetId, groupIds, addresses: [podAddressOn(id)], prefixes: [] }];
+      this.instances.push({ id, launchedAt: minutesAgo(age), vpcId: 'vpc-1', subnetId, groupIds, podInterfaces, tags });
       if (one !== 'absent') this.addNode(id, one, { taints: fullTaints, createdAt: minutesAgo(age), ...options.node });
       return id;
     });
@@ -113,6 +122,13 @@ export class PlainCluster {
     this.profiles.push({ id, name: `Fargate profile "${id}"`, status: 'ACTIVE', issues: [], createdAt: minutesAgo(age), ...settings });
   }
 
+  public addFargatePod(address: string, { asksCoreDns }) {
+    const name = `fargate-${address}`;
+    this.addNode(name, 'ready', { name, instanceId: undefined, computeType: 'fargate', address, taints: [{ key: 'eks.amazonaws.com/compute-type', value: 'fargate' }] });
+    this.podInterfaces.push({ subnetId: 'subnet-b', groupIds: ['sg-cluster'], addresses: [address], prefixes: [] });
+    if (asksCoreDns) this.fargateDnsClients.push(name);
+  }
+
   public useAutoMode(entry: string | null = 'EC2') {
     this.facts.autoMode = { pools: ['general-purpose'], roleArn: this.addRole('auto', entry) };
     Object.assign(this, { coreDns: null, cnis: [] });
@@ -123,8 +139,8 @@ export class PlainCluster {
   }
 
   public async collected(): Promise<LiveCluster> {
-    const { facts, managedGroups, scalingGroups, nodes, cnis, awsAuth } = this;
-    const kubernetes = { nodes, cnis, awsAuth, coreDns: this.coreDns && await this.coreDnsAsRead() };
+    const { facts, managedGroups, scalingGroups, nodes, cnis, awsAuth, hasNodeLocalDns, fargateDnsClients } = this;
+    const kubernetes = { nodes, cnis, awsAuth, hasNodeLocalDns, fargateDnsClients, coreDns: this.coreDns && await this.coreDnsAsRead() };
     this.unread.forEach((part) => delete kubernetes[part]);
     const instances = this.instances.filter(({ hasEnded }) => !hasEnded);
     const endedIds = this.instances.filter(({ hasEnded }) => hasEnded).map(({ id }) => id);
@@ -138,6 +154,7 @@ export class PlainCluster {
       addons: Object.values(this.addons),
       network: structuredClone(this.network),
       kubernetes,
+      podInterfaces: this.podInterfaces,
       roles: new Map(Object.entries(this.roles)),
       gaps: [],
     };
@@ -151,7 +168,7 @@ export class PlainCluster {
   }
 
   private async coreDnsAsRead() {
-    const { annotations, profile, waiting, event, age = 90, servingPods = 0 } = this.coreDns!;
+    const { annotations, profile, waiting, event, age = 90, servingPods = 0, address } = this.coreDns!;
     const deployment: any = { ...coreDnsDeployment(annotations as any), status: {} };
     const { metadata: { labels }, spec } = deployment.spec.template;
     const podOn = (nodeName: string | undefined, index: number): any => ({
@@ -165,6 +182,7 @@ export class PlainCluster {
           ...nodeName || profile ? [] : [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: 'no nodes available' }],
           { type: 'Ready', status: nodeName && !waiting ? 'True' : 'False' },
         ],
+        podIP: nodeName && !profile ? address ?? podAddressOn(nodeName) : undefined,
         containerStatuses: waiting && [{ image: 'coredns:1', state: { waiting } }],
       },
     });

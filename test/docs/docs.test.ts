@@ -6,9 +6,12 @@ import { CALLERS, needsOf, SERVICES } from '../../lib/cluster/callers';
 import { DATED_FACTS } from '../../lib/cluster/dated-facts';
 import { CallerKind, Feature } from '../../lib/cluster/model';
 import { destinationName } from '../../lib/cluster/need';
-import { SOFTWARE } from '../../lib/cluster/software';
+import { LATEST } from '../../lib/cluster/servers';
+import { Software, SOFTWARE } from '../../lib/cluster/software';
 import { CATALOGUE, isRuleOfApps } from '../../lib/findings/catalogue';
 import { synthesizeExample } from '../examples-synth';
+import { ownNodes } from '../support/inside';
+import { bareCluster } from '../support/stock';
 
 const RULE_IDS = Object.keys(CATALOGUE).filter(isRuleOfApps);
 const LIVE_RULE_IDS = Object.keys(CATALOGUE).filter((id) => !isRuleOfApps(id));
@@ -29,6 +32,11 @@ describe('the page on findings', () => {
   test.each(RULE_IDS)('gives %s its level, its real message, a fix and its ID', (rule) => {
     const { level, message } = exampleOf(rule);
     for (const part of [`\`eks-preflight::${rule}\`, ${level}`, fenced(message), '**Fix.**', '**Acknowledge**']) expect(sections[rule]).toContain(part);
+  });
+
+  test('shows the real message of a block inside the cluster', () => {
+    const { message } = exampleOf('traffic-blocked', (t) => ownNodes(t, bareCluster(t), { fromCluster: [] }));
+    expect(sections['traffic-blocked']).toContain(fenced(message));
   });
 });
 
@@ -53,6 +61,14 @@ describe('the page on the model', () => {
   test.each(kinds)('lists what %s needs', (kind) => expect(listedFor(kind)).toEqual(destinations(kind)));
   test.each(FEATURES)('lists what $kind adds', (feature) => expect(listedFor(feature.kind)).toEqual(addedBy(feature)));
   test('lists what Karpenter calls', () => expect(rowOf('Karpenter').match(/\w+(?=`†)/g)).toEqual(karpenterCalls));
+
+  test('lists the default port of each webhook, and the values that set it', () => {
+    for (const { names, server } of Object.values<Software>(SOFTWARE).filter((software) => software.server)) {
+      const port = server!.defaultPort({ setting: () => undefined, version: LATEST, isAddon: false });
+      const row = page.split('\n').find((line) => line.startsWith(`| \`${names.source.slice(1, -1)}\` |`));
+      for (const fact of [port, ...server!.portSettings]) expect(row).toContain(String(fact));
+    }
+  });
 
   test('and the repair knows every service in it', () => {
     const needed = new Set([...kinds.flatMap((kind) => destinations(kind)), ...FEATURES.flatMap(addedBy), ...karpenterCalls]);

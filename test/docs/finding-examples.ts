@@ -19,6 +19,7 @@ const APPS: Record<string, (t) => unknown> = {
   'unsupported-version': (t) => t.cluster({ version: eks.KubernetesVersion.V1_26 }),
   'no-cni': (t) => bareCluster(t, { bootstrapSelfManagedAddons: false }).addNodegroupCapacity('Nodes'),
   'pods-cannot-start': (t) => t.cluster().addHelmChart('Shop', { chart: 'shop', repository: 'https://charts.example.com', namespace: 'shop', wait: true }),
+  'webhook-failing': (t) => t.cluster().addHelmChart('Certificates', { chart: 'cert-manager', repository: 'https://charts.jetstack.io' }),
   'maybe-no-egress': (t) => t.cluster({ vpc: ec2.Vpc.fromLookup(t.stack, 'Vpc', { vpcId: 'vpc-0123' }), vpcSubnets: DATA }),
   'unverified': (t) => t.privateCluster([]).vpc.isolatedSubnets.forEach((subnet) =>
     new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId: 'tgw-0123' })),
@@ -29,9 +30,9 @@ const APPS: Record<string, (t) => unknown> = {
   },
 };
 
-export function exampleOf(rule: string) {
+export function exampleOf(rule: string, build = APPS[rule]) {
   if (rule === 'internal-error') return recordOf(internalError(new Error('…')));
   const t = new TestApp({ context: lookupContext('vpc-0123', 'Isolated') });
-  APPS[rule](t);
+  build(t);
   return t.synth().findings.find((finding) => finding.rule === rule);
 }

@@ -3,17 +3,11 @@ import { CfnResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { AnyPrincipal, Effect, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { allBut, ANYWHERE, SIX } from '../support/app';
-import { aclEntriesAskedFor, cidrsIn, fixes, named, statementsAskedFor } from '../support/fixes';
+import { aclEntriesAskedFor, addAclEntries, callConnections, cidrsIn, fixes, named, statementsAskedFor } from '../support/fixes';
 import { rawNetwork } from '../support/raw-network';
 import { manifest, NODE_SERVICES, nodeCluster, rawCluster } from '../support/stock';
 
 describe('in the terms of L2 props', () => {
-  function callConnections(says, target: string, connections) {
-    const [calls = ''] = says(new RegExp(`call connections\\.[^;]* on ${target}`)) ?? [];
-    for (const [, method, cidr, port] of calls.matchAll(/connections\.(\w+)\(Peer\.ipv4\('(.*?)'\), Port\.tcp\((\d+)\)\)/g)) {
-      connections[method](ec2.Peer.ipv4(cidr), ec2.Port.tcp(Number(port)));
-    }
-  }
   function handlerIn(t, groupProps = {}) {
     const vpc = t.vpc(['edge', 'work']);
     const group = new ec2.SecurityGroup(t.stack, 'Own', { vpc, ...groupProps });
@@ -44,7 +38,7 @@ describe('in the terms of L2 props', () => {
       add(50, true, ANYWHERE, ec2.AclTraffic.tcpPort(443), ec2.Action.DENY);
       [true, false].forEach((isEgress) => add(100, isEgress, ANYWHERE, ec2.AclTraffic.allTraffic()));
     }
-    for (const { number, isEgress, cidr, ports } of aclEntriesAskedFor(says, 'with addEntry\\(\\) on Acl')) add(number, isEgress, cidr, ec2.AclTraffic.tcpPortRange(...ports));
+    addAclEntries(says, acl);
   }
   fixes('an empty ACL before the callers', /addEntry/, (t, says) => behindAcl(t, says, 'work', false));
   fixes('an empty ACL before the NAT gateway', /addEntry/, (t, says) => behindAcl(t, says, 'edge', false));
@@ -74,9 +68,11 @@ describe('in the terms of CloudFormation properties', () => {
     return { ...net, cluster };
   }
   function addRules(t, says, name: string, GroupId) {
-    const [, type, port, cidrs = ''] = says(new RegExp(`add an (\\S+) for TCP (\\d+) (?:from|to) ([^;]*) to ${name}`)) ?? [];
-    cidrsIn(cidrs).forEach((CidrIp, i) =>
-      new CfnResource(t.stack, `${name}${i}`, { type, properties: { GroupId, IpProtocol: 'tcp', FromPort: Number(port), ToPort: Number(port), CidrIp } }));
+    const words = new RegExp(`add an (\\S+) for (TCP|UDP) (\\d+) (?:from|to) ([^;]*) to ${name}`);
+    for (const [edit, type, protocol, port, cidrs] of says(words)?.input.matchAll(new RegExp(words, 'g')) ?? []) {
+      const rule = { GroupId, IpProtocol: protocol.toLowerCase(), FromPort: Number(port), ToPort: Number(port) };
+      cidrsIn(cidrs).forEach((CidrIp, i) => new CfnResource(t.stack, `${edit}${i}`, { type, properties: { ...rule, CidrIp } }));
+    }
   }
 
   fixes('a closed endpoint', /AWS::EC2::SecurityGroupIngress/, (t, says) => withNodes(t, {
@@ -88,7 +84,8 @@ describe('in the terms of CloudFormation properties', () => {
   }));
   fixes('nodes in a group that may call nobody', /AWS::EC2::SecurityGroupEgress/, (t, says) => {
     const { cluster } = withNodes(t, {}, (net) => {
-      const { ref } = net.addGroup('Own', { securityGroupEgress: [{ ipProtocol: 'udp', fromPort: 53, toPort: 53, cidrIp: ANYWHERE }] });
+      const securityGroupIngress = [{ ipProtocol: '-1', cidrIp: '10.0.0.0/16' }];
+      const { ref } = net.addGroup('Own', { securityGroupEgress: [{ ipProtocol: 'udp', fromPort: 53, toPort: 53, cidrIp: ANYWHERE }], securityGroupIngress });
       addRules(t, says, 'security group Own', ref);
       return { launchTemplate: { id: new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { securityGroupIds: [ref] } }).ref } };
     });
@@ -98,9 +95,9 @@ describe('in the terms of CloudFormation properties', () => {
     const { vpc, data } = withNodes(t);
     const networkAclId = new ec2.CfnNetworkAcl(t.stack, 'Acl', { vpcId: vpc.ref }).ref;
     data.forEach(({ subnetId }, i) => new ec2.CfnSubnetNetworkAclAssociation(t.stack, `Guard${i}`, { networkAclId, subnetId }));
-    for (const { number, isEgress, cidr, ports: [from, to] } of aclEntriesAskedFor(says, 'with an AWS::EC2::NetworkAclEntry in Acl')) {
+    for (const { number, isEgress, protocol, cidr, ports: [from, to] } of aclEntriesAskedFor(says, 'with an AWS::EC2::NetworkAclEntry in Acl')) {
       new ec2.CfnNetworkAclEntry(t.stack, `Rule${number}`, {
-        networkAclId, ruleNumber: number, egress: isEgress, cidrBlock: cidr, protocol: 6, portRange: { from, to }, ruleAction: 'allow',
+        networkAclId, ruleNumber: number, egress: isEgress, cidrBlock: cidr, protocol: protocol === 'tcp' ? 6 : 17, portRange: { from, to }, ruleAction: 'allow',
       });
     }
   });

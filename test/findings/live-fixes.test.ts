@@ -1,7 +1,7 @@
 // The fixes for a VPC that the app does not define. To follow one, a test edits the snapshot as the edit in AWS would.
 import { allBut, ANYWHERE, SIX } from '../support/app';
 import { aclEntriesAskedFor, cidrsIn, fixes, itemsOf, statementsAskedFor } from '../support/fixes';
-import { lookedUp, named, snapshotContext, snapshotWith } from '../support/snapshot';
+import { HTTPS, lookedUp, named, snapshotContext, snapshotWith } from '../support/snapshot';
 import { rawCluster } from '../support/stock';
 
 const [NAT, GATEWAY] = [{ ...named('nat-1'), kind: 'nat' }, { ...named('igw-1'), kind: 'internet-gateway' }];
@@ -64,12 +64,12 @@ live('a VPC of another account', /ask the VPC's owner/, allBut('s3'), (network, 
 }, { ownerId: '999999999999' });
 
 live('a closed security group', /in security group sg-1/, SIX, (network, says) => {
-  network.securityGroups[0].inbound = cidrsIn(says(/allow TCP 443 from (.*) in security group sg-1/)?.[1] ?? '').map((cidr) => ({ cidr }));
+  network.securityGroups[0].inbound = cidrsIn(says(/allow TCP 443 from (.*) in security group sg-1/)?.[1] ?? '').map((cidr) => ({ cidr, ...HTTPS }));
 });
 live('an empty ACL', /in network ACL acl-1/, SIX, (network, says) => {
   const entries = aclEntriesAskedFor(says, 'in network ACL acl-1').reverse();
   const rules = (isOutbound) => entries.filter(({ isEgress }) => isEgress === isOutbound)
-    .map(({ number, cidr, ports }) => ({ number, cidr, ports, allow: true }));
+    .map(({ number, cidr, protocol, ports }) => ({ number, cidr, protocol, ports, allow: true }));
   Object.assign(network.acls[0], { inbound: rules(false), outbound: rules(true) });
 });
 live('a policy', /in the policy of endpoint vpce-s3/, SIX, (network, says) => {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
+import versionTwo from './snapshot-v2.json';
 import { toNetwork } from '../../lib/aws/to-network';
 import { assess } from '../../lib/cluster/assessment';
 import { findingsOf } from '../../lib/findings';
@@ -8,13 +9,17 @@ import { recordOf } from '../../lib/findings/render';
 import { makeSnapshot, readSnapshot, snapshotKey } from '../../lib/formats/snapshot/schema';
 import { DESCRIBE_ACTIONS } from '../../lib/formats/steps/describe-actions';
 import { CLUSTER_GROUP } from '../../lib/formats/steps/properties';
-import { Network } from '../../lib/network/model';
-import { clusterGroup } from '../../lib/network/security-groups';
+import { Direction, Network, Traffic } from '../../lib/network/model';
+import { tcp, udp } from '../../lib/network/ports';
+import { admittedByGroups, clusterGroup } from '../../lib/network/security-groups';
+import { Topology } from '../../lib/network/topology';
 import { fargateCluster, REGION } from '../aws/cluster';
 import { DESCRIPTION } from '../aws/description';
 
 /** Users have committed files like this one. Never edit it: add another for a new version. */
 const versionOne = () => JSON.parse(readFileSync(join(__dirname, 'snapshot-v1.json'), 'utf8'));
+
+const BY_PORT = { outboundByPort: [{ cidr: '0.0.0.0/0', ports: [80, 80] }] };
 
 const recordsOf = (network: Network) =>
   findingsOf(assess(fargateCluster(['subnet-a', 'subnet-b']), { ...network, securityGroups: [...network.securityGroups, clusterGroup(CLUSTER_GROUP)] }))
@@ -40,21 +45,46 @@ test('the manual lists the permissions that a snapshot needs', () => {
 });
 
 test('a snapshot of version 1 loads whole, and gives its verdicts', () => {
-  const result = readSnapshot(versionOne());
-  expect(result).toEqual({ snapshot: versionOne() });
-  expect(recordsOf((result as any).snapshot.network).filter(({ level }) => level === 'warning'))
+  const { snapshot } = readSnapshot(versionOne()) as any;
+  const stored = versionOne();
+  const onTcp = (rules) => rules.map((rule) => ({ ports: [443, 443], ...rule, protocol: 'tcp' }));
+  const withTcpRules = (lists) => ({ ...lists, inbound: onTcp(lists.inbound), outbound: onTcp(lists.outbound), listsOnly: expect.anything() });
+  const { acls, securityGroups } = stored.network;
+  const network = { ...stored.network, acls: acls.map(withTcpRules), securityGroups: securityGroups.map(withTcpRules) };
+  expect(snapshot).toEqual({ ...stored, network });
+  expect(recordsOf(snapshot.network).filter(({ level }) => level === 'warning'))
     .toMatchObject([{ rule: 'no-egress', subnets: ['subnet-b'], services: ['ecr.api', 'ecr.dkr', 'eks', 'lambda'] }]);
+});
+
+test.each<[string, object, Direction, Traffic, string]>([
+  ['443 that it does not allow', {}, 'outbound', tcp(443), 'closed'],
+  ['443 that it allows', {}, 'inbound', tcp(443), 'open'],
+  ['another inbound port', {}, 'inbound', tcp(10250), 'unknown'],
+  ['UDP on 443', {}, 'inbound', udp(443), 'unknown'],
+  ['another outbound port', {}, 'outbound', tcp(80), 'unknown'],
+  ['a port that outboundByPort allows', BY_PORT, 'outbound', tcp(80), 'open'],
+  ['a port that outboundByPort lacks', BY_PORT, 'outbound', tcp(81), 'closed'],
+  ['UDP beside outboundByPort', BY_PORT, 'outbound', udp(80), 'unknown'],
+])('in a security group of version 1, %s is as it was stored', (_, more, direction, traffic, expected) => {
+  const stored = versionOne();
+  Object.assign(stored.network.securityGroups[0], more);
+  const { certain, possible } = admittedByGroups(Topology.of((readSnapshot(stored) as any).snapshot.network), ['sg-1'], direction, [], traffic);
+  expect(['closed', 'unknown', 'open'][Number(possible.length > 0) + Number(certain.length > 0)]).toBe(expected);
+});
+
+test('a snapshot of version 2 loads whole', () => {
+  expect(readSnapshot(versionTwo)).toEqual({ snapshot: versionTwo });
 });
 
 test('a snapshot holds all that the reader saw, but a count of free addresses only where it is low', () => {
   const network = toNetwork(DESCRIPTION);
   const stored = JSON.parse(JSON.stringify(makeSnapshot(network, REGION, new Date('2026-03-01T09:30:15.123Z'))));
   const subnets = network.subnets.map((subnet) => ({ ...subnet, freeAddresses: subnet.id === 'subnet-b' ? 9 : undefined }));
-  expect(readSnapshot(stored)).toEqual({ snapshot: { version: 1, takenAt: '2026-03-01T09:30:15Z', region: REGION, network: { ...network, subnets } } });
+  expect(readSnapshot(stored)).toEqual({ snapshot: { version: 2, takenAt: '2026-03-01T09:30:15Z', region: REGION, network: { ...network, subnets } } });
 });
 
 test('a snapshot from a newer release is told from a damaged one', () => {
-  expect(readSnapshot({ version: 2, anything: true })).toEqual({ problem: expect.stringMatching(/^is from a newer release.*format 2/) });
+  expect(readSnapshot({ version: 3, anything: true })).toEqual({ problem: expect.stringMatching(/^is from a newer release.*format 3/) });
 });
 
 test.each([null, 'text', 7, undefined])('%j is not a snapshot', (value) => {

@@ -39,6 +39,9 @@ const MAKERS: Record<string, Maker> = {
   InternetGateway: async (ec2) => (await ec2.createInternetGateway({})).InternetGateway!.InternetGatewayId,
   VPCGatewayAttachment: (ec2, properties) => ec2.attachInternetGateway(properties),
   TransitGateway: async (ec2) => (await ec2.createTransitGateway({})).TransitGateway!.TransitGatewayId,
+  async TransitGatewayVpcAttachment(ec2, properties) {
+    return (await ec2.createTransitGatewayVpcAttachment(properties)).TransitGatewayVpcAttachment!.TransitGatewayAttachmentId;
+  },
   async EIP(ec2) {
     const { PublicIp, AllocationId } = await ec2.allocateAddress({ Domain: 'vpc' });
     return { physicalId: PublicIp, attributes: { AllocationId, PublicIp } };

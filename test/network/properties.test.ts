@@ -31,6 +31,7 @@ const BLINDFOLDS = [
   (n) => ({ ...n, routeTables: n.routeTables.map((table) => ({ ...table, routes: table.routes.map((route) => ({ ...route, uncertain: true })) })) }),
   (n) => ({ ...n, endpoints: n.endpoints.map((endpoint) => ({ ...endpoint, uncertain: true })) }),
   (n) => ({ ...n, nats: [] }),
+  (n) => ({ ...n, transitAttachments: undefined }),
   (n) => ({ ...n, acls: [] }),
   (n) => ({ ...n, acls: n.acls.map((acl) => ({ ...acl, partial: true, inbound: acl.inbound.slice(1) })) }),
   (n) => ({ ...n, securityGroups: n.securityGroups.slice(0, 2) }),
@@ -58,7 +59,7 @@ test('opening a rule never closes a path', () => {
     const opened = {
       ...network,
       acls: network.acls.map((acl) => ({ ...acl, [direction]: [{ number: 0, allow: true, cidr, ports }, ...acl[direction]] })),
-      securityGroups: network.securityGroups.map((group) => ({ ...group, [direction]: [{ cidr }, ...group[direction]] })),
+      securityGroups: network.securityGroups.map((group) => ({ ...group, [direction]: [{ cidr, ports }, ...group[direction]] })),
     };
     expectNoChange(cluster, network, opened, ['open'], ['blocked', 'unknown']);
     expectNoChange(cluster, network, opened, ['unknown'], ['blocked']);

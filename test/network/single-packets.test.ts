@@ -4,6 +4,8 @@ import fc from 'fast-check';
 import { has } from 'multi-integer-range';
 import { passedByRules } from '../../lib/network/acls';
 import { addressesOf, EVERYWHERE } from '../../lib/network/addresses';
+import { Protocol } from '../../lib/network/model';
+import { within } from '../../lib/network/ports';
 import { divideByRoute } from '../../lib/network/routes';
 import { aclRules, routes, SEEDED } from '../support/random-network';
 
@@ -20,11 +22,14 @@ function contains(cidr, address) {
 
 const holds = (addresses, address) => has(addresses, addressesOf(`${address}/32`));
 
-test.each([[443, 443], [1024, 65535], [32768, 60999]])('an ACL passes ports %i-%i for an address when 99%% of single packets pass', (from, to) => {
+const TRAFFIC: [Protocol, number, number][] = [['tcp', 443, 443], ['udp', 53, 53], ['tcp', 1024, 65535], ['udp', 32768, 60999]];
+
+test.each(TRAFFIC)('an ACL passes %s %i-%i for an address when 99%% of single packets pass', (protocol, from, to) => {
   fc.assert(fc.property(aclRules, (rules) => {
-    const passed = passedByRules(rules as any, [from, to]);
+    const passed = passedByRules(within<any>(rules, { protocol, ports: [from, to] }), [from, to]);
     for (const address of ADDRESSES) {
-      const candidates = rules.filter((rule) => contains(rule.cidr, address)).sort((a, b) => a.number - b.number);
+      const candidates = rules.filter((rule) => (rule.protocol ?? protocol) === protocol && contains(rule.cidr, address))
+        .sort((a, b) => a.number - b.number);
       let allowed = 0;
       for (let port = from; port <= to; port++) {
         if (candidates.find(({ ports }) => ports[0] <= port && port <= ports[1])?.allow) allowed++;

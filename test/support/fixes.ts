@@ -1,4 +1,5 @@
 // Follows each fix that a warning offers, as its reader would.
+import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { TestApp, TestAppOptions } from './app';
 import { cyclesIn } from './template';
 
@@ -44,12 +45,30 @@ export const named = (t: TestApp, name: string): any => t.stack.node.findAll().f
 
 /** The ACL entries that the fix asks for. Each is numbered below any rule before which it must come. */
 export function aclEntriesAskedFor(says: Says, where: string) {
-  const words = new RegExp(`allow (in|out)bound TCP ([\\d-]+) (?:from|to) ([^;]*?)(?: before rule (\\d+))? ${where}`);
+  const words = new RegExp(`allow (in|out)bound (TCP|UDP) ([\\d-]+) (?:from|to) ([^;]*?)(?: before rule (\\d+))? ${where}`);
   const edits = [...says(words)?.input.matchAll(new RegExp(words, 'g')) ?? []];
   return edits
-    .flatMap(([, direction, range, cidrs, before = 1000]) => cidrsIn(cidrs).map((cidr) => ({ direction, range: range.split('-').map(Number), cidr, before })))
-    .map(({ direction, range: [from, to = from], cidr, before }, i) =>
-      ({ number: Number(before) - 1 - i, isEgress: direction === 'out', cidr, ports: [from, to] as [number, number] }));
+    .flatMap(([, direction, protocol, range, cidrs, before = 1000]) =>
+      cidrsIn(cidrs).map((cidr) => ({ direction, protocol: protocol.toLowerCase(), range: range.split('-').map(Number), cidr, before })))
+    .map(({ direction, protocol, range: [from, to = from], cidr, before }, i) =>
+      ({ number: Number(before) - 1 - i, isEgress: direction === 'out', protocol, cidr, ports: [from, to] as [number, number] }));
+}
+
+/** Adds those entries to an L2 ACL. */
+export function addAclEntries(says: Says, acl: ec2.NetworkAcl) {
+  for (const { number, isEgress, protocol, cidr, ports } of aclEntriesAskedFor(says, `with addEntry\\(\\) on ${acl.node.id}`)) {
+    const direction = isEgress ? ec2.TrafficDirection.EGRESS : ec2.TrafficDirection.INGRESS;
+    acl.addEntry(`Asked${number}`, { ruleNumber: number, direction, cidr: ec2.AclCidr.ipv4(cidr), traffic: ec2.AclTraffic[`${protocol}PortRange`](...ports) });
+  }
+}
+
+/** Makes the calls that the fix asks for on the connections of this target. */
+export function callConnections(says: Says, target: string, connections: ec2.Connections) {
+  const words = new RegExp(`call connections\\.[^;]* on ${target}(?=;|$)`);
+  const calls = says(words)?.input.match(new RegExp(words, 'g'))?.join() ?? '';
+  for (const [, method, cidr, protocol, port] of calls.matchAll(/connections\.(\w+)\(Peer\.ipv4\('(.*?)'\), Port\.(\w+)\((\d+)\)\)/g)) {
+    connections[method](ec2.Peer.ipv4(cidr), ec2.Port[protocol](Number(port)));
+  }
 }
 
 /** The policy statements that the fix asks for. */

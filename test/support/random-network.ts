@@ -11,12 +11,15 @@ const named = (id) => ({ id, name: id });
 const often = (usual, rare) => fc.oneof({ arbitrary: usual, weight: 3 }, rare);
 
 export const cidrs = fc.constantFrom('0.0.0.0/0', '0.0.0.0/0', '0.0.0.0/1', '128.0.0.0/1', '52.0.0.0/8', '8.8.8.8/32', '10.0.0.0/16', '10.0.1.0/24', '10.0.0.0/25');
-export const portRanges = fc.constantFrom([0, 65535], [443, 443], [1024, 65535], [32768, 65535], [3389, 3389], [1024, 2000]);
+export const portRanges = fc.constantFrom(
+  [0, 65535], [443, 443], [1024, 65535], [32768, 65535], [3389, 3389], [1024, 2000], [53, 53], [10250, 10250]);
+const protocols = fc.constantFrom(undefined, undefined, 'tcp', 'tcp', 'udp');
 
 export const aclRules = fc.uniqueArray(fc.record({
   number: fc.integer({ min: 1, max: 20 }),
   allow: often(fc.constant(true), fc.constant(false)),
   cidr: cidrs,
+  protocol: protocols,
   ports: portRanges,
 }), { maxLength: 5, selector: (rule) => rule.number });
 
@@ -28,7 +31,8 @@ export const routes = fc.uniqueArray(fc.record({
 
 const ALLOW_ALL = { number: 100, allow: true, cidr: '0.0.0.0/0', ports: [0, 65535] };
 const aclSide = fc.tuple(aclRules, often(fc.constant([ALLOW_ALL]), fc.constant([]))).map((parts) => parts.flat());
-const peers = fc.array(fc.oneof(fc.record({ cidr: cidrs }), fc.record({ groupId: fc.constantFrom('cluster', 'own', 'ends') })), { maxLength: 3 });
+const scope = { protocol: often(fc.constant(undefined), protocols), ports: often(fc.constant([0, 65535]), portRanges) };
+const peers = fc.array(fc.oneof(fc.record({ cidr: cidrs, ...scope }), fc.record({ groupId: fc.constantFrom('cluster', 'own', 'ends'), ...scope })), { maxLength: 3 });
 
 const endpoints = fc.uniqueArray(fc.record({
   service: fc.constantFrom('s3', 'sts', 'eks', 'ecr.api'),
@@ -54,6 +58,10 @@ export const networks = fc.record({
   securityGroups: fc.tuple(fc.constant(clusterGroup('cluster')), ...['own', 'ends'].map((id) => fc.record({ inbound: peers, outbound: peers }).map((sides) => ({ ...named(id), ...sides })))),
   nats: fc.tuple(often(fc.constant('public'), fc.constant('private')), often(fc.constant('s2'), fc.constantFrom(...SUBNETS))).map(([kind, subnetId]) => [{ ...named('nat'), kind, subnetId }]),
   endpoints,
+  transitAttachments: fc.array(fc.record({
+    state: often(fc.constantFrom('available', 'unsettled'), fc.constantFrom('not-accepted', 'failed')),
+    subnetIds: often(fc.constant(SUBNETS), fc.subarray(SUBNETS, { minLength: 1 })),
+  }).map((attachment) => ({ ...named('attachment'), gateway: named('tgw'), ...attachment })), { maxLength: 1 }),
 }) as fc.Arbitrary<Network>;
 
 const callers: Caller[] = [

@@ -3,11 +3,12 @@ import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { ACCOUNT, ANYWHERE, DATA, lookupContext, TestApp } from './app';
 
 export const named = (id) => ({ id, name: id });
+export const HTTPS = { protocol: 'tcp', ports: [443, 443] };
 export const ALLOW_ALL = [{ number: 100, allow: true, cidr: ANYWHERE, ports: [0, 65535] }];
 
 /** An isolated VPC with these endpoints. */
-export const snapshotWith = (services, network = {}, endpoint = {}) => ({
-  version: 1,
+export const snapshotWith = (services, network = {}, endpoint = {}, version = 2) => ({
+  version,
   takenAt: '2026-11-30T08:00:00.000Z',
   region: 'eu-west-1',
   network: {
@@ -19,7 +20,7 @@ export const snapshotWith = (services, network = {}, endpoint = {}) => ({
     subnets: ['a', 'b'].map((zone, i) => ({ ...named(`subnet-0${zone}`), cidr: `10.0.${i}.0/24`, zone, routeTableId: `rtb-0${zone}`, aclId: 'acl-1' })),
     routeTables: ['rtb-0a', 'rtb-0b'].map((id) => ({ ...named(id), routes: [] })),
     acls: [{ ...named('acl-1'), inbound: ALLOW_ALL, outbound: ALLOW_ALL }],
-    securityGroups: [{ ...named('sg-1'), inbound: [{ cidr: '10.0.0.0/16' }], outbound: [] }],
+    securityGroups: [{ ...named('sg-1'), inbound: [{ cidr: '10.0.0.0/16', ...version > 1 && HTTPS }], outbound: [] }],
     nats: [],
     endpoints: services.map((service) => ({
       ...named(`vpce-${service}`),

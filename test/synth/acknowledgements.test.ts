@@ -5,6 +5,7 @@ import { allBut, DATA, SIX, TestApp } from '../support/app';
 import { deployment, filledIn, NETWORK, PROBE } from '../support/deployment';
 import { fixes } from '../support/fixes';
 import { lookedUp, snapshotContext, snapshotWith } from '../support/snapshot';
+import { spoke } from '../support/spoke';
 import { idsOf } from '../support/template';
 
 function withIds(ids: string[], build = (t) => t.privateCluster([]), options?) {
@@ -100,8 +101,12 @@ test('the checks at deploy are given our IDs, with each subnet named by its own 
 
 describe('centralEndpoints', () => {
   test('makes those paths unknown, excuses no other, and reaches the checks at deploy', () => {
-    const { verdicts, knownTo, note } = deployment((t) => t.privateCluster(allBut('sts', 'eks'), { centralEndpoints: ['sts'] }));
-    expect([verdicts, knownTo(PROBE).cluster.centralEndpoints]).toEqual([['no-egress eks', 'unverified'], ['sts']]);
+    const { verdicts, knownTo, note } = deployment((t) => {
+      const { vpc, props } = spoke(t, { route: '10.0.0.0/8' });
+      t.endpoints(vpc, allBut('sts', 'eks'));
+      t.cluster({ ...props, centralEndpoints: ['sts'] });
+    });
+    expect([verdicts, knownTo(PROBE).cluster.centralEndpoints]).toEqual([['maybe-no-egress eks', 'unverified'], ['sts']]);
     expect(note.message).toContain('listed in centralEndpoints');
   });
 

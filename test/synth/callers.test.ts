@@ -93,7 +93,7 @@ describe('nodes', () => {
     vpc.publicSubnets.forEach((subnet) => { subnet.node.defaultChild.mapPublicIpOnLaunch = !broken; });
     new eks.Cluster(t.stack, 'Cluster', { ...t.clusterProps(), vpc, defaultCapacity: 0 }).addNodegroupCapacity('Nodes', { subnets: { subnetGroupName: 'edge' } });
   });
-  twins('managed, whose launch template\'s group may call nobody', ['traffic-blocked ec2 ecr.api ecr.dkr s3'], (t, broken) => {
+  twins('managed, whose launch template\'s group may call and admits nobody', ['traffic-blocked ec2 ecr.api ecr.dkr s3', 'traffic-blocked'], (t, broken) => {
     const cluster = stockCluster(t, [...SIX, 'ec2']);
     const own = new ec2.SecurityGroup(t.stack, 'Own', { vpc: cluster.vpc, allowAllOutbound: false });
     const securityGroupIds = [own.securityGroupId, ...broken ? [] : [cluster.clusterSecurityGroupId]];

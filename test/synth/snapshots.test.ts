@@ -44,7 +44,7 @@ test('the repair refuses if the snapshot shows another owner', () => {
   expect(() => synth(snapshotWith([], { ownerId: '999999999999' }), (cluster) => cluster.addVpcEndpoints())).toThrow(/belongs to account 999999999999/);
 });
 
-test.each([['damaged', { ...snapshotWith(SIX), network: { subnets: 3 } }], ['newer release', { ...snapshotWith(SIX), version: 2 }]])(
+test.each([['damaged', { ...snapshotWith(SIX), network: { subnets: 3 } }], ['newer release', { ...snapshotWith(SIX), version: 3 }]])(
   'a snapshot that is unusable (%s) gives one note, and the verdicts without it', (words, snapshot) => {
     expect(synth(snapshot).findings).toMatchObject([{ rule: 'maybe-no-egress' }, { rule: 'unverified', message: expect.stringContaining(words) }]);
   });

@@ -8,11 +8,13 @@ import { gapsOfFailures } from './permissions';
 import { clusterTag, readCompute } from './read-compute';
 import { listAccessEntries, readAddons, readManagedGroups, readProfiles } from './read-eks';
 import { readRole } from './read-iam';
+import { readPodInterfaces } from './read-interfaces';
 import { readKubernetes, withoutKubernetes } from './read-kubernetes';
 import { describeVpc } from '../../aws/describe';
 import { describeDns } from '../../aws/describe-dns';
 import { DescribeFailure } from '../../aws/failure';
 import { isOwner, toNetwork } from '../../aws/to-network';
+import { leavesAGap } from '../../aws/transit';
 import { Network } from '../../network/model';
 import { Log } from '../../util/clock';
 import { unique } from '../../util/collections';
@@ -33,7 +35,11 @@ export async function readLiveCluster(calls: Calls, cluster: ClusterFacts, usesK
   ]);
 
   const now = Date.now();
-  const inspected = await inspectGroups(calls, cluster, assembleGroups(cluster, { ...compute, managedGroups, nodes: kubernetes.nodes }, now));
+  const assembled = assembleGroups(cluster, { ...compute, managedGroups, nodes: kubernetes.nodes }, now);
+  const [inspected, podInterfaces] = await Promise.all([
+    inspectGroups(calls, cluster, assembled),
+    vpc.network && readPodInterfaces(calls, vpc.network, assembled, kubernetes),
+  ]);
   const roles = await readRoles(calls, cluster, inspected, profiles ?? [], entryArns);
   const strangers = inspected.filter((group) => isNoNode(group, roles.get(group.roleArn ?? '')));
   const groups = inspected.filter((group) => !strangers.includes(group));
@@ -48,6 +54,7 @@ export async function readLiveCluster(calls: Calls, cluster: ClusterFacts, usesK
     addons,
     network: vpc.network,
     kubernetes,
+    podInterfaces,
     roles,
     gaps: [...gaps, ...gapsOfFailures(calls.failures.all), ...vpc.gaps, ...otherGaps],
   };
@@ -68,7 +75,7 @@ async function readNetwork(calls: Calls, { vpcId, account }: ClusterFacts): Prom
     describeVpc(calls.ec2, vpcId, VPC_PATIENCE).catch((failure: DescribeFailure) => void calls.failures.add(failure)),
     describeDns(vpcId, calls.dnsAccess, VPC_PATIENCE.optionalMs),
   ]);
-  calls.failures.add(...described?.failures ?? [], ...failures);
+  calls.failures.add(...described?.failures.filter((failure) => leavesAGap(failure, described.description)) ?? [], ...failures);
   if (!described) return { gaps: [] };
   const description = { ...described.description, account };
   const network = { ...toNetwork(description), ...dns };

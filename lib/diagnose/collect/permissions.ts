@@ -1,6 +1,7 @@
 // The read-only permissions that `diagnose` needs beside those that read a VPC, and what goes unchecked without each.
 import { DescribeFailure } from '../../aws/failure';
 import { capitalized, listed } from '../../findings/phrases';
+import { DESCRIBE_ATTACHMENTS } from '../../formats/steps/describe-actions';
 import { groupBy, unique } from '../../util/collections';
 
 export const READ_ACTIONS = {
@@ -11,6 +12,7 @@ export const READ_ACTIONS = {
   'ec2:DescribeInstanceAttribute': 'the user data of the nodes',
   'ec2:DescribeInstances': 'the instances',
   'ec2:DescribeLaunchTemplateVersions': 'the launch templates',
+  'ec2:DescribeNetworkInterfaces': 'the network interfaces of pods',
   'ec2:GetConsoleOutput': 'the console output of the nodes',
   'eks:DescribeAccessEntry': 'the access entries',
   'eks:DescribeAddon': 'the add-ons',
@@ -32,6 +34,7 @@ export type ReadAction = keyof typeof READ_ACTIONS;
 function whatItShows({ permission, service, action }: DescribeFailure): string {
   if (permission in READ_ACTIONS) return READ_ACTIONS[permission as ReadAction];
   if (service !== 'ec2') return 'the private hosted zones and resolver rules';
+  if (permission === DESCRIBE_ATTACHMENTS) return 'the attachments to transit gateways';
   return action === 'DescribeVpcs' ? 'the VPC, or any path in it' : 'a part of the VPC';
 }
 

@@ -4,6 +4,7 @@ import { DescribeInstancesCommand, Filter, Instance as Ec2Instance } from '@aws-
 import { Calls } from './calls';
 import { Instance, ScalingGroup } from '../model';
 import { timeOf } from './read-eks';
+import { podInterfacesOf } from './read-interfaces';
 import { allPages } from '../../aws/sdk';
 import { byId, chunksOf } from '../../util/collections';
 
@@ -99,6 +100,7 @@ const toInstance = (instance: Ec2Instance): Instance => ({
   subnetId: instance.SubnetId,
   groupIds: (instance.SecurityGroups ?? []).flatMap(({ GroupId }) => GroupId ?? []).sort(),
   hasPublicIp: Boolean(instance.PublicIpAddress),
+  podInterfaces: podInterfacesOf(instance),
   imageId: instance.ImageId,
   isWindows: instance.Platform?.toLowerCase() === 'windows',
   profileArn: instance.IamInstanceProfile?.Arn,

@@ -56,18 +56,24 @@ async function readThrough(client: HttpsClient, { authenticationMode }: ClusterF
   const [nodes, coreDns, daemonSets, awsAuth] = await Promise.all([
     attempt(client.list('list nodes', '/api/v1/nodes', {}, toNode)),
     attempt(readCoreDns(client, events)),
-    attempt(client.list('list daemonsets in all namespaces', '/apis/apps/v1/daemonsets', {}, (one: DaemonSet) => (isCni(one) ? [one] : []))),
+    attempt(client.list('list daemonsets in all namespaces', '/apis/apps/v1/daemonsets', {}, (one: DaemonSet) => (isCni(one) || isNodeLocalDns(one) ? [one] : []))),
     authenticationMode === 'API' ? [] : attempt(readAwsAuth(client)),
   ]);
   if (errors.length > 0 && errors.every(({ status }) => status === 401)) {
     return withoutKubernetes('its API does not know your IAM identity. That needs an access entry, or a mapping in aws-auth');
   }
   const notReady = nodes?.find((node) => node.ready === 'False' && !node.isWindows && !node.computeType);
-  const cnis = daemonSets && await Promise.all(daemonSets.flat().map(async (daemonSet): Promise<Cni> => {
+  const readCni = async (daemonSet: DaemonSet): Promise<Cni> => {
     const { name, namespace = '' } = daemonSet.metadata;
     return { name, namespace, pod: notReady && await attempt(readCniPod(client, events, daemonSet, notReady)) };
-  }));
-  return { kubernetes: { nodes, coreDns, cnis, awsAuth }, gaps: errors.map(gapOf) };
+  };
+  const hostsCoreDns = ({ name }: LiveNode) => coreDns?.state.allPods.some(({ spec }) => spec.nodeName === name);
+  const [cnis, fargateDnsClients] = await Promise.all([
+    daemonSets && Promise.all(daemonSets.flat().filter(isCni).map(readCni)),
+    nodes?.some((node) => node.computeType === 'fargate' && !hostsCoreDns(node)) ? attempt(readFargateDnsClients(client)) : [],
+  ]);
+  const hasNodeLocalDns = daemonSets?.flat().some(isNodeLocalDns);
+  return { kubernetes: { nodes, coreDns, cnis, hasNodeLocalDns, fargateDnsClients, awsAuth }, gaps: errors.map(gapOf) };
 }
 
 const gapOf = ({ action, status, message }: ApiError) =>
@@ -89,6 +95,7 @@ function toNode(node: Node): LiveNode {
     changedAt: Date.parse(ready?.lastTransitionTime ?? creationTimestamp),
     isBeingDeleted: Boolean(deletionTimestamp),
     address: node.status.addresses?.find(({ type, address }) => type === 'InternalIP' && isCidr(`${address}/32`))?.address,
+    kubeletPort: node.status.daemonEndpoints?.kubeletEndpoint?.Port || undefined,
   };
 }
 
@@ -98,6 +105,15 @@ async function readCoreDns(client: HttpsClient, events: EventSource): Promise<Ku
   const isSound = state.pods.every(isReady) && state.allPods.filter(isReady).length >= state.deployment.spec.replicas;
   return { state, problem: isSound ? undefined : await coreDnsProblemOf(state, events) };
 }
+
+/** A pod with the policy `Default` asks the VPC's resolver, and one with `None` asks whom it likes. */
+async function readFargateDnsClients(client: HttpsClient): Promise<string[]> {
+  const nodeIfClient = ({ spec: { nodeName, dnsPolicy = 'ClusterFirst' } }: Pod) => (nodeName && dnsPolicy.startsWith('ClusterFirst') ? [nodeName] : []);
+  const query = { labelSelector: 'eks.amazonaws.com/fargate-profile' };
+  return (await client.list('list the pods on Fargate in all namespaces', '/api/v1/pods', query, nodeIfClient)).flat();
+}
+
+const isNodeLocalDns = ({ metadata: { name } }: DaemonSet) => /node-?local-?dns/.test(name);
 
 const KNOWN_CNIS = /^(aws-node|cilium|calico-node|canal|antrea-agent|weave-net|kube-(flannel.*|ovn-cni|router))$/;
 

@@ -1,5 +1,6 @@
 // Traces the paths of a live cluster with synth's engine. What works is evidence too, and can overrule a trace.
 import { callersOf, hasReadyNodeIn, LiveCaller, membersIn, Standing, standingOf } from './callers';
+import { TracedInside } from './inside';
 import { assess, Assessment, Path } from '../../cluster/assessment';
 import { destinationName } from '../../cluster/need';
 import { groupBy } from '../../util/collections';
@@ -16,14 +17,19 @@ export interface LivePath extends ObservedPath {
   readonly isOverruled: boolean;
 }
 
+/** A path that only may be missing matters where something fails. */
+export const mayBeAtFault = ({ trace, standing, isOverruled }: LivePath): boolean =>
+  !isOverruled && (trace.verdict === 'blocked' || standing === 'failing');
+
 export interface TracedCluster extends LiveCluster {
   /** Absent if the VPC could not be read. */
   readonly assessment?: Omit<Assessment, 'paths'> & { readonly paths: LivePath[] };
+  readonly inside?: TracedInside;
 }
 
-export function tracePaths(cluster: LiveCluster): TracedCluster {
+export function tracePaths(cluster: LiveCluster): TracedCluster['assessment'] {
   const { name, network, region, account, controlPlane } = cluster;
-  if (!network) return cluster;
+  if (!network) return undefined;
   const callers = new Map(callersOf(cluster).map((live) => [live.caller, live]));
   const assessment = assess({ name, region, account, audience: 'aws', controlPlane, callers: [...callers.keys()] }, network);
   const observed = assessment.paths.map((path): ObservedPath => {
@@ -44,7 +50,7 @@ export function tracePaths(cluster: LiveCluster): TracedCluster {
     if (path.trace.verdict === 'blocked') return { ...path, isOverruled: !isFault(path, usedByNodes.has(way) || misjudged.has(way)) };
     return { ...path, isOverruled: path.trace.verdict === 'unknown' && (usedByNodes.has(way) || usedByProfiles.has(way)) };
   });
-  return { ...cluster, assessment: { ...assessment, paths } };
+  return { ...assessment, paths };
 }
 
 /** Paths go the same way if the same kind of caller takes them through the same route table and network ACL. */

@@ -1,4 +1,5 @@
 import { badBootstrap } from './bad-bootstrap';
+import { blockedInside } from './blocked-inside';
 import { consoleSigns } from './console-signs';
 import { coreDnsUnschedulable } from './coredns-unschedulable';
 import { launchFailed } from './launch-failed';
@@ -26,6 +27,7 @@ export const LIVE_RULES: Rule<TracedCluster, Result | Symptom>[] = [
   noCni,
   vpcDns,
   ...pathRules,
+  blockedInside,
   unverified,
   coreDnsUnschedulable,
   nodePermissions,

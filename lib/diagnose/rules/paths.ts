@@ -6,14 +6,11 @@ import { Rule } from '../../findings/rule';
 import { PATH_RULES } from '../../findings/rules';
 import { isOutOfTouch } from '../groups';
 import { membersIn } from '../paths/callers';
-import { LivePath, TracedCluster } from '../paths/trace';
+import { LivePath, mayBeAtFault, TracedCluster } from '../paths/trace';
 import { COREDNS_SYMPTOM, nodeSymptom, symptomsOfProfile } from '../symptoms/symptom';
 
 /** Synth's rules about paths, given the paths that the evidence does not overrule. */
 export const pathRules = PATH_RULES.map((rule): Rule<TracedCluster> => ({ id: rule.id, check: (cluster) => check(rule, cluster) }));
-
-/** A path that only may be missing matters where something fails. */
-const mayBeAtFault = ({ trace, standing, isOverruled }: LivePath) => !isOverruled && (trace.verdict === 'blocked' || standing === 'failing');
 
 function check(rule: PathRule, cluster: TracedCluster): Finding[] {
   const { assessment } = cluster;
@@ -22,7 +19,7 @@ function check(rule: PathRule, cluster: TracedCluster): Finding[] {
   const faults = new Map<Path, LivePath>(paths.filter((path) => isInScope(rule, path) && mayBeAtFault(path)).map((path) => [path, path]));
   // The open paths let a fix name the subnets that work.
   const open = paths.filter(({ trace }) => trace.verdict === 'open');
-  return rule.check({ ...assessment, paths: [...faults.keys(), ...open] }).map((finding) => {
+  return rule.check({ ...assessment, paths: [...faults.keys(), ...open], insidePaths: cluster.inside?.paths }).map((finding) => {
     const own = (finding.paths ?? []).flatMap((path) => faults.get(path) ?? []);
     const isCertain = own.every(({ trace }) => trace.verdict === 'blocked');
     return { ...finding, explains: own.flatMap((path) => explainedBy(path, cluster)), unlessNeeded: isCertain ? undefined : [] };

@@ -15,29 +15,32 @@ const subjectsOf = (paths: LivePath[]) => unique(paths.map(({ live }) => live.su
 
 const bySubject = (paths: LivePath[]) => groupBy(paths, ({ live }) => live.subject);
 
+const destinationsOf = (paths: LivePath[]) => listed(unique(paths.map(({ need }) => destinationName(need.destination))).sort());
+
 function aboutPaths({ assessment }: TracedCluster): Observation[] {
   if (!assessment) return [];
   const { paths } = assessment;
   const unknown = paths.filter(({ trace }) => trace.verdict === 'unknown');
   const doubts = unknown.filter(({ isOverruled }) => !isOverruled);
   const gapsIn = (some: LivePath[]) => notCheckedIn({ ...assessment, paths: some });
-  const sound = subjectsOf(bySubject(paths).filter((own) => own.every(({ trace }) => trace.verdict === 'open')).flat());
+  const sound = bySubject(paths).filter((own) => own.every(({ trace }) => trace.verdict === 'open'));
   return [
     ...byObstacle(paths.filter(({ trace, isOverruled }) => trace.verdict === 'blocked' && isOverruled)).map(remarkOn),
     ...bySubject(doubts).flatMap((own) => gapsIn(own).map((gap) => lead(subjectsOf(own), gap))),
     ...gapsIn(doubts).map(notChecked),
-    ...ruledOut(sound, `Routes, endpoints, network ACLs and security groups leave open every path of ${namesOf(sound)}.`),
+    ...groupBy(sound, destinationsOf).map((alike) => alike.flat()).flatMap((alike) => ruledOut(subjectsOf(alike),
+      `Routes, endpoints, network ACLs and security groups leave open the paths from ${namesOf(subjectsOf(alike))} to ${destinationsOf(alike)}.`)),
     ...byObstacle(unknown.filter(({ isOverruled }) => isOverruled)).flatMap((alike) =>
-      ruledOut(subjectsOf(alike), `What runs in ${subnetsPhrase(subnetsIn(alike))} shows that its paths work, although ${reasonOfPath(alike[0])}.`)),
+      ruledOut(subjectsOf(alike),
+        `What runs in ${subnetsPhrase(subnetsIn(alike))} shows that its paths to ${destinationsOf(alike)} work, although ${reasonOfPath(alike[0])}.`)),
   ];
 }
 
 function remarkOn(paths: LivePath[]): Observation {
-  const destinations = listed(unique(paths.map(({ need }) => destinationName(need.destination))).sort());
   const outlook = paths.every(({ standing }) => standing === 'idle')
     ? 'No instance runs there now, and a new one may not join.'
     : 'What runs there now still works, but the next node or pod may not start.';
-  return remark(`From ${subnetsPhrase(subnetsIn(paths))}, ${namesOf(subjectsOf(paths))} seems to have no path to ${destinations}: `
+  return remark(`From ${subnetsPhrase(subnetsIn(paths))}, ${namesOf(subjectsOf(paths))} seems to have no path to ${destinationsOf(paths)}: `
     + `${reasonOfPath(paths[0])}. ${outlook}`);
 }
 

@@ -13,10 +13,17 @@ import { listed, namesOf } from '../phrases';
 export function addEndpoints({ cluster, network }: Assessment, paths: Path[]): Fix {
   const services = servicesIn(paths);
   if (isForeign(network, cluster)) return fix(`ask the VPC's owner to add ${endpointsPhrase(services)}`);
-  const repaired = servicesIn(paths.filter(({ caller, need, trace }) =>
-    trace.verdict === 'blocked' || !(caller.repairsOnlyBlocked || need.repairsOnlyBlocked)));
+  const repaired = servicesIn(paths.filter((path) =>
+    isBlockedForTheRepair(path) || !(path.caller.repairsOnlyBlocked || path.need.repairsOnlyBlocked)));
   const repairableBy = repaired.length === services.length ? cluster.repairableBy : undefined;
-  return allOf([...addRouteTables(paths), repairAdvice({ ...cluster, repairableBy }, services)]);
+  const central = services.filter((service) => cluster.centralEndpoints?.includes(service));
+  const edits = central.length > 0 ? [fix(`take ${listed(central)} out of centralEndpoints`)] : [];
+  return allOf([...edits, ...addRouteTables(paths), repairAdvice({ ...cluster, repairableBy }, services)]);
+}
+
+/** The repair does not look at attachments, so to it a path that one of them blocks is unknown. */
+function isBlockedForTheRepair({ trace: { obstacle } }: Path): boolean {
+  return obstacle?.kind === 'no-route' && !('attachment' in obstacle.cause) && obstacle.endpointGap?.code !== 'closed-link';
 }
 
 /** A gateway endpoint must name its route tables, and no template can name the main table of a VPC. */

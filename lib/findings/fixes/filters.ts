@@ -9,24 +9,38 @@ import { ALL_EPHEMERAL } from '../../network/ports';
 import { isKnown, replaceSymbols } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 import { fix, Fix } from '../finding';
-import { groupPhrase, listed, portsPhrase } from '../phrases';
+import { groupPhrase, listed, trafficPhrase } from '../phrases';
 
-const cidrsIn = (causes: { cidrs: string[] }[]) => unique(causes.flatMap(({ cidrs }) => cidrs)).sort();
+/** An ACL holds only 20 rules in each direction, so a range that another covers is left out. */
+function cidrsIn(causes: { cidrs: string[] }[]): string[] {
+  const cidrs = unique(causes.flatMap((cause) => cause.cidrs)).sort();
+  return cidrs.includes('0.0.0.0/0') ? ['0.0.0.0/0'] : cidrs;
+}
 
 /** The rules of all groups add up, so one new rule is enough. It goes in a group that the app defines, if there is one. */
 const groupToEdit = (groups: SecurityGroup[] = []): SecurityGroup | undefined => groups.find(({ audience }) => audience) ?? groups[0];
 
-/** We suggest a CIDR range. A rule that names the caller's security group often makes a dependency cycle, because a cluster waits for its whole VPC. */
+/** A security group holds 60 rules in each direction by default, so one range is better than many groups. */
+const MOST_PEER_GROUPS = 5;
+
+/** The options of the AWS CLI that name each peer of a new rule. */
+function peersIn(causes: Filters['group-ingress'][]): [option: string, peer: string][] {
+  const groupIds = unique(causes.flatMap(({ peerGroupIds = [] }) => peerGroupIds));
+  const namesGroups = causes.every(({ peerGroupIds }) => peerGroupIds) && groupIds.length <= MOST_PEER_GROUPS;
+  return namesGroups ? groupIds.map((id) => ['--source-group', id]) : cidrsIn(causes).map((cidr) => ['--cidr', cidr]);
+}
+
+/** An app is told a CIDR range. A rule that names the caller's security group often makes a dependency cycle, because a cluster waits for its whole VPC. */
 function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-ingress'][], cluster: Cluster): Fix {
   const [method, preposition] = direction === 'Ingress' ? ['allowFrom', 'from'] : ['allowTo', 'to'];
-  const cidrs = cidrsIn(causes);
-  const [{ port }] = causes;
-  const calls = listed(cidrs.map((cidr) => `connections.${method}(Peer.ipv4('${cidr}'), Port.tcp(${port}))`));
-  const rule = `TCP ${port} ${preposition} ${listed(cidrs)}`;
+  const peers = peersIn(causes);
+  const [{ protocol, ports: [port] }] = causes;
+  const calls = listed(cidrsIn(causes).map((cidr) => `connections.${method}(Peer.ipv4('${cidr}'), Port.${protocol}(${port}))`));
+  const rule = `${trafficPhrase(causes[0])} ${preposition} ${listed(peers.map(([, peer]) => peer))}`;
   const wordings = (groups: SecurityGroup[]): Wordings => {
     const names = listed(unique(groups.map(groupPhrase)));
-    const commands = unique(groups).flatMap(({ id }) => cidrs.map((cidr) =>
-      ['aws', 'ec2', `authorize-security-group-${direction.toLowerCase()}`, '--group-id', id, '--protocol', 'tcp', '--port', String(port), '--cidr', cidr]));
+    const commands = unique(groups).flatMap(({ id }) => peers.map((peer) =>
+      ['aws', 'ec2', `authorize-security-group-${direction.toLowerCase()}`, '--group-id', id, '--protocol', protocol, '--port', String(port), ...peer]));
     return {
       l2: `call ${calls} on ${names}`,
       template: `add an AWS::EC2::SecurityGroup${direction} for ${rule} to ${names}`,
@@ -41,11 +55,11 @@ function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-in
 
 function addAclEntry(causes: Filters['acl'][]): Fix {
   return allOf(groupBy(causes, ({ acl, direction, traffic, ports }) => `${acl.id} ${direction} ${traffic === 'replies' || ports}`).map((alike) => {
-    const [{ acl, direction, traffic, ports }] = alike;
+    const [{ acl, direction, traffic, protocol, ports }] = alike;
     const firstDeny = Math.min(...alike.map(({ entry }) => entry?.number ?? Infinity));
     const peers = `${direction === 'inbound' ? 'from' : 'to'} ${listed(cidrsIn(alike))}`;
     const position = Number.isFinite(firstDeny) ? ` before rule ${firstDeny}` : '';
-    const rule = `${direction} ${portsPhrase(traffic === 'replies' ? ALL_EPHEMERAL : ports)} ${peers}${position}`;
+    const rule = `${direction} ${trafficPhrase({ protocol, ports: traffic === 'replies' ? ALL_EPHEMERAL : ports })} ${peers}${position}`;
     return forResource(acl, {
       l2: `allow ${rule} with addEntry() on ${acl.name}`,
       template: `allow ${rule} with an AWS::EC2::NetworkAclEntry in ${acl.name}`,
@@ -85,5 +99,12 @@ const FIXES: { [Code in keyof Filters]: (causes: Filters[Code][], cluster: Clust
 const fixOf = <Code extends keyof Filters>(causes: Coded<Filters, Code>[], cluster: Cluster) => FIXES[causes[0].code](causes, cluster);
 
 /** The edits that open all of these filters. */
-export const openFilters = (causes: Filter[], cluster: Cluster): Fix =>
-  allOf(groupBy(causes, (cause) => `${cause.code} ${'port' in cause && cause.port}`).map((alike) => fixOf(alike, cluster)));
+export const openFilters = (causes: Filter[], cluster: Cluster): Fix => allOf(groupBy(causes, keyOfEdit).map((alike) => fixOf(alike, cluster)));
+
+/** Filters with the same key are opened by one kind of rule. */
+function keyOfEdit(cause: Filter): string {
+  if (cause.code === 'endpoint-policy') return cause.code;
+  if (cause.code === 'acl') return `${cause.code} ${cause.protocol}`;
+  // A rule that names a peer goes only in the group that lacks it.
+  return `${cause.code} ${trafficPhrase(cause)} ${cause.peerGroupIds && groupToEdit(cause.groups)?.id}`;
+}

@@ -5,11 +5,12 @@ import { givePublicAddresses, setHttpsProxy, subnetsSettingOf } from './callers'
 import { useCopies } from './copies';
 import { addEndpoints, useExistingEndpoints } from './endpoints';
 import { openFilters } from './filters';
-import { followsNeighbour, mendRoutes, workingNeighbour } from './routes';
+import { mendRoutes, wayFor } from './routes';
+import { wayOutOf } from './way-out';
 import { Assessment, Path } from '../../cluster/assessment';
 import { subnetsIn } from '../../cluster/paths';
-import { DeadEnd } from '../../network/obstacle';
-import { groupBy, unique } from '../../util/collections';
+import { filtersIn } from '../../network/trace';
+import { groupBy, latestBy, unique } from '../../util/collections';
 import { fix, Fix } from '../finding';
 import { listed, namesOf } from '../phrases';
 
@@ -18,7 +19,7 @@ const obstaclesIn = (paths: Path[]) => paths.flatMap(({ trace }) => trace.obstac
 /** @param paths Either filters stop them all, or they all go to one kind of destination. */
 export function fixesForPaths(paths: Path[], assessment: Assessment): Fix[] {
   const { cluster } = assessment;
-  const filters = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'filter' ? [obstacle.cause, ...obstacle.further] : []));
+  const filters = filtersIn(paths.map(({ trace }) => trace));
   if (filters.length > 0) return [openFilters(filters, cluster)];
   switch (paths[0].need.destination.kind) {
     case 'service': return fixesForDeadEnds(paths, assessment, [addEndpoints(assessment, paths)]);
@@ -38,29 +39,27 @@ function openThePublicPath(paths: Path[], assessment: Assessment): Fix[] {
 function fixesForDeadEnds(paths: Path[], assessment: Assessment, alternatives: Fix[]): Fix[] {
   const deadEnds = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'no-route' ? [obstacle] : []));
   const causes = deadEnds.map(({ cause }) => cause);
-  const neighbour = workingNeighbour(assessment);
   // The app has what these paths need, so to add it once more would not help.
-  if (causes.some(({ code }) => code === 'deployed-later')) return [mendRoutes(causes, neighbour)];
-  if (causes.every(({ code }) => code === 'no-public-address')) return fixesInPublicSubnets(paths, causes, assessment, alternatives);
+  if (causes.some(({ code }) => code === 'deployed-later')) return [mendRoutes(paths, assessment)];
+  if (causes.every(({ code }) => code === 'no-public-address')) return fixesInPublicSubnets(paths, assessment, alternatives);
   const first = [...useExistingEndpoints(deadEnds.map(({ endpointGap }) => endpointGap)), ...setHttpsProxy(paths)];
-  const routes = mendRoutes(causes, neighbour);
+  const routes = mendRoutes(paths, assessment);
   const others = [...leaveOut(paths, assessment), ...alternatives];
-  // Most VPCs have a NAT gateway somewhere, so one that only other workloads use says little about what this cluster should do.
-  const isTheCustom = neighbour && causes.some(followsNeighbour) && (neighbour.isOfCluster || neighbour.isUnused || neighbour.target.kind !== 'nat');
+  const isTheCustom = latestBy(causes, ({ code }) => code).some((cause) => cause.code === 'no-route-to-central' || wayFor(cause, assessment)?.isTheCustom);
   const wasMeantToWork = causes.every(({ code }) => code !== 'no-internet-route' && code !== 'no-public-address');
   return isTheCustom || wasMeantToWork ? [...first, routes, ...others] : [...first, ...others, routes];
 }
 
 /** The callers are in public subnets, and have no public address. To keep them private is safer than to give them one. */
-function fixesInPublicSubnets(paths: Path[], causes: DeadEnd[], assessment: Assessment, alternatives: Fix[]): Fix[] {
+function fixesInPublicSubnets(paths: Path[], assessment: Assessment, alternatives: Fix[]): Fix[] {
   // EKS refuses a managed node group in such a subnet, even if endpoints serve its calls.
   const isRefused = paths.some(({ caller, subnet }) => caller.kind === 'managed-nodes' && subnet.assignsPublicIp === false);
   const others = isRefused ? [] : alternatives;
   const addresses = givePublicAddresses(paths);
   const leave = leaveOut(paths, assessment);
   if (leave.length > 0) return [...leave, ...addresses, ...others];
-  const neighbour = workingNeighbour(assessment);
-  return neighbour ? [...addresses, mendRoutes(causes, neighbour), ...others] : [...addresses, ...others, mendRoutes(causes, neighbour)];
+  const routes = mendRoutes(paths, assessment);
+  return wayOutOf(assessment) ? [...addresses, routes, ...others] : [...addresses, ...others, routes];
 }
 
 /** This option is offered only if the callers have other subnets that work, in enough zones for EKS. */

@@ -1,48 +1,15 @@
 // The fixes for a path that leads nowhere.
 import { allOf, forResource, forResources } from './audience';
-import { Assessment } from '../../cluster/assessment';
-import { subnetsIn } from '../../cluster/paths';
-import { traceInternet } from '../../network/internet-path';
-import { MAIN_TABLE, Named, Network, RouteTarget, Subnet } from '../../network/model';
-import { Coded, DeadEnd, DeadEnds, Routing } from '../../network/obstacle';
-import { ALL_EPHEMERAL } from '../../network/ports';
-import { defaultTarget } from '../../network/routes';
-import { Topology } from '../../network/topology';
+import { attachmentFaultOf, clearWayInto, mendAttachments } from './transit';
+import { WayOut, wayOutOf, wayToHubOf } from './way-out';
+import { Assessment, Path } from '../../cluster/assessment';
+import { MAIN_TABLE, Named, RouteTarget } from '../../network/model';
+import { AttachmentFaults, Coded, DeadEnd, DeadEnds, Routing } from '../../network/obstacle';
 import { groupBy, unique } from '../../util/collections';
 import { Command, fix, Fix } from '../finding';
 import { namesOf, subnetsPhrase } from '../phrases';
 
 const ANYWHERE = '0.0.0.0/0';
-
-/** A subnet of the same VPC that has a way out. */
-export interface Neighbour {
-  readonly subnet: Subnet;
-  readonly target: RouteTarget;
-  /** Whether the cluster uses the subnet too. */
-  readonly isOfCluster: boolean;
-  /** Whether no route leads to the target, which is then a NAT gateway in that subnet. */
-  readonly isUnused?: boolean;
-}
-
-export function workingNeighbour({ network, paths, cluster }: Assessment): Neighbour | undefined {
-  const vpc = Topology.of(network);
-  const ofCluster = subnetsIn(paths);
-  for (const subnet of [...ofCluster, ...[...network.subnets].sort((a, b) => a.name.localeCompare(b.name))]) {
-    const target = defaultTarget(vpc, subnet);
-    if (!target || !['nat', 'transit', 'appliance'].includes(target.kind)) continue;
-    const { verdict } = traceInternet(vpc, { subnet, hasPublicIp: false, returnPorts: ALL_EPHEMERAL });
-    if (verdict !== 'blocked') return { subnet, target, isOfCluster: ofCluster.includes(subnet) };
-  }
-  return cluster.audience === 'aws' ? unusedNat(network, vpc) : undefined;
-}
-
-/** In a live VPC, a sound NAT gateway that no subnet uses is most likely the one to which a route was lost. */
-function unusedNat({ nats }: Network, vpc: Topology): Neighbour | undefined {
-  const isPublic = (subnet: Subnet) => defaultTarget(vpc, subnet)?.kind === 'internet-gateway'
-    && traceInternet(vpc, { subnet, hasPublicIp: true, returnPorts: ALL_EPHEMERAL }).verdict !== 'blocked';
-  const nat = nats.find(({ kind, subnetId }) => kind === 'public' && subnetId !== undefined && isPublic(vpc.subnet(subnetId)));
-  return nat && { subnet: vpc.subnet(nat.subnetId!), target: { id: nat.id, name: nat.name, kind: 'nat' }, isOfCluster: false, isUnused: true };
-}
 
 /** The route table to edit. A subnet stands in for a table that is unknown, or that no template can name. */
 export function tableOf({ subnet, routeTable }: Routing): Named {
@@ -50,43 +17,53 @@ export function tableOf({ subnet, routeTable }: Routing): Named {
   return routeTable ?? { ...subnet, name: `the route table of ${subnet.name}` };
 }
 
-function wayOut([{ nat }]: Routing[], neighbour: Neighbour | undefined): string {
-  if (nat) return 'an internet gateway';
-  if (neighbour?.isUnused) return `${neighbour.target.name}, which is in the public subnet ${neighbour.subnet.name}`;
-  return neighbour ? `${neighbour.target.name}, as ${neighbour.subnet.name} does` : 'a new NAT gateway in a public subnet';
+function targetPhrase([{ nat }]: Routing[], wayOut: WayOut | undefined): string {
+  return nat ? 'an internet gateway' : wayOut?.phrase ?? 'a new NAT gateway in a public subnet';
 }
 
 /** The option of the AWS CLI for a target, by the prefix of its ID. */
 const TARGET_OPTIONS: Record<string, string | undefined> = { nat: '--nat-gateway-id', tgw: '--transit-gateway-id' };
 
-/** The commands that give each table the neighbour's default route. There are none unless one call does that for each. */
-function routeCommands(action: 'create-route' | 'replace-route', causes: Routing[], neighbour: Neighbour | undefined): Command[] {
-  const { id = '' } = neighbour?.target ?? {};
+/** The commands that give each table a default route to the way out. There are none unless one call does that for each. */
+function routeCommands(action: 'create-route' | 'replace-route', causes: Routing[], wayOut: WayOut | undefined): Command[] {
+  const { id = '' } = wayOut?.target ?? {};
   const option = TARGET_OPTIONS[id.split('-')[0]];
-  // Behind a NAT it is the NAT's own subnet that lacks a way out, and the neighbour's route would make a loop.
+  // Behind a NAT it is the NAT's own subnet that lacks a way out, and that route would make a loop.
   if (!option || causes.some(({ nat, routeTable }) => nat || !routeTable)) return [];
   return unique(causes.map((cause) => tableOf(cause).id))
     .map((tableId) => ['aws', 'ec2', action, '--route-table-id', tableId, '--destination-cidr-block', ANYWHERE, option, id]);
 }
 
-function addDefaultRoute(causes: Routing[], neighbour: Neighbour | undefined): Fix {
+/** EC2 refuses a route to a transit gateway until the VPC is attached, and CloudFormation sees no link between the two. */
+function addRoute(causes: Routing[], route: string, { attachment }: Partial<WayOut> = {}, commands: Command[] = []): Fix {
   return forResources(causes.map(tableOf), (tables) => {
-    const edit = `in ${namesOf(tables)}, route 0.0.0.0/0 to ${wayOut(causes, neighbour)}`;
+    const edit = `in ${namesOf(tables)}, route ${route}`;
+    const order = attachment?.audience ? ` that depends on ${attachment.name}` : '';
     return {
-      l2: `${edit}, with addRoute() on the subnet`,
-      template: `${edit}, with an AWS::EC2::Route`,
-      aws: fix(edit, ...routeCommands('create-route', causes, neighbour)),
+      l2: `${edit}, with ${order ? `a CfnRoute${order}` : 'addRoute() on the subnet'}`,
+      template: `${edit}, with an AWS::EC2::Route${order}`,
+      aws: fix(edit, ...commands),
     };
   });
 }
 
-function changeRoute(causes: (Routing & { target: RouteTarget })[], neighbour: Neighbour | undefined): Fix {
+const addDefaultRoute = (causes: Routing[], wayOut: WayOut | undefined): Fix =>
+  addRoute(causes, `0.0.0.0/0 to ${targetPhrase(causes, wayOut)}`, wayOut, routeCommands('create-route', causes, wayOut));
+
+function routeToHub(causes: Routing[], wayToHub: WayOut | undefined): Fix {
+  const range = 'the range of the central endpoints';
+  return wayToHub
+    ? addRoute(causes, `${range} to ${wayToHub.phrase}`, wayToHub)
+    : fix(`attach the VPC to the transit gateway that leads to the central endpoints, and in ${namesOf(causes.map(tableOf))}, route their range to it`);
+}
+
+function changeRoute(causes: (Routing & { target: RouteTarget })[], wayOut: WayOut | undefined): Fix {
   return allOf(groupBy(causes, ({ nat }) => nat === undefined).map((alike) => {
-    const edit = `in ${namesOf(alike.map(tableOf))}, replace the route to ${namesOf(alike.map(({ target }) => target))} by one to ${wayOut(alike, neighbour)}`;
+    const edit = `in ${namesOf(alike.map(tableOf))}, replace the route to ${namesOf(alike.map(({ target }) => target))} by one to ${targetPhrase(alike, wayOut)}`;
     // A table that covers the internet with narrower routes needs more than one edit.
     const areDefaultRoutes = alike.every(({ routeTable, target }) =>
       routeTable?.routes.some((route) => route.target.id === target.id && route.cidr === ANYWHERE));
-    return areDefaultRoutes ? fix(edit, ...routeCommands('replace-route', alike, neighbour)) : fix(edit);
+    return areDefaultRoutes ? fix(edit, ...routeCommands('replace-route', alike, wayOut)) : fix(edit);
   }));
 }
 
@@ -94,9 +71,12 @@ const natsIn = (causes: { nat: Named }[]) => causes.map(({ nat }) => nat);
 
 const replaceInPublic = (nats: Named[]) => `replace ${namesOf(nats)} by a NAT gateway in a subnet that routes to an internet gateway`;
 
-const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: Neighbour | undefined) => Fix } = {
+type RouteFaults = Omit<DeadEnds, keyof AttachmentFaults>;
+
+const FIXES: { [Code in keyof RouteFaults]: (causes: RouteFaults[Code][], wayOut: WayOut | undefined) => Fix } = {
   'no-internet-route': addDefaultRoute,
   'looked-up-isolated': addDefaultRoute,
+  'no-route-to-central': routeToHub,
   'deployed-later': (causes) => allOf(groupBy(causes, ({ stack }) => stack).map((alike) => {
     const [{ stack }] = alike;
     const names = namesOf(alike.flatMap(({ resources }) => resources));
@@ -130,8 +110,8 @@ const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: N
       ...nats.map(({ id }) => ['aws', 'ec2', 'modify-instance-attribute', '--instance-id', id, '--no-source-dest-check'])),
   })),
   // A new default route would cut off whatever needs these subnets to be public.
-  'no-public-address': (causes, neighbour) =>
-    fix(`in place of ${namesOf(causes.map(({ subnet }) => subnet))}, use private subnets that route to ${wayOut(causes, neighbour)}`),
+  'no-public-address': (causes, wayOut) =>
+    fix(`in place of ${namesOf(causes.map(({ subnet }) => subnet))}, use private subnets that route to ${targetPhrase(causes, wayOut)}`),
   'public-access-blocked': (causes) => {
     const subnets = unique(causes.map(({ subnet }) => subnet));
     const exclusion = (what: string) => `add ${what} that allows traffic both ways for ${subnetsPhrase(subnets)}`;
@@ -143,12 +123,24 @@ const FIXES: { [Code in keyof DeadEnds]: (causes: DeadEnds[Code][], neighbour: N
   },
 };
 
-const fixOf = <Code extends keyof DeadEnds>(causes: Coded<DeadEnds, Code>[], neighbour: Neighbour | undefined) =>
-  FIXES[causes[0].code](causes, neighbour);
+const fixOf = <Code extends keyof RouteFaults>(causes: Coded<RouteFaults, Code>[], wayOut: WayOut | undefined) =>
+  FIXES[causes[0].code](causes, wayOut);
 
-/** The edits that open all of these dead ends. */
-export const mendRoutes = (causes: DeadEnd[], neighbour: Neighbour | undefined): Fix =>
-  allOf(groupBy(causes, ({ code }) => code).map((alike) => fixOf(alike, neighbour)));
+/** The target of the VPC that the fix for this dead end routes to, if it routes to one. */
+export function wayFor(cause: DeadEnd, assessment: Assessment): WayOut | undefined {
+  if (cause.code === 'no-route-to-central') return wayToHubOf(assessment);
+  return cause.code === 'no-public-address' || ('routeTable' in cause && !cause.nat) ? wayOutOf(assessment) : undefined;
+}
 
-/** Whether the fix for this dead end is to do what a working neighbour does. */
-export const followsNeighbour = (cause: DeadEnd): boolean => cause.code === 'no-public-address' || ('routeTable' in cause && !cause.nat);
+/** The edits that open the dead ends of all these paths. */
+export function mendRoutes(paths: Path[], assessment: Assessment): Fix {
+  const stops = paths.flatMap((path) => (path.trace.obstacle?.kind === 'no-route' ? [{ path, cause: path.trace.obstacle.cause }] : []));
+  const ofRoutes = stops.flatMap(({ path, cause }) => ('attachment' in cause ? [] : [{ path, cause }]));
+  const edits = groupBy(ofRoutes, ({ cause }) => cause.code).flatMap((alike) => {
+    const direct = alike.filter(({ cause }) => !('routeTable' in cause && cause.nat));
+    const way = direct.length > 0 ? wayFor(direct[0].cause, assessment) : undefined;
+    const onTheWay = way?.attachment ? clearWayInto(way.target, direct.map(({ path }) => path), assessment) : [];
+    return [...onTheWay, fixOf(alike.map(({ cause }) => cause), way)];
+  });
+  return allOf([...mendAttachments(paths.flatMap((path) => attachmentFaultOf(path) ?? []), assessment), ...edits]);
+}

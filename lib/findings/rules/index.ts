@@ -1,4 +1,5 @@
 import { apiUnreachable } from './api-unreachable';
+import { blockedInside } from './blocked-inside';
 import { coreDnsUnschedulable } from './coredns-unschedulable';
 import { maybeNoEgress } from './maybe-no-egress';
 import { needsInternet } from './needs-internet';
@@ -11,11 +12,13 @@ import { trafficBlocked } from './traffic-blocked';
 import { unsupportedVersion } from './unsupported-version';
 import { unverified } from './unverified';
 import { vpcDns } from './vpc-dns';
+import { webhookFailing } from './webhook-failing';
 
 /** `diagnose` runs these too. */
 export const PATH_RULES = [apiUnreachable, maybeNoEgress, needsInternet, noEgress, trafficBlocked];
 
 /** The rules that synth and the Network check run. The note comes after the warnings. */
 export const RULES = [
-  ...PATH_RULES, outsidersShutOut, coreDnsUnschedulable, noCni, podsCannotStart, subnetUnsuitable, unsupportedVersion, vpcDns, unverified,
+  ...PATH_RULES, blockedInside, outsidersShutOut, coreDnsUnschedulable, noCni, podsCannotStart, webhookFailing, subnetUnsuitable, unsupportedVersion,
+  vpcDns, unverified,
 ];

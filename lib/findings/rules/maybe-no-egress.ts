@@ -7,6 +7,7 @@ import { acknowledgementId } from '../catalogue';
 import { fix, Fix } from '../finding';
 import { allOf } from '../fixes/audience';
 import { addEndpoints } from '../fixes/endpoints';
+import { attachmentFaultOf, mendAttachments } from '../fixes/transit';
 import { describeCauses, isLive } from '../path-causes';
 import { pathRule } from '../path-rule';
 import { headlineAbout, snapshotCommand } from '../phrases';
@@ -27,13 +28,20 @@ export const maybeNoEgress = pathRule({
 
 const adviceAtSynth = (paths: Path[], assessment: Assessment) => ({
   ...describeCauses(paths, ['If nothing else carries these calls, the deployment would hang or pods would stay Pending.', ...howToFindOut(assessment)]),
-  fixes: [ifMissing(paths, assessment), ...ifCentral(paths, assessment), fix(`if the network is right, acknowledge ${acknowledgementId(ID)}`)],
+  fixes: [firstFix(paths, assessment), ...ifCentral(paths, assessment), fix(`if the network is right, acknowledge ${acknowledgementId(ID)}`)],
 });
 
 const adviceWhenLive = (paths: Path[], assessment: Assessment) => ({
   ...describeCauses(paths, ['If nothing else carries these calls, that is why nodes or pods there do not start.']),
-  fixes: [ifMissing(paths, assessment), fix('if another network should carry them, have its owners check its routes, endpoints and DNS')],
+  fixes: [firstFix(paths, assessment), fix('if another network should carry them, have its owners check its routes, endpoints and DNS')],
 });
+
+/** The fault of an attachment is certain, even where something out of sight may make up for it. */
+function firstFix(paths: Path[], assessment: Assessment): Fix {
+  const others = paths.filter((path) => !attachmentFaultOf(path));
+  const edits = mendAttachments(paths.flatMap((path) => attachmentFaultOf(path) ?? []), assessment);
+  return allOf(others.length > 0 ? [...edits, ifMissing(others, assessment)] : edits);
+}
 
 function ifMissing(paths: Path[], assessment: Assessment): Fix {
   const edits: Record<Destination['kind'], string> = {

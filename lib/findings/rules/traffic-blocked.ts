@@ -1,6 +1,10 @@
 import { Path } from '../../cluster/assessment';
 import { subnetsIn } from '../../cluster/paths';
-import { fixesForPaths } from '../fixes';
+import { Topology } from '../../network/topology';
+import { filtersIn } from '../../network/trace';
+import { openFilters } from '../fixes/filters';
+import { filtersInside } from '../fixes/inside';
+import { blockedAlongWith, describeBlocks } from '../inside-blocks';
 import { consequence, describeCauses } from '../path-causes';
 import { pathRule } from '../path-rule';
 import { headlineAbout } from '../phrases';
@@ -12,11 +16,17 @@ export const trafficBlocked = pathRule({
   covers: ({ trace }) => trace.obstacle?.kind === 'filter',
   isEnforced: true,
   keyOf: ({ trace }) => trace.obstacle?.cause.code,
-  describe: (paths, assessment) => ({
-    ...headlineAbout(subnetsIn(paths), (subnets) => `Traffic that the cluster needs is blocked from ${subnets}.`),
-    ...describeCauses(paths, [...whyNoNatHelps(paths), consequence(paths)]),
-    fixes: fixesForPaths(paths, assessment),
-  }),
+  describe(paths, assessment) {
+    const { causes = [], explanation = [] } = describeCauses(paths, [...whyNoNatHelps(paths), consequence(paths)]);
+    const blockedInside = blockedAlongWith(paths, assessment);
+    const inside = describeBlocks(blockedInside, Topology.of(assessment.network));
+    return {
+      ...headlineAbout(subnetsIn(paths), (subnets) => `Traffic that the cluster needs is blocked from ${subnets}.`),
+      causes: [...causes, ...inside.causes],
+      explanation: [...explanation, ...inside.explanation],
+      fixes: [openFilters([...filtersIn(paths.map(({ trace }) => trace)), ...filtersInside(blockedInside, assessment)], assessment.cluster)],
+    };
+  },
 });
 
 const whyNoNatHelps = (paths: Path[]) =>

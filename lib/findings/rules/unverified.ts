@@ -3,6 +3,7 @@ import { servicesIn, subnetsIn } from '../../cluster/paths';
 import { latestBy } from '../../util/collections';
 import { Finding } from '../finding';
 import { gapsIn } from '../gaps';
+import { insideGaps, insideSubjectOf } from '../inside-paths';
 import { subjectOf } from '../path-rule';
 import { indented, OUR_COMMAND, subnetsPhrase } from '../phrases';
 import { byObstacle, reasonOfPath } from '../reasons';
@@ -14,7 +15,7 @@ const MOST_CAUSES = 5;
 export const unverified: Rule<Assessment, Finding> = { id: 'unverified', check };
 
 function check(assessment: Assessment): Finding[] {
-  const { paths: allPaths, notes = [], acknowledgements } = assessment;
+  const { paths: allPaths, insidePaths = [], notes = [], acknowledgements } = assessment;
   const paths = allPaths.filter((path) => path.trace.obstacle?.kind === 'unseen' && !acknowledgements?.acceptsNarrowly('unverified', subjectOf(path)));
   const causes = byObstacle(paths).map((alike) => `from ${subnetsPhrase(subnetsIn(alike))}: ${reasonOfPath(alike[0])}`);
   const lines = [...notes.map(({ text }) => text), ...gapsIn(assessment)];
@@ -22,6 +23,7 @@ function check(assessment: Assessment): Finding[] {
     lines.push('The checks could not follow some paths that the cluster needs to their end. These paths may work.', ...indented(causes.slice(0, MOST_CAUSES)));
   }
   if (causes.length > MOST_CAUSES) lines.push(`To see the other paths, run: ${OUR_COMMAND} report`);
+  lines.push(...insideGaps(insidePaths.filter((path) => !acknowledgements?.acceptsNarrowly('unverified', insideSubjectOf(path)))));
   if (lines.length === 0) return [];
   return [{
     rule: 'unverified',

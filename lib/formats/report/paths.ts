@@ -1,24 +1,86 @@
-import { PathReport } from './model';
-import { Path } from '../../cluster/assessment';
+import { InsidePathReport, PathReport, PathsReport, Stop } from './model';
+import { Assessment, Path } from '../../cluster/assessment';
 import { callerName } from '../../cluster/callers';
+import { InsidePath, Party } from '../../cluster/inside/model';
 import { destinationName } from '../../cluster/need';
 import { obstacleKeyOf, reasonOfPath } from '../../findings/reasons';
-import { readable } from '../../network/unknown-text';
+import { Named } from '../../network/model';
+import { DeadEnd, Filter } from '../../network/obstacle';
+import { HTTPS } from '../../network/ports';
+import { Topology } from '../../network/topology';
+import { Trace } from '../../network/trace';
+import { isKnown, readable } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 
+export function reportPaths({ network, paths, insidePaths = [] }: Pick<Assessment, 'network' | 'paths' | 'insidePaths'>): PathsReport {
+  const subnets = groupBy(paths, ({ subnet }) => subnet.id).map(([{ subnet: { name, cidr, zone, routeTableId }, otherVpc }]) => {
+    const table = Topology.of(otherVpc ?? network).routeTable(routeTableId);
+    return { name: readable(name), range: cidr, zone: zone && isKnown(zone) ? zone : undefined, routeTable: table && readable(table.name) };
+  });
+  return { subnets, paths: mergedOutward(paths), insidePaths: mergedInside(insidePaths) };
+}
+
 /** Merges the paths that differ only in their caller. */
-export function reportPaths(paths: Path[]): PathReport[] {
+function mergedOutward(paths: Path[]): PathReport[] {
   const keyOf = (path: Path) => JSON.stringify([path.subnet.id, destinationName(path.need.destination), path.trace.hops, obstacleKeyOf(path)]);
   return groupBy(paths, keyOf).map((alike) => {
-    const [{ subnet, need, trace }] = alike;
-    const reason = reasonOfPath(alike[0]);
+    const [{ subnet, need: { destination }, trace }] = alike;
     return {
       subnet: readable(subnet.name),
-      destination: readable(destinationName(need.destination)),
+      destination: readable(destinationName(destination)),
+      port: destination.kind === 'internet' ? destination.port : HTTPS,
       callers: unique(alike.map((path) => readable(callerName(path.caller)))),
-      verdict: trace.verdict,
       hops: trace.hops.map((hop) => ({ kind: hop.kind, name: readable(hop.name) })),
-      reason: reason && readable(reason),
+      ...outcomeOf(trace),
     };
   });
+}
+
+/** Merges the paths that differ only in their ends. */
+function mergedInside(paths: InsidePath[]): InsidePathReport[] {
+  const namesOf = (parties: Party[]) => unique(unique(parties).map(({ name }) => readable(name)));
+  return groupBy(paths, (path) => `${path.callee.name} ${path.traffic.protocol} ${path.traffic.ports} ${obstacleKeyOf(path)}`).map((alike) => {
+    const [{ callee, traffic: { protocol, ports: [first, last] }, trace }] = alike;
+    return {
+      destination: callee.id,
+      protocol,
+      port: first === last ? first : undefined,
+      callers: namesOf(alike.flatMap(({ from }) => from)),
+      hosts: namesOf(alike.flatMap(({ to }) => to)),
+      ...outcomeOf(trace),
+    };
+  });
+}
+
+function outcomeOf(trace: Trace): Pick<PathReport, 'verdict' | 'reason' | 'stoppedBy'> {
+  const reason = reasonOfPath({ trace });
+  return { verdict: trace.verdict, reason: reason && readable(reason), stoppedBy: stopOf(trace) };
+}
+
+function stopOf({ obstacle, hops, hopsPassed = hops.length }: Trace): Stop | undefined {
+  if (obstacle?.kind !== 'filter' && obstacle?.kind !== 'no-route') return undefined;
+  const [kind, things = []] = culpritOf(obstacle.cause) ?? [];
+  if (!kind) return undefined;
+  // A route leads to a transit gateway, but the packets that its attachment stops never get there.
+  return { kind, name: readable(things.map(({ name }) => name).join(', ')), afterHops: kind === 'attachment' ? Math.max(0, hopsPassed - 1) : hopsPassed };
+}
+
+/** The result is absent if the last hop is itself at fault, as a deleted NAT gateway is. */
+function culpritOf(cause: Filter | DeadEnd): [Stop['kind'], Named[] | undefined] | undefined {
+  if ('attachment' in cause) return ['attachment', [cause.attachment]];
+  switch (cause.code) {
+    case 'group-egress':
+    case 'group-ingress':
+      return ['security-group', cause.groups];
+    case 'acl':
+      return ['network-acl', [cause.acl]];
+    case 'endpoint-policy':
+      return ['endpoint-policy', [cause.endpoint]];
+    case 'no-internet-route':
+    case 'no-route-to-central':
+    case 'stranded-nat':
+      return cause.routeTable && ['route-table', [cause.routeTable]];
+    default:
+      return undefined;
+  }
 }

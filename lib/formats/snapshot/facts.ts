@@ -1,13 +1,22 @@
 // Puts each field of a stored VPC into words. A fact completes a sentence such as "Subnet subnet-0a1 now ...".
 // The types demand an entry for every field, so that a new field cannot be left out of `snapshot --check`.
 import { StoredNetwork } from './schema';
-import { Peer, PortRange } from '../../network/model';
+import { trafficPhrase } from '../../findings/phrases';
+import { GroupRule } from '../../network/model';
 
 export const LISTS = {
-  subnets: 'Subnet', routeTables: 'Route table', acls: 'Network ACL', securityGroups: 'Security group', nats: 'NAT gateway', endpoints: 'Endpoint',
+  subnets: 'Subnet',
+  routeTables: 'Route table',
+  acls: 'Network ACL',
+  securityGroups: 'Security group',
+  nats: 'NAT gateway',
+  endpoints: 'Endpoint',
+  transitAttachments: 'Transit gateway attachment',
 } as const;
 
 export type List = keyof typeof LISTS;
+
+export type ItemOf<Name extends List> = NonNullable<StoredNetwork[Name]>[number];
 
 /** For each field, the facts that its value states. A field that is absent states none. */
 export type Facts<Item> = { readonly [Field in Exclude<keyof Item, 'id'>]-?: (value: NonNullable<Item[Field]>) => string[] };
@@ -19,11 +28,10 @@ const each = (words: string) => (value: string | string[]) => [value].flat().map
 /** A name is the ID, and then the tag in brackets. */
 const name = (value: string) => (/\((.*)\)$/s.exec(value)?.slice(1) ?? []).map((tag) => `has the name ${JSON.stringify(tag)}`);
 const partial = when('has entries that the checks cannot follow');
-const portsOf = ([from, to]: PortRange) => (from === to ? `${from}` : `${from}-${to}`);
-const peerOf = ({ cidr, groupId, uncertain }: Peer) => `${cidr ?? groupId ?? 'a prefix list'}${uncertain ? ', perhaps' : ''}`;
+const peerOf = ({ cidr, groupId, uncertain }: GroupRule) => `${cidr ?? groupId ?? 'a prefix list'}${uncertain ? ', perhaps' : ''}`;
 
 const aclRules = (direction: string, preposition: string): Facts<StoredNetwork['acls'][number]>['inbound'] => (rules) =>
-  rules.map(({ number, allow, cidr, ports }) => `has ${direction} rule ${number}, which ${allow ? 'allows' : 'denies'} TCP ${portsOf(ports)} ${preposition} ${cidr}`);
+  rules.map(({ number, allow, cidr, ...scope }) => `has ${direction} rule ${number}, which ${allow ? 'allows' : 'denies'} ${trafficPhrase(scope)} ${preposition} ${cidr}`);
 
 export const VPC_FACTS: Facts<Omit<StoredNetwork, List>> = {
   name,
@@ -40,7 +48,7 @@ export const VPC_FACTS: Facts<Omit<StoredNetwork, List>> = {
   hasInternetGateway: when('has an internet gateway'),
 };
 
-export const LIST_FACTS: { readonly [Name in List]: Facts<StoredNetwork[Name][number]> } = {
+export const LIST_FACTS: { readonly [Name in List]: Facts<ItemOf<Name>> } = {
   subnets: {
     name,
     cidr: each('has the range'),
@@ -65,9 +73,8 @@ export const LIST_FACTS: { readonly [Name in List]: Facts<StoredNetwork[Name][nu
     name,
     partial,
     madeByEks: () => ['belongs to an EKS cluster'],
-    inbound: (peers) => peers.map((peer) => `allows TCP 443 from ${peerOf(peer)}`),
-    outbound: (peers) => peers.map((peer) => `allows TCP 443 to ${peerOf(peer)}`),
-    outboundByPort: (rules) => rules.map((rule) => `allows TCP ${portsOf(rule.ports)} to ${peerOf(rule)}`),
+    inbound: (rules) => rules.map((rule) => `allows ${trafficPhrase(rule)} from ${peerOf(rule)}`),
+    outbound: (rules) => rules.map((rule) => `allows ${trafficPhrase(rule)} to ${peerOf(rule)}`),
   },
   nats: { name, kind: (kind) => [`works as a ${kind} gateway`], subnetId: each('lies in'), publicIps: each('has the public address') },
   endpoints: {
@@ -86,4 +93,5 @@ export const LIST_FACTS: { readonly [Name in List]: Facts<StoredNetwork[Name][nu
     }),
     stackName: each('belongs to stack'),
   },
+  transitAttachments: { name, gateway: ({ id }) => [`leads to ${id}`], state: each('has the state'), subnetIds: each('has an interface in') },
 };

@@ -1,17 +1,19 @@
 // The format in which `cdk-eks-preflight snapshot` stores a VPC in cdk.context.json. Users commit these files, so
-// version 1 must load for good. A release may add optional fields, which earlier releases ignore.
+// every version must load for good. A release may add optional fields, which earlier releases ignore.
 import * as v from 'valibot';
 import { isCidr } from '../../network/addresses';
 import { Network } from '../../network/model';
+import { ALL_TCP, HTTPS, listingOnly, tcp } from '../../network/ports';
 import { printable } from '../../util/printable';
 
-const VERSION = 1;
+const VERSION = 2;
 
 /** EKS needs 6 free addresses in a subnet and advises 16. We do not store a higher count, because it changes with every pod. */
 const AMPLE_ADDRESSES = 16;
 
 export interface Snapshot {
-  readonly version: 1;
+  /** The version in which it is stored. `network` has the form of the current one. */
+  readonly version: 1 | 2;
   /** When the snapshot was taken, in UTC, as ISO 8601. */
   readonly takenAt: string;
   readonly region: string;
@@ -40,9 +42,11 @@ const cidr = v.pipe(v.string(), v.check(isCidr));
 const named = { id: text, name: v.pipe(text, v.transform((name) => name.replace(/([$#]\{)(?=Token\[)/g, '$1 '))) };
 
 const ports = v.pipe(v.strictTuple([port, port]), v.check(([from, to]) => from <= to));
-const aclRules = v.array(v.object({ number: count, allow: v.boolean(), cidr, ports }));
+const scope = { protocol: v.optional(v.picklist(['tcp', 'udp'])), ports };
+const aclRules = v.array(v.object({ number: count, allow: v.boolean(), cidr, ...scope }));
 const peer = { cidr: v.optional(cidr), groupId: v.optional(text), uncertain: flag };
-const peers = v.array(v.object(peer));
+const groupRules = v.array(v.object({ ...peer, ...scope }));
+const group = { ...named, partial: flag, madeByEks: v.optional(v.literal('existing')) };
 const patterns = v.object({ patterns: texts, negated: flag });
 
 const networkSchema = v.object({
@@ -80,14 +84,7 @@ const networkSchema = v.object({
     })),
   })),
   acls: v.array(v.object({ ...named, partial: flag, inbound: aclRules, outbound: aclRules })),
-  securityGroups: v.array(v.object({
-    ...named,
-    partial: flag,
-    madeByEks: v.optional(v.literal('existing')),
-    inbound: peers,
-    outbound: peers,
-    outboundByPort: v.optional(v.array(v.object({ ...peer, ports }))),
-  })),
+  securityGroups: v.array(v.object({ ...group, inbound: groupRules, outbound: groupRules })),
   nats: v.array(v.object({
     ...named,
     kind: v.picklist(['public', 'private', 'regional']),
@@ -112,6 +109,12 @@ const networkSchema = v.object({
     }))),
     stackName: v.optional(text),
   })),
+  transitAttachments: v.optional(v.array(v.object({
+    ...named,
+    gateway: v.object(named),
+    state: v.picklist(['available', 'unsettled', 'not-accepted', 'failed']),
+    subnetIds: texts,
+  }))),
 });
 
 /** The fields of a `Network` that a snapshot stores. */
@@ -124,12 +127,30 @@ const snapshotSchema = v.object({
   network: networkSchema,
 });
 
+/** Version 1 has the rules of an ACL for TCP, and those of a group for TCP 443. `outboundByPort`, if it is there, has all outbound rules for TCP. */
+const versionOneSchema = v.object({
+  ...snapshotSchema.entries,
+  version: v.literal(1),
+  network: v.object({
+    ...networkSchema.entries,
+    acls: v.array(v.pipe(networkSchema.entries.acls.item, v.transform((acl) => listingOnly(acl, { inbound: ALL_TCP, outbound: ALL_TCP })))),
+    securityGroups: v.array(v.pipe(
+      v.object({ ...group, inbound: v.array(v.object(peer)), outbound: v.array(v.object(peer)), outboundByPort: v.optional(groupRules) }),
+      v.transform(({ inbound, outbound, outboundByPort, ...rest }) => {
+        const onHttps = (peers: typeof inbound) => peers.map((one) => ({ ...one, ...tcp(HTTPS) }));
+        const rules = { inbound: onHttps(inbound), outbound: outboundByPort ?? onHttps(outbound) };
+        return listingOnly({ ...rest, ...rules }, { inbound: tcp(HTTPS), outbound: outboundByPort ? ALL_TCP : tcp(HTTPS) });
+      }),
+    )),
+  }),
+});
+
 /** Checks a context value. `problem` completes a sentence that begins "The snapshot". */
 export function readSnapshot(value: unknown): { snapshot: Snapshot } | { problem: string } {
   if (v.is(v.object({ version: v.pipe(count, v.minValue(VERSION + 1)) }), value)) {
-    return { problem: `is from a newer release of cdk-eks-preflight (format ${value.version}, and this release reads ${VERSION})` };
+    return { problem: `is from a newer release of cdk-eks-preflight (format ${value.version}, and this release reads up to ${VERSION})` };
   }
-  const result = v.safeParse(snapshotSchema, value, { abortEarly: true });
+  const result = v.safeParse(v.is(v.object({ version: v.literal(1) }), value) ? versionOneSchema : snapshotSchema, value, { abortEarly: true });
   if (result.success) {
     return { snapshot: result.output };
   }

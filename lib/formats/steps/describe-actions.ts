@@ -1,3 +1,5 @@
+export const DESCRIBE_ATTACHMENTS = 'ec2:DescribeTransitGatewayVpcAttachments';
+
 /** The read-only permissions with which a live VPC is read. */
 export const DESCRIBE_ACTIONS = [
   'ec2:DescribeDhcpOptions',
@@ -7,6 +9,7 @@ export const DESCRIBE_ACTIONS = [
   'ec2:DescribeRouteTables',
   'ec2:DescribeSecurityGroups',
   'ec2:DescribeSubnets',
+  DESCRIBE_ATTACHMENTS,
   'ec2:DescribeVpcAttribute',
   'ec2:DescribeVpcBlockPublicAccessExclusions',
   'ec2:DescribeVpcBlockPublicAccessOptions',

@@ -51,7 +51,12 @@ export function coreDnsPod(site: ClusterSite): CoreDns['pod'] {
   const configured = podOf(addon ?? { software: SOFTWARE.coreDns, settings: {} }, 'kube-system');
   const pod = isPinnedToEc2(site) && !isComputeTypeContested(site) ? { ...configured, isKeptOffFargate: true } : configured;
   const changes = [...coreDnsPatches(site), ...kubectlMentioning(site, /"name":"coredns"/)];
-  return changes.some((change) => /toleration/.test(JSON.stringify(change.all))) ? { ...pod, tolerations: undefined } : pod;
+  const changesField = (field: RegExp) => changes.some((change) => field.test(JSON.stringify(change.all)));
+  return {
+    ...pod,
+    tolerations: changesField(/toleration/) ? undefined : pod.tolerations,
+    mayAvoidNodes: pod.mayAvoidNodes || changesField(/nodeSelector|nodeAffinity/),
+  };
 }
 
 /** The result is absent if there is no CoreDNS for us to judge. An imported cluster may have hosts that this app does not know of. */

@@ -1,9 +1,11 @@
 import { readCoreDns } from './coredns';
 import { readFunctions, readKubectlVersion, readOutsiders } from './functions';
 import { readNodes } from './nodes';
+import { readPodNetwork, readPodsWithoutCoreDns } from './pod-network';
 import { readProfiles } from './profiles';
 import { ClusterSite, setting } from './sites';
 import { readUnseenNodes } from './unseen-nodes';
+import { readWebhooks } from './webhooks';
 import { HostWithCaller, readCharts, readWorkloadCallers } from './workloads';
 import { Host } from '../../cluster/contents';
 import { Cluster, ControlPlane } from '../../cluster/model';
@@ -29,7 +31,15 @@ export function readCluster(site: ClusterSite): Cluster {
     callers: [...readFunctions(site), ...places.flatMap(({ caller }) => caller ?? []), ...workloads.callers],
     standbyCallers: workloads.standbyCallers,
     kubectlVersion: readKubectlVersion(site),
-    contents: { hosts, charts: readCharts(site, hosts), coreDns: readCoreDns(site), outsiders: readOutsiders(site) },
+    contents: {
+      hosts,
+      charts: readCharts(site, hosts),
+      coreDns: readCoreDns(site),
+      outsiders: readOutsiders(site),
+      webhooks: readWebhooks(site),
+      podNetwork: readPodNetwork(site),
+      podsWithoutCoreDns: readPodsWithoutCoreDns(site),
+    },
     centralEndpoints: centralEndpoints.length > 0 ? centralEndpoints : undefined,
     repairableBy: repairableBy(site),
   };

@@ -45,7 +45,9 @@ function describe(resource: Resource, kind: Installed['kind'], name: string, pro
 }
 
 /** The pods of known software have its default labels and tolerations, and those that the settings add. */
-export function podOf(installed: Pick<Installed, 'software' | 'settings'>, namespace: string, labels: Record<string, string> = {}): PodTraits {
+export function podOf(
+  installed: { software?: Pick<Software, 'pod'>; settings: Settings }, namespace: string, labels: Record<string, string> = {},
+): PodTraits {
   const defaults = installed.software?.pod;
   if (!defaults) return { namespace, needsLinux: false };
   const addedLabels = settingOf(installed, 'podLabels') ?? {};
@@ -58,7 +60,15 @@ export function podOf(installed: Pick<Installed, 'software' | 'settings'>, names
     labels: knowsLabels ? { ...defaults.labels, ...labels, 'pod-template-hash': ANYTHING, ...Object.fromEntries(added) } : undefined,
     tolerations: knowsTolerations ? [...defaults.tolerations, ...addedTolerations.map(withoutNulls)] : undefined,
     needsLinux: true,
+    mayAvoidNodes: mayAvoidNodes(installed.settings),
   };
+}
+
+/** Istio's chart has long had the settings of its pods under the key `pilot`. */
+function mayAvoidNodes(settings: Settings): boolean {
+  const selectsNodes = (selector: unknown) => (typeof selector === 'object' ? Object.keys(selector ?? {}).some((key) => key !== 'kubernetes.io/os') : selector !== undefined);
+  return ['', 'global.', 'pilot.'].some((prefix) =>
+    selectsNodes(settingOf({ settings }, `${prefix}nodeSelector`)) || settingOf({ settings }, `${prefix}affinity.nodeAffinity`) !== undefined);
 }
 
 /** YAML reads a bare `true` or `1` as something other than text, and we do not know what becomes of such a toleration. */

@@ -13,7 +13,7 @@ import { ANYTHING, isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
 import { isDefaultCapacity, audienceOf } from '../cdk-internals';
 import { Resource } from '../template/model';
-import { flag, known, texts } from '../template/value';
+import { flag, integer, known, texts } from '../template/value';
 
 interface Nodes {
   readonly host: NodeGroup | AutoMode;
@@ -82,6 +82,7 @@ function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: st
       ...group.get('ScalingConfig', 'DesiredSize') === '0' && { exists: 'maybe' },
       imageType: hasImageOfOldCdk(group) ? undefined : known(imageType),
       instanceTypes: texts(group.get('InstanceTypes')),
+      maxSize: integer(group.get('ScalingConfig', 'MaxSize')),
       isDefaultCapacity: isDefaultCapacity(group.construct),
       version: group.text('Version'),
     },
@@ -115,7 +116,13 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
     features.push({ kind: 'describes-cluster', undecided: asksEks === 'maybe' || undefined, repairsOnlyBlocked: !looksLikeIt || undefined });
   }
   return {
-    host: { ...asHost(group, site), isManaged: false, isWindows: answerOf(hasWindowsScript(launch)), taints: taintsOf(group, launch, site) },
+    host: {
+      ...asHost(group, site),
+      isManaged: false,
+      isWindows: answerOf(hasWindowsScript(launch)),
+      taints: taintsOf(group, launch, site),
+      maxSize: integer(group.get('MaxSize')),
+    },
     ...asCallers(group, site, launch, {
       kind: 'self-managed-nodes',
       subnetIds: texts(group.get('VPCZoneIdentifier')),

@@ -24,7 +24,7 @@ export const albCharts = (site: ClusterSite): Resource[] =>
 
 const UNKNOWN_POD: PodTraits = { namespace: ANYTHING, needsLinux: false };
 
-function podOfInstalled(installed: Installed): PodTraits {
+export function podOfInstalled(installed: Installed): PodTraits {
   const { resource, kind, software } = installed;
   if (kind === 'add-on') return UNKNOWN_POD;
   const moved = ['namespaceOverride', 'namespace'].map((name) => settingOf(installed, name)).find((value) => value && typeof value === 'string');

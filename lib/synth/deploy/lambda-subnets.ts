@@ -5,14 +5,12 @@ import { IConstruct } from 'constructs';
 import { DATED_FACTS } from '../../cluster/dated-facts';
 import { Subnet } from '../../network/model';
 import { isKnown } from '../../network/unknown-text';
+import { isEdgeZone } from '../../network/zones';
 import { SurveyedCluster } from '../survey';
-import { isZoneOfRegion } from '../template/intrinsics';
+import { zoneIndexOf } from '../template/intrinsics';
 import { AppIndex } from '../template/model';
 import { flag, text } from '../template/value';
 import { evaluateId, ifGiven } from '../vpc/imported';
-
-/** Matches the zones `us-west-2-lax-1a` and `us-east-1-wl1-bos-wlz-1`, and their IDs `usw2-lax1-az1` and `use1-wl1-bos-wlz1`. */
-const EDGE_ZONE = /\d-.*-/;
 
 /**
  * Why Lambda may refuse the subnet, as a clause. `isInRegion` says that EKS takes only subnets of the region's own zones for this use,
@@ -28,14 +26,14 @@ export function whyLambdaMayRefuse(subnet: Subnet, isInRegion: boolean, surveyed
 
   const zone = zoneOf(subnet, surveyed);
   // EC2 puts a new subnet that names no zone in one of the region's own.
-  const isOrdinary = zone === undefined ? defined !== undefined : isKnown(spelled(zone, surveyed)) || isZoneOfRegion(zone, template);
+  const isOrdinary = zone === undefined ? defined !== undefined : isKnown(spelled(zone, surveyed)) || zoneIndexOf(zone, template) !== undefined;
   return isInRegion || isOrdinary ? undefined : 'synth cannot see their zone, which may be one where Lambda cannot run';
 }
 
 /** Whether the subnet is known to be in a Local Zone, in a Wavelength Zone or on an Outpost, where few AWS services run. */
 export function isAtTheEdge(subnet: Subnet, surveyed: SurveyedCluster): boolean {
   const zone = spelled(zoneOf(subnet, surveyed) ?? '', surveyed);
-  return (isKnown(zone) && EDGE_ZONE.test(zone)) || surveyed.site.template.app.resource(subnet.id)?.get('OutpostArn') !== undefined;
+  return (isKnown(zone) && isEdgeZone(zone)) || surveyed.site.template.app.resource(subnet.id)?.get('OutpostArn') !== undefined;
 }
 
 function zoneOf(subnet: Subnet, { site: { template: { app } } }: SurveyedCluster): string | undefined {

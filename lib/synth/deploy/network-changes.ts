@@ -2,7 +2,7 @@
 import { needsOf } from '../../cluster/callers';
 import { destinationName } from '../../cluster/need';
 import { NetworkPart } from '../../network/model';
-import { coversHttps } from '../../network/ports';
+import { coversHttps, scopeOf } from '../../network/ports';
 import { isInZone, zoneMayServe } from '../../network/service-names';
 import { isKnown } from '../../network/unknown-text';
 import { SurveyedCluster } from '../survey';
@@ -24,6 +24,8 @@ const ATTACHMENTS: Record<string, [NetworkPart, string]> = {
   'AWS::EC2::SubnetRouteTableAssociation': ['routes', 'SubnetId'],
   'AWS::EC2::NatGateway': ['routes', 'SubnetId'],
   'AWS::EC2::VPCGatewayAttachment': ['routes', 'VpcId'],
+  'AWS::EC2::TransitGatewayAttachment': ['routes', 'VpcId'],
+  'AWS::EC2::TransitGatewayVpcAttachment': ['routes', 'VpcId'],
   'AWS::EC2::NetworkAclEntry': ['acls', 'NetworkAclId'],
   'AWS::EC2::SubnetNetworkAclAssociation': ['acls', 'SubnetId'],
   'AWS::EC2::SecurityGroupIngress': ['security-groups', 'GroupId'],
@@ -69,7 +71,7 @@ function attachedToImports(app: AppIndex): Resource[] {
 
 function mayCoverHttps(rule: Resource): boolean {
   const protocol = rule.text('IpProtocol');
-  return isUnknown(protocol) || coversHttps(protocol, integer(rule.get('FromPort')), integer(rule.get('ToPort')));
+  return isUnknown(protocol) || coversHttps(scopeOf(protocol, integer(rule.get('FromPort')), integer(rule.get('ToPort'))));
 }
 
 function isInAnotherVpc(resource: Resource, vpcId: string): boolean {

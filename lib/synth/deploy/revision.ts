@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { endpointsFor } from '../../cluster/assessment';
 import { Cluster } from '../../cluster/model';
 import { Network } from '../../network/model';
+import { coversHttps } from '../../network/ports';
 import { replaceSymbols } from '../../network/unknown-text';
 import { coreDnsAddons } from '../cluster/coredns';
 import { ClusterSite, membersOf, setting } from '../cluster/sites';
@@ -21,7 +22,9 @@ export function revisionOf(site: ClusterSite, cluster: Cluster, network: Network
     membersOf(site, 'profile').map((profile) => ['FargateProfileName', 'Selectors', 'Subnets'].map((name) => setting(profile, name))),
     coreDnsAddons(site).map((addon) => [addon.get('AddonVersion'), addon.get('ConfigurationValues')]),
   ]);
-  const ownParts = withoutNames([endpointsFor(cluster, network), securityGroups.filter(({ id }) => groupIds.has(id))]);
+  // A rule that lets something else into the cluster bears on no step.
+  const groups = securityGroups.filter(({ id }) => groupIds.has(id)).map((group) => ({ ...group, inbound: group.inbound.filter(coversHttps) }));
+  const ownParts = withoutNames([endpointsFor(cluster, network), groups]);
   return digestOf(ofVpc.hash + settings + ownParts, ofVpc.numbers).hash;
 }
 

@@ -7,7 +7,7 @@ import { NetworkTokens } from './tokens';
 import { Note } from '../../cluster/assessment';
 import { returnPortsOf } from '../../cluster/callers';
 import { servicesIn } from '../../cluster/paths';
-import { portsPhrase, snapshotCommand, subnetsPhrase } from '../../findings/phrases';
+import { snapshotCommand, subnetsPhrase, trafficPhrase } from '../../findings/phrases';
 import { reasonOf } from '../../findings/reasons';
 import { Client } from '../../network/flow';
 import { Subnet } from '../../network/model';
@@ -107,7 +107,7 @@ function notesOn(risks: Risk[]): Note[] {
 function reasonOfRisk({ obstacles }: Risk): string {
   const filter = obstacles.find(isFilter);
   if (filter?.cause.code === 'acl' && filter.cause.traffic === 'replies') {
-    return `${reasonOf(filter)} to some or all of ${portsPhrase(filter.cause.ports)}`;
+    return `${reasonOf(filter)} to some or all of ${trafficPhrase(filter.cause)}`;
   }
   return reasonOf(filter ?? obstacles[0]);
 }

@@ -28,19 +28,25 @@ export function refuseForeignVpc(clusterPath: string, ownerId: string | undefine
 /** The first path in each zone decides the subnet of an endpoint. So a caller that is repaired only where it is blocked comes last. */
 export function pathsThatLackAnEndpoint(repair: Repair): Path[] {
   const { surveyed, surveyed: { cluster, vpc } } = repair;
-  const ofStandbys = assess({ ...cluster, callers: cluster.standbyCallers ?? [] }, withoutRoute53(vpc.network)).paths;
+  const ofStandbys = assess({ ...cluster, callers: cluster.standbyCallers ?? [] }, withoutPassingFacts(vpc.network)).paths;
   return [...pathsOf(surveyed), ...ofStandbys]
     .filter((path) => isToBeRepaired(path, repair) && !wouldBeAGuess(path, surveyed))
     .sort((a, b) => Number(a.caller.repairsOnlyBlocked ?? false) - Number(b.caller.repairsOnlyBlocked ?? false));
 }
 
-/** A rule that forwards all names makes every path unknown. To refresh a snapshot must not add or remove endpoints for that. */
-const withoutRoute53 = (network: Network): Network =>
-  (network.hostedZones?.length || network.resolverRules?.length ? { ...network, hostedZones: [], resolverRules: [] } : network);
+/**
+ * A rule that forwards all names makes every path unknown, and an attachment that awaits acceptance blocks them all. To refresh a
+ * snapshot must not add or remove endpoints for either.
+ */
+function withoutPassingFacts(network: Network): Network {
+  const { hostedZones = [], resolverRules = [], transitAttachments = [] } = network;
+  if (hostedZones.length + resolverRules.length + transitAttachments.length === 0) return network;
+  return { ...network, hostedZones: [], resolverRules: [], transitAttachments: [] };
+}
 
 function pathsOf({ cluster, vpc: { network }, assess: assessWhole }: SurveyedCluster): Path[] {
   const { paths } = assessWhole();
-  const bare = withoutRoute53(network);
+  const bare = withoutPassingFacts(network);
   if (bare === network) return paths;
   const elsewhere = new Set(paths.filter(({ otherVpc }) => otherVpc).map(({ caller }) => caller));
   return assess({ ...cluster, callers: cluster.callers.filter((caller) => !elsewhere.has(caller)) }, bare).paths;

@@ -13,8 +13,11 @@ const MOST_ZONES = 6;
 
 const zonesOf = (template: Template) => Array.from({ length: MOST_ZONES }, (_, i) => template.unknown(`zone ${i + 1} of the region`));
 
-/** Whether the zone is one that `Fn::GetAZs` gives. That function lists no Local Zones. */
-export const isZoneOfRegion = (zone: string, template: Template): boolean => zonesOf(template).includes(zone);
+/** The place of the zone in the list of `Fn::GetAZs`, if it comes from there. That function lists no Local Zones. */
+export function zoneIndexOf(zone: string | undefined, template: Template): number | undefined {
+  const index = zone === undefined || isKnown(zone) ? -1 : zonesOf(template).indexOf(zone);
+  return index < 0 ? undefined : index;
+}
 
 const answer = (value: Value): Answer => answerOf(flag(value, false));
 const truth = (value: Answer): Value => (value === 'maybe' ? undefined : String(value === 'yes'));

@@ -1,6 +1,6 @@
 import { VpcReading } from './reading';
-import { Acl, AclRule, Subnet } from '../../network/model';
-import { tcpPorts } from '../../network/ports';
+import { Acl, AclRule, Direction, Subnet } from '../../network/model';
+import { ALL_TCP, scopeOf } from '../../network/ports';
 import { byId, latestBy, unique } from '../../util/collections';
 import { Attachment } from '../template/model';
 import { cidr, flag, integer, isUnknown } from '../template/value';
@@ -13,16 +13,17 @@ export function readAcls(reading: VpcReading, subnets: Subnet[]): Acl[] {
     const start = before.get(id) ?? newAcl(reading, id);
     if (!start) return [];
     const entries = reading.attachedTo(id, 'AWS::EC2::NetworkAclEntry', 'NetworkAclId', 'acls').flatMap(readEntry);
-    const rules = (direction: 'inbound' | 'outbound') =>
+    const rules = (direction: Direction) =>
       latestBy(
         [
           ...start[direction],
-          ...entries.flatMap((entry) => (entry !== 'unreadable' && entry.direction === direction ? [entry.rule] : [])),
+          ...entries.flatMap((entry) => (typeof entry === 'object' && entry.direction === direction ? [entry.rule] : [])),
         ],
         (rule) => rule.number,
       );
     const partial = reading.mayChangeUnseen(id, 'acls') || start.partial || entries.includes('unreadable');
-    return [{ ...start, partial, inbound: rules('inbound'), outbound: rules('outbound') }];
+    const listsOnly = entries.includes('unreadable-udp') ? { inbound: ALL_TCP, outbound: ALL_TCP } : start.listsOnly;
+    return [{ ...start, partial, listsOnly, inbound: rules('inbound'), outbound: rules('outbound') }];
   });
 }
 
@@ -34,20 +35,18 @@ function newAcl(reading: VpcReading, id: string): Acl | undefined {
   return reading.app.resource(id, 'AWS::EC2::NetworkAcl') && { ...reading.named(id), inbound: [], outbound: [] };
 }
 
-function readEntry({
-  resource: entry,
-  uncertain,
-}: Attachment): ({ direction: 'inbound' | 'outbound'; rule: AclRule } | 'unreadable')[] {
+/** An entry for UDP that we cannot read leaves the verdicts on TCP as they are. */
+type AclEntry = { direction: Direction; rule: AclRule } | 'unreadable' | 'unreadable-udp';
+
+function readEntry({ resource: entry, uncertain }: Attachment): AclEntry[] {
   const [block, protocol, action] = [entry.get('CidrBlock'), entry.text('Protocol'), entry.text('RuleAction')];
   const range = [entry.get('PortRange', 'From'), entry.get('PortRange', 'To')];
-  const ports = tcpPorts(protocol, integer(range[0]), integer(range[1]));
-  if (block === undefined || (!ports && !isUnknown(protocol))) return [];
+  const scope = scopeOf(protocol, integer(range[0]), integer(range[1]));
+  if (block === undefined || (!scope && !isUnknown(protocol))) return [];
 
   const [number, egress, addresses] = [integer(entry.get('RuleNumber')), flag(entry.get('Egress'), false), cidr(block)];
-  if (uncertain || !ports || !addresses || number === undefined || egress === undefined || [action, ...range].some(isUnknown)) {
-    return ['unreadable'];
+  if (uncertain || !scope || !addresses || number === undefined || egress === undefined || [action, ...range].some(isUnknown)) {
+    return [scope?.protocol === 'udp' ? 'unreadable-udp' : 'unreadable'];
   }
-  return [
-    { direction: egress ? 'outbound' : 'inbound', rule: { number, allow: action?.toLowerCase() === 'allow', cidr: addresses, ports } },
-  ];
+  return [{ direction: egress ? 'outbound' : 'inbound', rule: { number, allow: action?.toLowerCase() === 'allow', cidr: addresses, ...scope } }];
 }

@@ -7,6 +7,7 @@ import { namedIn, VpcReading } from './reading';
 import { readRouteTables } from './routes';
 import { readSecurityGroups } from './security-groups';
 import { readSubnets } from './subnets';
+import { readTransitAttachments } from './transit';
 import { Note } from '../../cluster/assessment';
 import { readSnapshot, snapshotKey } from '../../formats/snapshot/schema';
 import { Network, NetworkPart } from '../../network/model';
@@ -75,6 +76,7 @@ export function readVpc(vpcId: string, template: Template, used: PartsInUse, not
     endpoints,
     acls: readAcls(reading, subnets),
     securityGroups: readSecurityGroups(reading, groupIds, used.clusterGroupIds),
+    transitAttachments: readTransitAttachments(reading),
   };
   const without = (resources: Resource[]) => readVpc(vpcId, template, used, resources).network;
   const isOnlyImported = !reading.owner && !(snapshot && 'takenAt' in snapshot);

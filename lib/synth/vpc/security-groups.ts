@@ -1,20 +1,17 @@
 import { namedIn, VpcReading } from './reading';
 import { endpointsFor } from '../../cluster/assessment';
 import { Cluster } from '../../cluster/model';
-import { Network, Peer, PortRule, SecurityGroup } from '../../network/model';
-import { ALL_PORTS, covers, HTTPS, tcpPorts } from '../../network/ports';
-import { clusterGroup } from '../../network/security-groups';
+import { Direction, GroupRule, Network, SecurityGroup } from '../../network/model';
+import { ALL_PORTS, coversHttps, scopeOf } from '../../network/ports';
+import { ALL_TRAFFIC, clusterGroup } from '../../network/security-groups';
 import { byId, unique } from '../../util/collections';
 import { STOCK_TYPES } from '../cdk-internals';
 import { cidr, field, integer, isUnknown, items, text, Value } from '../template/value';
-
-const ANYWHERE: PortRule = { cidr: '0.0.0.0/0', ports: ALL_PORTS };
 
 const DIRECTIONS = {
   inbound: { inline: 'SecurityGroupIngress', type: 'AWS::EC2::SecurityGroupIngress', peer: 'Source' },
   outbound: { inline: 'SecurityGroupEgress', type: 'AWS::EC2::SecurityGroupEgress', peer: 'Destination' },
 };
-type Direction = keyof typeof DIRECTIONS;
 
 /** We read the rules only of `usedIds`, the groups on our paths. The other groups are listed so that a rule which names one is understood. */
 export function readSecurityGroups(reading: VpcReading, usedIds: string[], clusterGroupIds: string[]): SecurityGroup[] {
@@ -29,29 +26,24 @@ export function readSecurityGroups(reading: VpcReading, usedIds: string[], clust
     if (!used.has(id)) return start;
     if (resource) reading.sources.set(resource, 'security-groups');
 
-    const rulesIn = (direction: Direction): PortRule[] => [
+    const rulesIn = (direction: Direction): GroupRule[] => [
       ...items(resource?.get(DIRECTIONS[direction].inline)).flatMap((rule) => readRule(reading, rule, direction)),
       ...attachedRules(reading, id, direction),
     ];
-    const outbound = [...rulesIn('outbound'), ...resource ? defaultEgress(reading, id) : []];
-    const startsByPort = resource ? [] : start.outboundByPort;
     return {
       ...start,
       partial: reading.mayChangeUnseen(id, 'security-groups') || start.partial,
-      inbound: [...start.inbound, ...forHttps(rulesIn('inbound'))],
-      outbound: [...start.outbound, ...forHttps(outbound)],
-      outboundByPort: startsByPort && [...startsByPort, ...outbound],
+      inbound: [...start.inbound, ...rulesIn('inbound')],
+      outbound: [...start.outbound, ...rulesIn('outbound'), ...resource ? defaultEgress(reading, id) : []],
     };
   });
 }
 
-const forHttps = (rules: PortRule[]): Peer[] => rules.filter(({ ports }) => covers(ports, HTTPS)).map(({ ports, ...peer }) => peer);
-
 /** Only the rules for TCP 443 become sources of the network, for which the steps wait, because no other port is enforced. */
-function attachedRules(reading: VpcReading, groupId: string, direction: Direction): PortRule[] {
+function attachedRules(reading: VpcReading, groupId: string, direction: Direction): GroupRule[] {
   return reading.app.attachedTo(groupId, DIRECTIONS[direction].type, 'GroupId').flatMap(({ resource, uncertain }) => {
     const rules = readRule(reading, resource.all, direction);
-    if (forHttps(rules).length > 0) reading.sources.set(resource, 'security-groups');
+    if (rules.some(coversHttps)) reading.sources.set(resource, 'security-groups');
     return rules.map((rule) => ({ ...rule, uncertain: rule.uncertain || uncertain }));
   });
 }
@@ -61,10 +53,10 @@ export const groupsOnPaths = (cluster: Cluster, network: Network): Set<string> =
   new Set([...cluster.callers, ...endpointsFor(cluster, network), ...network.nats].flatMap((user) => user.groupIds ?? []));
 
 /** CloudFormation removes EC2's allow-all rule only from a group that is given an egress rule. */
-function defaultEgress({ app }: VpcReading, id: string): PortRule[] {
+function defaultEgress({ app }: VpcReading, id: string): GroupRule[] {
   const separate = app.attachedTo(id, DIRECTIONS.outbound.type, 'GroupId');
   if (items(app.resource(id)?.get('SecurityGroupEgress')).length > 0 || separate.some(({ uncertain }) => !uncertain)) return [];
-  return [{ ...ANYWHERE, uncertain: separate.length > 0 }];
+  return [{ ...ALL_TRAFFIC, uncertain: separate.length > 0 }];
 }
 
 /** The default group of a VPC admits only its own members. CDK's `restrictDefaultSecurityGroup` removes all of its rules. */
@@ -72,20 +64,19 @@ function defaultGroup({ app, owner }: VpcReading): SecurityGroup[] {
   if (!owner) return [];
   const id = owner.attribute('DefaultSecurityGroup');
   const emptied = app.where(STOCK_TYPES.defaultGroupRestriction, 'DefaultSecurityGroupId', id).length > 0;
-  const outboundByPort = emptied ? [] : [ANYWHERE];
-  return [{ ...namedIn(app, id), inbound: emptied ? [] : [{ groupId: id }], outbound: forHttps(outboundByPort), outboundByPort }];
+  return [{ ...namedIn(app, id), inbound: emptied ? [] : [{ groupId: id, ports: ALL_PORTS }], outbound: emptied ? [] : [ALL_TRAFFIC] }];
 }
 
-function readRule({ app }: VpcReading, rule: Value, direction: Direction): PortRule[] {
+function readRule({ app }: VpcReading, rule: Value, direction: Direction): GroupRule[] {
   const [protocol, from, to] = ['IpProtocol', 'FromPort', 'ToPort'].map((name) => field(rule, name));
   const uncertain = [protocol, from, to].some(isUnknown);
-  const ports = isUnknown(protocol) ? ALL_PORTS : tcpPorts(text(protocol), integer(from), integer(to));
-  if (!ports) return [];
+  const scope = isUnknown(protocol) ? { ports: ALL_PORTS } : scopeOf(text(protocol), integer(from), integer(to));
+  if (!scope) return [];
 
   const peer = (suffix: string) => field(rule, `${DIRECTIONS[direction].peer}${suffix}`);
   const prefixList = app.resource(peer('PrefixListId'), 'AWS::EC2::PrefixList');
-  if (prefixList) return items(prefixList.get('Entries')).map((entry) => ({ cidr: cidr(field(entry, 'Cidr')), ports, uncertain }));
+  if (prefixList) return items(prefixList.get('Entries')).map((entry) => ({ cidr: cidr(field(entry, 'Cidr')), ...scope, uncertain }));
   const block = field(rule, 'CidrIp');
-  if (block !== undefined) return [{ cidr: cidr(block), ports, uncertain }];
-  return field(rule, 'CidrIpv6') === undefined ? [{ groupId: text(peer('SecurityGroupId')), ports, uncertain }] : [];
+  if (block !== undefined) return [{ cidr: cidr(block), ...scope, uncertain }];
+  return field(rule, 'CidrIpv6') === undefined ? [{ groupId: text(peer('SecurityGroupId')), ...scope, uncertain }] : [];
 }

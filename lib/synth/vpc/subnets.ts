@@ -3,6 +3,7 @@ import { VpcReading } from './reading';
 import { unseenChangers } from './unseen-changes';
 import { MAIN_TABLE, NetworkPart, Subnet } from '../../network/model';
 import { latestBy } from '../../util/collections';
+import { zoneIndexOf } from '../template/intrinsics';
 import { Resource } from '../template/model';
 import { cidr, flag, known } from '../template/value';
 
@@ -29,6 +30,7 @@ export function readSubnets(reading: VpcReading, usedIds: string[]): Subnet[] {
 
 function readSubnet(reading: VpcReading, subnet: Resource): Subnet {
   const { app, owner } = reading;
+  const zone = subnet.text('AvailabilityZone');
   const ipv6Range = subnet.get('Ipv6CidrBlock') ?? subnet.get('Ipv6IpamPoolId');
   // CloudFormation once could not set the IPv6 attribute, so many templates set it with a custom resource.
   const mayChange = unseenChangers(app, subnet.id).length > 0;
@@ -37,7 +39,8 @@ function readSubnet(reading: VpcReading, subnet: Resource): Subnet {
     ...reading.named(subnet.id),
     path: subnet.path,
     cidr: cidr(subnet.get('CidrBlock')),
-    zone: subnet.text('AvailabilityZone'),
+    zone,
+    zoneIndex: zoneIndexOf(zone, subnet.template),
     zoneId: known(subnet.get('AvailabilityZoneId')),
     assignsPublicIp: flag(subnet.get('MapPublicIpOnLaunch'), false),
     hasIpv6: unlessChanged(ipv6Range !== undefined),

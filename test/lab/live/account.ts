@@ -37,6 +37,7 @@ export class LiveAccount {
   public readonly scalingGroups: any[] = [];
   public readonly activities: any[] = [];
   public readonly instances: any[] = [];
+  public readonly podInterfaces: any[] = [];
   public hasSmallPages = false;
 
   public readonly nodes: any[] = [];
@@ -164,6 +165,17 @@ export class LiveAccount {
     return podExecutionRoleArn;
   }
 
+  /** A pod on Fargate, its node and its network interface. */
+  public addFargatePod(groupId: string, dnsPolicy?: string) {
+    const address = `10.0.1.${50 + this.podInterfaces.length}`;
+    const taints = [{ key: 'eks.amazonaws.com/compute-type', value: 'fargate' }];
+    this.addNode(`fargate-${address}`, READY, { taints, labels: { 'eks.amazonaws.com/compute-type': 'fargate' } });
+    const node = this.nodes.at(-1);
+    node.status.addresses = [{ type: 'InternalIP', address }];
+    this.otherPods.push({ metadata: { name: address, labels: { 'eks.amazonaws.com/fargate-profile': 'jobs' } }, spec: { nodeName: node.metadata.name, dnsPolicy } });
+    this.podInterfaces.push({ address, groupId, subnetId: this.vpc.subnetIds[1] });
+  }
+
   /** What the stand-in for Kubernetes serves. */
   public readonly objects = () => ({
     nodes: this.nodes,
@@ -186,6 +198,7 @@ export class LiveAccount {
       status: {
         phase: nodeName && !waiting ? 'Running' : 'Pending',
         conditions: [...scheduled, { type: 'Ready', status: nodeName && !waiting ? 'True' : 'False' }],
+        podIP: nodeName && !profile ? '10.0.0.1' : undefined,
         containerStatuses: waiting && [{ image: 'coredns:1', state: { waiting } }],
       },
     };

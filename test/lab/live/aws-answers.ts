@@ -60,6 +60,13 @@ export function serveAccount(aws: LabEc2, account) {
     const [instances, nextToken] = pageOf<any>(matching, parameters.get('NextToken'), Number(parameters.get('MaxResults')), account.hasSmallPages);
     return ec2({ reservationSet: instances.map((instance) => ({ instancesSet: [describeInstance(instance)] })), nextToken });
   });
+  aws.intercept('DescribeNetworkInterfaces', (parameters) => {
+    const wanted = new Map(filtersOf(parameters)).get('addresses.private-ip-address')!;
+    const interfaces = account.podInterfaces.filter(({ address }) => wanted.includes(address)).map(({ address, subnetId, groupId }) =>
+      ({ subnetId, groupSet: [{ groupId }], privateIpAddressesSet: [{ privateIpAddress: address, primary: true }] }));
+    const [networkInterfaceSet, nextToken] = pageOf(interfaces, parameters.get('NextToken'), 200, account.hasSmallPages);
+    return ec2({ networkInterfaceSet, nextToken });
+  });
   aws.intercept('DescribeInstanceAttribute', (parameters, moto) => (instanceIn(parameters)
     ? ec2({ userData: { value: Buffer.from(instanceIn(parameters).userData).toString('base64') || undefined } })
     : refusal(400, 'InvalidInstanceID.NotFound', 'No such instance')(parameters, moto)));
@@ -110,6 +117,9 @@ const describeInstance = ({ id, state, launchedAt, vpcId, subnetId, groupIds, pu
   tagSet: Object.entries(tags).map(([key, value]) => ({ key, value })),
   // A real instance has far more to parse than the fields that we read.
   networkInterfaceSet: [0, 1].map(() => ({
-    subnetId, vpcId, privateIpAddressesSet: Array(8).fill({ privateIpAddress: '10.0.0.1', privateDnsName: 'ip-10-0-0-1.eu-west-1.compute.internal', primary: false }),
+    subnetId,
+    vpcId,
+    groupSet: groupIds.map((groupId) => ({ groupId })),
+    privateIpAddressesSet: Array(8).fill({ privateIpAddress: '10.0.0.1', privateDnsName: 'ip-10-0-0-1.eu-west-1.compute.internal', primary: false }),
   })),
 });

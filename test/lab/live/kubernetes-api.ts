@@ -43,8 +43,8 @@ export class StandInKubernetes {
     const refusal = this.refusals[resource] ?? this.refusals['*'];
     if (refusal) return [refusal, { message: 'Refused.' }];
     const labels = searchParams.get('labelSelector')?.split(',').map((term) => term.split('=')) ?? [];
-    const items = (this.objects()[resource] ?? [])
-      .filter(({ metadata }) => (name ?? metadata.name) === metadata.name && labels.every(([key, value]) => metadata.labels?.[key] === value));
+    const isSelected = (own = {}) => labels.every(([key, value]) => own[key] !== undefined && own[key] === (value ?? own[key]));
+    const items = (this.objects()[resource] ?? []).filter(({ metadata }) => (name ?? metadata.name) === metadata.name && isSelected(metadata.labels));
     if (name) return items[0] ? [200, items[0]] : [404, { message: 'Not found.' }];
     const start = Number(searchParams.get('continue'));
     const end = start + Number(searchParams.get('limit') ?? Infinity);

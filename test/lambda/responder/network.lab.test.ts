@@ -93,8 +93,9 @@ describeWith([motoLab], 'the Network check', () => {
     let spoke: LabVpc;
     beforeAll(async () => (spoke = await newVpc()).addEndpoints(FARGATE_ENDPOINTS.filter((service) => service !== 'sts')));
 
-    test('passes if the app calls it central', async () => {
-      expect([(await check(spoke)).ok, (await check(spoke, {}, { centralEndpoints: ['sts'] })).ok]).toEqual([false, true]);
+    test('leaves it to the probe if the app calls it central, and warns that no route leads there', async () => {
+      expect((await check(spoke)).ok).toBe(false);
+      expect(await check(spoke, {}, { centralEndpoints: ['sts'] })).toMatchObject({ ok: true, pauses: [], log: expect.stringContaining('no route leads to another network') });
     });
 
     test('passes if a private zone takes its name, or if Route 53 will not say', async () => {
@@ -102,6 +103,38 @@ describeWith([motoLab], 'the Network check', () => {
       expect(await check(spoke)).toMatchObject({ ok: true, log: expect.stringContaining('may point sts to another address') });
       ec2.intercept('ListHostedZonesByVPC', xmlRefusal(403, 'AccessDenied'));
       expect(await check(spoke)).toMatchObject({ ok: true, pauses: [2_000, 4_000], log: expect.stringContaining('Not checked: what route53:ListHostedZonesByVPC shows') });
+    });
+  });
+
+  describe('behind a transit gateway that is attached in one zone', () => {
+    const ATTACHMENTS = 'DescribeTransitGatewayVpcAttachments';
+    let spoke: LabVpc;
+    beforeAll(async () => {
+      spoke = await newVpc();
+      const { TransitGatewayId } = (await spoke.ec2.createTransitGateway({})).TransitGateway!;
+      await spoke.ec2.createTransitGatewayVpcAttachment({ TransitGatewayId, VpcId: spoke.id, SubnetIds: spoke.subnetIds.slice(0, 1) });
+      await spoke.ec2.createRoute({ RouteTableId: spoke.routeTableId, DestinationCidrBlock: '0.0.0.0/0', TransitGatewayId });
+    });
+
+    test('fails at once for the other zone, and for both if the attachment is not accepted', async () => {
+      expect(await check(spoke)).toMatchObject({ ok: false, pauses: [], reason: expect.stringMatching(/^Subnet \S+ \(app-b\) cannot[^]*has no subnet in zone/) });
+      ec2.intercept(ATTACHMENTS, replacing(/available/, 'pendingAcceptance'));
+      expect(await check(spoke)).toMatchObject({ ok: false, reason: expect.stringMatching(/app-a[^]*app-b[^]*has not accepted/) });
+    });
+
+    test('waits for EC2 if the app makes the attachment', async () => {
+      const { ok, pauses } = await check(spoke, { Input: inputOf({ makes: { routes: 1 } }, fargateCluster(spoke.subnetIds)) });
+      expect([ok, pauses.length > 0]).toEqual([false, true]);
+    });
+
+    test.each([['the call is denied', denied], ['the attachment is being changed', replacing(/available/, 'modifying')]])('passes if %s', async (_, answer) => {
+      ec2.intercept(ATTACHMENTS, answer);
+      expect(await check(spoke)).toMatchObject({ ok: true, pauses: [] });
+    });
+
+    test('does not miss that call in a VPC with no such route', async () => {
+      ec2.intercept(ATTACHMENTS, denied);
+      expect(await check(withNat)).toMatchObject({ ok: true, pauses: [], log: '' });
     });
   });
 

@@ -1,0 +1,117 @@
+// Traces the paths to the kubelets and to CoreDNS, between the network interfaces that the nodes and the pods really have.
+import { interfaceOnNode, InterfaceSettings, isInVpc, ownInterfaceOf, servingCoreDnsPods } from './interfaces';
+import { dnsTraffic, InsidePath, KUBELET, KUBELET_PORT, Party } from '../../cluster/inside/model';
+import { traceFromControlPlane, traceToCoreDns, unlessEveryHostIsBlocked, unlessOpen } from '../../cluster/inside/trace';
+import { namesOf } from '../../findings/phrases';
+import { tcp } from '../../network/ports';
+import { Topology } from '../../network/topology';
+import { groupBy } from '../../util/collections';
+import { addonNamed, coreDnsPod, groupsFitting, profilesSelecting } from '../coredns';
+import { Group, LiveCluster } from '../model';
+
+export interface TracedInside {
+  readonly paths: InsidePath[];
+  /** A sentence for each thing that could not be traced. */
+  readonly gaps: string[];
+}
+
+/** A node that has joined. */
+interface JoinedNode {
+  /** The name of its group, or "Fargate". */
+  readonly host: string;
+  readonly group?: Group;
+  readonly id: string;
+  readonly kubeletPort: number;
+  /** Absent if EC2 did not show it. */
+  readonly own?: InterfaceSettings;
+  /** The interfaces from which its pods call CoreDNS. */
+  readonly dnsClients: InterfaceSettings[];
+}
+
+const FARGATE = 'Fargate';
+
+/** The result is absent if the VPC could not be read. */
+export function traceInside(cluster: LiveCluster): TracedInside | undefined {
+  const { network, controlPlane, isIpv6 } = cluster;
+  if (!network) return undefined;
+  const vpc = Topology.of(network);
+  const nodes = [...instanceNodes(cluster), ...fargateNodes(cluster)];
+  const toKubelets = groupBy(nodes, ({ kubeletPort }) => kubeletPort).flatMap((alike) =>
+    traceFromControlPlane(vpc, controlPlane, KUBELET, tcp(alike[0].kubeletPort), partiesOf(alike, ({ own }) => (own ? [own] : []))));
+  const dns = cluster.kubernetes.coreDns === undefined ? toWhereCoreDnsCanRun(vpc, nodes, cluster) : toCoreDnsPods(vpc, nodes, cluster);
+
+  const unseen = nodes.filter(({ own }) => !own).map(({ host }) => ({ name: host }));
+  const gaps = unseen.length > 0 ? [`Could not trace the paths inside the cluster for some nodes of ${namesOf(unseen)}, whose network interfaces EC2 did not show.`] : [];
+  const paths = [...toKubelets, ...dns.paths];
+  return { paths: isIpv6 ? paths.map((path) => unlessOpen(path, { code: 'ipv6-pods' })) : paths, gaps: [...gaps, ...dns.gaps] };
+}
+
+const isSame = (one: InterfaceSettings, other: InterfaceSettings) => one.subnetId === other.subnetId && `${one.groupIds}` === `${other.groupIds}`;
+
+/** Hybrid nodes, and instances in another VPC, have notes of their own. */
+function instanceNodes({ groups, vpcId, kubernetes: { hasNodeLocalDns } }: LiveCluster): JoinedNode[] {
+  const joined = groups.flatMap((group) => group.members
+    .filter(({ node, state, instance }) => (node ? node.computeType !== 'hybrid' : state === 'presumed') && (instance?.vpcId ?? vpcId) === vpcId)
+    .map((member) => ({ group, ...member, own: ownInterfaceOf(member.instance) })));
+  const hasCustomNetworking = joined.some(({ instance, own }) => own && instance?.podInterfaces.some((other) => !isSame(own, other)));
+  return joined.map(({ group, id, node, instance, own }) => {
+    const { podInterfaces = [] } = instance ?? {};
+    // NodeLocal DNSCache asks from the node's own address. So would the first pod on a node that has no addresses for pods yet.
+    const asksAsNode = hasNodeLocalDns || (podInterfaces.length === 0 && !hasCustomNetworking);
+    const dnsClients = asksAsNode && own ? [own] : podInterfaces;
+    // Each node of Auto Mode runs a DNS server of its own.
+    return { host: group.name, group, id: node?.name ?? id, kubeletPort: node?.kubeletPort ?? KUBELET_PORT, own, dnsClients: group.kind === 'auto-mode' ? [] : dnsClients };
+  });
+}
+
+/** The node of a pod that has just ended stays listed for a while, and has no interface. */
+function fargateNodes({ kubernetes: { nodes = [], fargateDnsClients }, podInterfaces = [] }: LiveCluster): JoinedNode[] {
+  const byAddress = new Map(podInterfaces.flatMap((one) => one.addresses.map((address) => [address, one])));
+  const clients = new Set(fargateDnsClients);
+  return nodes.filter(({ computeType, ready }) => computeType === 'fargate' && ready === 'True').map(({ name, address = '', kubeletPort = KUBELET_PORT }) => {
+    const own = byAddress.get(address);
+    return { host: FARGATE, id: name, kubeletPort, own, dnsClients: own && clients.has(name) ? [own] : [] };
+  });
+}
+
+function partiesOf(nodes: JoinedNode[], interfacesOf: (node: JoinedNode) => InterfaceSettings[]): Party[] {
+  const all = nodes.flatMap((node) => interfacesOf(node).map(({ subnetId, groupIds }) => ({ node, subnetId, groupIds })));
+  return groupBy(all, ({ node, subnetId, groupIds }) => `${node.host} ${subnetId} ${groupIds}`).map((alike) => {
+    const [{ node, subnetId, groupIds }] = alike;
+    return { name: node.host, subnetIds: [subnetId], groupIds, onlyNode: alike.every((other) => other.node === node) ? node.id : undefined };
+  });
+}
+
+function toCoreDns(vpc: Topology, nodes: JoinedNode[], servers: Party[], { kubernetes: { hasNodeLocalDns } }: LiveCluster): InsidePath[] {
+  const callers = partiesOf(nodes, ({ dnsClients }) => dnsClients);
+  return dnsTraffic(hasNodeLocalDns).flatMap((traffic) => traceToCoreDns(vpc, callers, servers, traffic));
+}
+
+function toCoreDnsPods(vpc: Topology, nodes: JoinedNode[], cluster: LiveCluster): TracedInside {
+  const { groups, kubernetes, podInterfaces = [], isIpv6 } = cluster;
+  if (isIpv6 || nodes.every(({ dnsClients }) => dnsClients.length === 0)) return { paths: [], gaps: [] };
+  const pods = servingCoreDnsPods(kubernetes);
+  const inVpc = pods.filter(({ address }) => isInVpc(address, vpc.network));
+  const servers = inVpc.flatMap((pod): Party[] => {
+    const found = interfaceOnNode(pod, groups) ?? podInterfaces.find(({ addresses }) => addresses.includes(pod.address));
+    const name = nodes.find(({ id }) => id === pod.nodeName)?.host ?? pod.nodeName;
+    return found ? [{ name, subnetIds: [found.subnetId], groupIds: found.groupIds, onlyNode: pod.nodeName }] : [];
+  });
+  const gaps: string[] = [];
+  if (inVpc.length < pods.length) gaps.push('Did not trace the paths to CoreDNS, because its pods have addresses of an overlay network, outside the VPC.');
+  if (servers.length < inVpc.length) gaps.push('Could not trace the paths to some pods of CoreDNS, whose network interfaces EC2 did not show.');
+  return { paths: toCoreDns(vpc, nodes, servers, cluster), gaps };
+}
+
+/** Without Kubernetes we do not know where CoreDNS runs. An instance that holds addresses for pods, or the add-on, shows that there is no overlay. */
+function toWhereCoreDnsCanRun(vpc: Topology, nodes: JoinedNode[], cluster: LiveCluster): TracedInside {
+  const { groups, controlPlane, autoMode, hasAllGroups } = cluster;
+  const hasVpcCni = addonNamed(cluster, 'vpc-cni') || groups.some(({ members }) => members.some(({ instance }) => instance?.podInterfaces.length));
+  if (!hasVpcCni || autoMode || !hasAllGroups || !cluster.profiles) return { paths: [], gaps: [] };
+  const fitting = new Set(addonNamed(cluster, 'coredns')?.setsTolerations ? groups : groupsFitting(coreDnsPod(), cluster));
+  const servers = [
+    ...partiesOf(nodes.filter(({ group }) => group && fitting.has(group)), ({ dnsClients }) => dnsClients),
+    ...profilesSelecting(coreDnsPod(), cluster).map(({ name, subnetIds }) => ({ name, subnetIds, groupIds: [controlPlane.clusterGroupId] })),
+  ];
+  return { paths: unlessEveryHostIsBlocked(toCoreDns(vpc, nodes, servers, cluster), servers.length), gaps: [] };
+}

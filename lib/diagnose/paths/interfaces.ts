@@ -1,0 +1,33 @@
+// Finds the network interface that holds the address of a pod.
+import { isReady } from '../../kubernetes/coredns-state';
+import { addressesOf, isCidr, overlap } from '../../network/addresses';
+import { Network } from '../../network/model';
+import { Group, Instance, Kubernetes, NetworkInterface } from '../model';
+
+export interface PlacedPod {
+  readonly nodeName: string;
+  readonly address: string;
+}
+
+export type InterfaceSettings = Pick<NetworkInterface, 'subnetId' | 'groupIds'>;
+
+const isIn = (cidrs: string[], address: string) => isCidr(`${address}/32`) && cidrs.some((cidr) => overlap(addressesOf(cidr), addressesOf(`${address}/32`)));
+
+/** A pod of an overlay network has an address outside the VPC. */
+export const isInVpc = (address: string, { cidrs }: Network): boolean => isIn(cidrs, address);
+
+/** Only a pod that is ready gets queries. */
+export const servingCoreDnsPods = ({ coreDns }: Kubernetes): PlacedPod[] => (coreDns?.state.allPods ?? []).filter(isReady)
+  .flatMap(({ spec: { nodeName }, status: { podIP } }) => (nodeName && podIP ? [{ nodeName, address: podIP }] : []));
+
+export function ownInterfaceOf(instance: Instance | undefined): InterfaceSettings | undefined {
+  return instance?.subnetId && instance.groupIds.length > 0 ? { subnetId: instance.subnetId, groupIds: instance.groupIds } : undefined;
+}
+
+/** The result is absent unless the pod's own instance holds its address. */
+export function interfaceOnNode({ nodeName, address }: PlacedPod, groups: Group[]): InterfaceSettings | undefined {
+  const { instance, node } = groups.flatMap(({ members }) => members).find((member) => member.node?.name === nodeName) ?? {};
+  // A pod in its node's network has the node's address.
+  if (node?.address === address) return ownInterfaceOf(instance);
+  return instance?.podInterfaces.find(({ addresses, prefixes }) => addresses.includes(address) || isIn(prefixes, address));
+}
