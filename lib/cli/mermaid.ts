@@ -31,8 +31,7 @@ export function renderMermaid({ subnets, paths, insidePaths }: PathsReport): str
   const leftOut = boxes.flat().length - shown.flat().length;
   if (leftOut > 0) chart.node({ lines: [`${leftOut} more subnets are in the table`] });
 
-  const inside = groupBy(insidePaths, ({ destination, callers, hosts, verdict, stoppedBy }) =>
-    JSON.stringify([destination, callers, hosts, verdict, stoppedBy]));
+  const inside = groupBy(insidePaths, ({ destination, callers, hosts, reason }) => JSON.stringify([destination, callers, hosts, reason]));
   worstOf(inside, (alike) => alike).forEach((alike) => drawInside(chart, alike));
   return chart.toString();
 }
@@ -51,30 +50,28 @@ const wayOf = ({ port, verdict, hops, reason }: PathReport) => JSON.stringify([p
 const isWorkingEndpoint = ({ verdict, hops }: PathReport) => verdict === 'open' && hops.length === 1 && hops[0].kind === 'endpoint';
 
 function drawSubnets(chart: Flowchart, subnets: SubnetReport[], paths: PathReport[]) {
-  const identity = subnets[0].name;
-  const start: Box = { lines: few(subnets, MOST_NAMES, subnetLines), identity };
+  const start: Box = { lines: few(subnets, MOST_NAMES, subnetLines), identity: subnets[0].name };
   // One box stands for all the endpoints that work. Otherwise the diagram of a private VPC would have too many lines.
   for (const same of groupBy(paths, (path) => (isWorkingEndpoint(path) ? 'endpoints' : wayOf(path)))) {
     const [path] = same;
-    const called = unique(same.map(({ destination }) => destination));
-    const destinations: Box = { lines: few(called, MOST_DESTINATIONS, label), identity: identity + wayOf(path) };
+    const called = unique(same.map(({ destination }) => destination)).sort();
+    const destinations: Box = { lines: few(called, MOST_DESTINATIONS, label), identity: same.map(wayOf).join() };
     const hops = isWorkingEndpoint(path)
       ? [{ lines: [heading('endpoints'), ...few(unique(same.map((one) => one.hops[0].name)), MOST_DESTINATIONS, label)], isRound: true }]
       : path.hops.slice(0, path.stoppedBy?.afterHops).map(hopBox);
-    const isOwnTable = path.stoppedBy?.kind === 'route-table' && path.stoppedBy.afterHops === 0;
-    chart.chain([start, destinations, ...hops, ...ending(path, !isOwnTable)], path.verdict, `TCP ${path.port}`);
+    chart.chain([start, destinations, ...hops, ...ending(path)], path.verdict, `TCP ${path.port}`);
   }
 }
 
 function subnetLines({ name, range, zone, routeTable }: SubnetReport): string {
   const place = [range, zone].filter(Boolean).join(', ');
-  return [heading(name), ...place ? [label(place)] : [], ...routeTable ? [`table ${label(routeTable)}`] : []].join('<br>');
+  return [heading(name), ...place ? [label(place)] : [], ...routeTable ? [`route table ${label(routeTable)}`] : []].join('<br>');
 }
 
 function drawInside(chart: Flowchart, paths: InsidePathReport[]) {
   const [path] = paths;
-  const { callers, destination, hosts, verdict } = path;
-  const target: Box = { lines: [heading(destination), ...few(hosts, MOST_NAMES, (host) => `on ${label(host)}`)] };
+  const { callers, destination, hosts, verdict, reason } = path;
+  const target: Box = { lines: [heading(destination), ...few(hosts, MOST_NAMES, (host) => `on ${label(host)}`)], identity: reason };
   chart.chain([{ lines: few(callers, MOST_NAMES, heading), identity: 'inside' }, target, ...ending(path)], verdict, paths.map(portOf).join('<br>'));
 }
 
@@ -83,11 +80,11 @@ function hopBox(hop: Hop): Box {
   return { lines: [heading(what), ...names.map(label)], isRound: true, identity: hop.name };
 }
 
-/** @param namesStop False where the box of the subnets names it already. */
-function ending({ verdict, reason = verdict, stoppedBy }: PathOutcome, namesStop = true): Box[] {
+function ending({ verdict, reason = verdict, stoppedBy }: PathOutcome): Box[] {
   if (verdict === 'open') return [];
   const what = (stoppedBy && STOPS[stoppedBy.kind]) ?? verdict;
-  const name = stoppedBy && namesStop ? [heading(stoppedBy.name)] : [];
+  // The reason names every other kind of stop, and the box of the subnets names their own tables.
+  const name = stoppedBy?.kind === 'route-table' && stoppedBy.afterHops > 0 ? [heading(stoppedBy.name)] : [];
   return [{ lines: [`<b>${verdict === 'blocked' ? '✗' : '?'} ${what}</b>`, ...name, sentence(reason)], verdict, identity: reason }];
 }
 

@@ -94,21 +94,26 @@ blocked  UDP 53     Batch to coredns on Nodes: no rule allows it
 
   test('the diagram shows where each subnet is, follows each path and marks where it breaks', () => {
     const diagram = diagramOf({ ...SMALL, insidePaths: INSIDE });
-    const app = 'app/10.0.0.0/24, eu-west-1a/table rtb-1';
+    const app = 'app/10.0.0.0/24, eu-west-1a/route table rtb-1';
     expect(edgesOf(diagram)).toEqual([
       `${app} -->|"TCP 443"| sts`, 'sts --> NAT/nat-1', 'NAT/nat-1 --> internet gateway/igw-1', `${app} -->|"TCP 443"| s3`, 's3 --> endpoints/vpce-1',
-      'db -->|"TCP 443"| s3', 's3 --> endpoints/vpce-1', 'db -->|"TCP 443"| sts', 'sts --x ✗ blocked/there is no route',
+      'db -->|"TCP 443"| s3', 'db -->|"TCP 443"| sts', 'sts --x ✗ blocked/there is no route',
       'hub -->|"TCP 443"| sts', 'sts --> transit/tgw-1', 'transit/tgw-1 -.-> ? unknown/it may filter',
       'the control plane -->|"TCP 10250"| kubelet/on Nodes',
-      'Batch -->|"UDP 53/TCP 53"| coredns/on Nodes', 'coredns/on Nodes --x ✗ security group/sg-1/no rule allows it',
+      'Batch -->|"UDP 53/TCP 53"| coredns/on Nodes', 'coredns/on Nodes --x ✗ security group/no rule allows it',
     ]);
-    expect(diagram).toContain('linkStyle 8,14 stroke:#cf222e');
+    expect(diagram).toContain('linkStyle 7,13 stroke:#cf222e');
+  });
+
+  test('the diagram does not lead an open path through the box of a blocked one', () => {
+    const insidePaths = [INSIDE[1], { ...INSIDE[1], callers: ['Other'], verdict: 'open' as const, reason: undefined, stoppedBy: undefined }];
+    expect(diagramOf({ ...SMALL, insidePaths }).match(/<b>coredns/g)).toHaveLength(2);
   });
 
   test('the diagram ends a path at the filter that stops it, and not after the hops behind that', () => {
     const stoppedBy = { kind: 'network-acl' as const, name: 'acl-1', afterHops: 1 };
     const paths = [{ ...SMALL.paths[0], verdict: 'blocked' as const, reason: 'it drops replies', stoppedBy }];
-    expect(edgesOf(diagramOf({ ...SMALL, paths })).slice(1)).toEqual(['sts --> NAT/nat-1', 'NAT/nat-1 --x ✗ network ACL/acl-1/it drops replies']);
+    expect(edgesOf(diagramOf({ ...SMALL, paths })).slice(1)).toEqual(['sts --> NAT/nat-1', 'NAT/nat-1 --x ✗ network ACL/it drops replies']);
   });
 
   test('the diagram of a large VPC stays within Mermaid\'s limits, and shows what is broken first', () => {
