@@ -11,7 +11,13 @@ const FINAL_RULE = 32767;
 export function toAcl(acl: ec2.NetworkAcl): Acl {
   const rules = (egress: boolean) =>
     (acl.Entries ?? []).filter((entry) => entry.Egress === egress).flatMap(toAclRule).sort((a, b) => a.number - b.number);
-  return { ...named(acl.NetworkAclId, acl.Tags), inbound: rules(false), outbound: rules(true) };
+  const passesAllIpv6 = [false, true].every((egress) => startsByAllowingIpv6((acl.Entries ?? []).filter((entry) => entry.Egress === egress)));
+  return { ...named(acl.NetworkAclId, acl.Tags), inbound: rules(false), outbound: rules(true), passesAllIpv6: passesAllIpv6 || undefined };
+}
+
+function startsByAllowingIpv6(entries: ec2.NetworkAclEntry[]): boolean {
+  const [first] = entries.filter(({ Ipv6CidrBlock }) => Ipv6CidrBlock).sort((a, b) => (a.RuleNumber ?? FINAL_RULE) - (b.RuleNumber ?? FINAL_RULE));
+  return first?.RuleAction === 'allow' && first.Protocol === '-1' && first.Ipv6CidrBlock === '::/0';
 }
 
 function toAclRule({ RuleNumber: number = FINAL_RULE, CidrBlock: cidr, Protocol = '-1', PortRange, RuleAction }: ec2.NetworkAclEntry): AclRule[] {

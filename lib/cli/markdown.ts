@@ -2,7 +2,7 @@ import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
 import { standing, summary, vpcLine } from './summary';
 import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
-import { InsidePathReport, PathReport, PathsReport } from '../formats/report/model';
+import { PathReport, PathsReport } from '../formats/report/model';
 import { Verdict } from '../network/trace';
 import { printable } from '../util/printable';
 
@@ -35,7 +35,7 @@ const listBlocks = (heading: string, sentences: string[]) =>
   (sentences.length > 0 ? [`### ${heading}`, sentences.map((sentence) => `- ${literal(sentence)}`).join('\n')] : []);
 
 function pathBlocks(report: PathsReport): string[] {
-  const tables = [...outwardBlocks(report.paths), ...insideBlocks(report.insidePaths)];
+  const tables = [...outwardBlocks(report.paths), ...insideBlocks(report)];
   return tables.length > 0 ? [...tables, fenced('mermaid', renderMermaid(report))] : [];
 }
 
@@ -53,8 +53,8 @@ function outwardBlocks(paths: PathReport[]): string[] {
   ];
 }
 
-function insideBlocks(paths: InsidePathReport[]): string[] {
-  const rows = paths.map((path) => [literal(describeInside(path)), portOf(path), verdictWord(path.verdict)]);
+function insideBlocks({ insidePaths, subnets }: PathsReport): string[] {
+  const rows = insidePaths.map((path) => [literal(describeInside(path, subnets)), portOf(path), verdictWord(path.verdict)]);
   return rows.length > 0 ? [tableBlock([['Inside the cluster', 'Port', 'Verdict'], ...rows])] : [];
 }
 

@@ -1,6 +1,6 @@
 // The table of subnets against destinations, before it is put into text or Markdown.
 import { listed } from '../findings/phrases';
-import { InsidePathReport, PathReport } from '../formats/report/model';
+import { InsidePathReport, PathReport, SubnetReport } from '../formats/report/model';
 import { Hop } from '../network/trace';
 import { groupBy, unique } from '../util/collections';
 
@@ -60,7 +60,11 @@ const MOST_NAMES = 5;
 
 export const portOf = ({ protocol, port }: Pick<InsidePathReport, 'protocol' | 'port'>): string => `${protocol.toUpperCase()} ${port ?? '(any)'}`;
 
-/** Describes a path inside the cluster, as in "the control plane to kubelet on Nodes". */
-export function describeInside({ callers, destination, hosts, reason }: InsidePathReport): string {
-  return `${listed(callers, MOST_NAMES)} to ${destination} on ${listed(hosts, MOST_NAMES)}${reason ? `: ${reason}` : ''}`;
+/** Describes a path inside the cluster, as in "the control plane to kubelet on Nodes". The rule of an ACL needs the ranges of both ends too. */
+export function describeInside(path: InsidePathReport, subnets: SubnetReport[]): string {
+  const { callers, callerSubnets, destination, hosts, hostSubnets, reason, stoppedBy } = path;
+  const rangeOf = (name: string) => subnets.find((subnet) => subnet.name === name)?.range ?? name;
+  const end = (names: string[], subnetNames: string[]) =>
+    listed(names, MOST_NAMES) + (stoppedBy?.kind === 'network-acl' ? ` in ${listed(subnetNames.map(rangeOf), MOST_NAMES)}` : '');
+  return `${end(callers, callerSubnets)} to ${destination} on ${end(hosts, hostSubnets)}${reason ? `: ${reason}` : ''}`;
 }

@@ -3,7 +3,7 @@ import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { inBands } from './columns';
 import { needsAction, standing, summary, vpcLine } from './summary';
 import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
-import { InsidePathReport, PathReport } from '../formats/report/model';
+import { PathReport, PathsReport } from '../formats/report/model';
 import { printable } from '../util/printable';
 
 type Colours = ReturnType<typeof createColors>;
@@ -21,7 +21,7 @@ export function renderText(report: Report, coloured: boolean): string {
 
 /** The reader of a diagnosis is in a hurry, and gets the verdict and the fix before the table. */
 function clusterBlocks(cluster: ReportedCluster, colours: Colours): string[] {
-  const table = [...pathBlocks(cluster.paths, colours), ...insideBlocks(cluster.insidePaths, colours)];
+  const table = [...pathBlocks(cluster.paths, colours), ...insideBlocks(cluster, colours)];
   const findings = cluster.findings.map((finding) => findingBlock(finding, colours));
   const heading = `${colours.bold(`Cluster ${printable(cluster.cluster)}`)}\n${printable(vpcLine(cluster))}`;
   const notChecked = listBlock('Not checked', cluster.notChecked);
@@ -48,9 +48,9 @@ function pathBlocks(paths: PathReport[], colours: Colours): string[] {
   ];
 }
 
-function insideBlocks(paths: InsidePathReport[], colours: Colours): string[] {
+function insideBlocks({ insidePaths: paths, subnets }: PathsReport, colours: Colours): string[] {
   if (paths.length === 0) return [];
-  const rows = paths.map((path) => [`${paintsOf(colours)[path.verdict](path.verdict.padEnd('blocked'.length))}  ${portOf(path)}`, printable(describeInside(path))]);
+  const rows = paths.map((path) => [`${paintsOf(colours)[path.verdict](path.verdict.padEnd('blocked'.length))}  ${portOf(path)}`, printable(describeInside(path, subnets))]);
   return [[colours.bold('Inside the cluster'), ...inBands(rows)].join('\n')];
 }
 

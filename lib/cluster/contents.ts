@@ -64,6 +64,8 @@ export interface NodeGroup extends AnyHost {
   readonly imageType?: string;
   readonly instanceTypes?: string[];
   readonly maxSize?: number;
+  /** Present if the group's launch template leaves out the cluster security group, and could name it. */
+  readonly templateLackingClusterGroup?: Named;
   /** Whether this is the `defaultCapacity` of an L2 cluster, which has no props of its own. The default is false. */
   readonly isDefaultCapacity?: boolean;
   /** The Kubernetes version of the group. It is absent if the group follows the cluster. */

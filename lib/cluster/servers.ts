@@ -50,7 +50,7 @@ export const CERT_MANAGER_WEBHOOK: PodServer = {
   labels: { 'app': 'webhook', 'app.kubernetes.io/name': 'webhook', 'app.kubernetes.io/component': 'webhook' },
   valuesAt: 'webhook',
   portSettings: ['webhook.config.securePort', 'webhook.securePort'],
-  defaultPort: ({ isAddon }) => (isAddon ? undefined : 10250),
+  defaultPort: ({ isAddon, version }) => (isAddon || !version ? undefined : 10250),
   sparePort: 10260,
   hostNetworkSetting: 'webhook.hostNetwork',
 };

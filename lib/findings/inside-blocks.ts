@@ -1,10 +1,10 @@
 // The blocked paths inside the cluster. A filter that also stops calls out of the cluster is one cause, and so is told of in that finding.
 import { Finding } from './finding';
-import { calleesIn, insideSubjectOf, partiesPhrase } from './inside-paths';
+import { calleesIn, insideSubjectOf } from './inside-paths';
 import { subjectOf } from './path-rule';
-import { groupsPhrase, listed, trafficPhrase } from './phrases';
+import { groupPhrase, groupsPhrase, listed, trafficPhrase } from './phrases';
 import { Assessment, Path } from '../cluster/assessment';
-import { InsidePath } from '../cluster/inside/model';
+import { InsidePath, Party } from '../cluster/inside/model';
 import { Filter } from '../network/obstacle';
 import { Topology } from '../network/topology';
 import { filtersIn } from '../network/trace';
@@ -13,6 +13,7 @@ import { groupBy, unique } from '../util/collections';
 const ID = 'traffic-blocked';
 
 const MOST_CAUSES = 5;
+const MOST_NAMES = 5;
 
 type InsideFilter = Exclude<Filter, { code: 'endpoint-policy' }>;
 
@@ -58,11 +59,24 @@ function clauseOf(filter: InsideFilter): string {
   return `no ${filter.code === 'group-ingress' ? 'inbound' : 'outbound'} rule of ${groupsPhrase(filter.groups)} allows these calls`;
 }
 
-/** One line for each callee, which names both ends and their security groups. */
+/** One line for each callee, which names both ends, and their security groups the first time. */
 function callsIn(paths: InsidePath[], vpc: Topology): string[] {
+  const introduced = new Set<string>();
+  const phraseOf = (parties: Party[]) => {
+    const { names, groups } = describeParties(parties, vpc);
+    const isNew = !introduced.has(names + groups);
+    introduced.add(names + groups);
+    return isNew ? `${names} (${groups})` : names;
+  };
   return groupBy(paths, ({ callee }) => callee.name).map((own) => {
-    const [from, to] = [own.flatMap((path) => path.from), own.flatMap((path) => path.to)].map((parties) => partiesPhrase(parties, vpc));
+    const [from, to] = [own.flatMap((path) => path.from), own.flatMap((path) => path.to)].map(phraseOf);
     const ports = listed(unique(own.map(({ traffic }) => trafficPhrase(traffic))));
     return `${ports} from ${from} to ${own[0].callee.name} on ${to}`;
   });
+}
+
+function describeParties(parties: Party[], vpc: Topology): { names: string; groups: string } {
+  const distinct = unique(parties);
+  const groups = unique(distinct.flatMap(({ groupIds }) => groupIds)).map((id) => groupPhrase(vpc.securityGroup(id) ?? { name: id }));
+  return { names: listed(unique(distinct.map(({ name }) => name)), MOST_NAMES), groups: listed(groups, MOST_NAMES) };
 }

@@ -18,7 +18,7 @@ const fullId = ({ rule, part }: NarrowId) => acknowledgementId(`${rule}[${part}]
 
 /** A sentence with an example of each kind of narrow ID. The list is empty if the finding has no parts. */
 export function offerOfNarrowIds(rule: string, { subnets, services, callees = [] }: NarrowParts): string[] {
-  const examples = Object.entries({ subnet: subnets.find(canBeOffered), service: services.at(0) ?? callees.at(0) })
+  const examples = Object.entries(callees.length > 0 ? { destination: callees[0] } : { subnet: subnets.find(canBeOffered), service: services.at(0) })
     .flatMap(([kind, part]) => (part === undefined ? [] : [`${fullId({ rule, part })} for one ${kind}`]));
   return examples.length > 0 ? [`To accept only a part of this, acknowledge ${examples.join(', or ')}.`] : [];
 }

@@ -43,7 +43,8 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
 
   'group-egress': ({ groups, ...traffic }) => `no outbound rule of ${groupsPhrase(groups)} allows ${trafficPhrase(traffic)} to the destination`,
   'group-ingress': ({ groups, ...traffic }) => `no inbound rule of ${groupsPhrase(groups)} allows ${trafficPhrase(traffic)} from the caller`,
-  'acl': (subjects) => `network ACL ${subjects.acl.name} drops ${aclTraffic(subjects)}`,
+  'acl': (subjects) =>
+    `network ACL ${subjects.acl.name} drops ${aclTraffic(subjects)}${subjects.gateway ? ` in the subnet of the attachment to ${subjects.gateway.name}` : ''}`,
   'endpoint-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} refuses the call`,
   'api-allow-list': () => 'the allow list of the public API endpoint does not include the public address of the caller',
 

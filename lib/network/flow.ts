@@ -1,6 +1,6 @@
 import { firstDeny, passedByRules } from './acls';
 import { Addresses, Admitted, both, EVERYWHERE, exactly, nearlyAll, perhaps } from './addresses';
-import { Direction, PortRange, SecurityGroup, Subnet, Traffic } from './model';
+import { Direction, Named, PortRange, SecurityGroup, Subnet, Traffic } from './model';
 import { AclTraffic, DeadEnd, Doubt, Filter } from './obstacle';
 import { covers, HTTPS, tcp, within } from './ports';
 import { admittedByGroups } from './security-groups';
@@ -121,14 +121,15 @@ export class Flow {
    * Applies the ACLs between the client and a transit gateway that is attached in this subnet. If that is the client's own, the replies
    * pass no ACL: https://docs.aws.amazon.com/vpc/latest/tgw/tgw-nacls.html
    */
-  public outThroughAttachment(subnet: Subnet): Flow {
+  public outThroughAttachment(subnet: Subnet, gateway: Named): Flow {
     const isOwn = subnet.id === this.client.subnet.id;
-    return (isOwn ? this.throughAcl(subnet, 'destination', 'outbound', 'requests') : this.outOfSubnet()).intoAttachment(subnet);
+    return (isOwn ? this.throughAcl(subnet, 'destination', 'outbound', 'requests') : this.outOfSubnet()).intoAttachment(subnet, gateway);
   }
 
   /** Applies the rules of the attachment's subnet that look at the client's address. */
-  public intoAttachment(subnet: Subnet): Flow {
-    return subnet.id === this.client.subnet.id ? this.throughAcl(subnet, 'source', 'inbound', 'requests') : this.intoSubnet(subnet);
+  public intoAttachment(subnet: Subnet, gateway: Named): Flow {
+    const flow = this.throughAcl(subnet, 'source', 'inbound', 'requests', gateway);
+    return subnet.id === this.client.subnet.id ? flow : flow.throughAcl(subnet, 'source', 'outbound', 'replies', gateway);
   }
 
   /** Ends a path that leads all the way to the server. The filters that it has passed decide the verdict. */
@@ -148,7 +149,7 @@ export class Flow {
     return stopped({ kind: 'no-route', cause }, this.hops);
   }
 
-  private throughAcl(subnet: Subnet, side: Side, direction: Direction, traffic: AclTraffic['traffic']): Flow {
+  private throughAcl(subnet: Subnet, side: Side, direction: Direction, traffic: AclTraffic['traffic'], gateway?: Named): Flow {
     const acl = this.vpc.aclOf(subnet);
     if (!acl) return this.filtered(side, perhaps(EVERYWHERE), { code: 'hidden-acl' });
     const { protocol } = this.traffic;
@@ -158,7 +159,7 @@ export class Flow {
     }
     const rules = () => within(acl[direction], { protocol, ports });
     const admitted = this.vpc.remember(`acl ${acl.id} ${direction} ${protocol} ${ports}`, () => exactly(passedByRules(rules(), ports)));
-    const subjects = { acl, direction, traffic, protocol, ports };
+    const subjects = { acl, direction, traffic, protocol, ports, gateway };
     return this.filtered(side, admitted, { code: 'unsure-acl', ...subjects }, (cidrs) =>
       ({ code: 'acl', ...subjects, cidrs, entry: firstDeny(rules(), this.state[side].all) }));
   }

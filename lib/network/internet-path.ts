@@ -89,7 +89,8 @@ function follow(arriving: Flow, target: RouteTarget, journey: Journey): Trace {
 function intoTransitGateway(flow: Flow, target: RouteTarget, { nats }: Journey): Trace {
   const { subnet, fault } = entryTo(flow.vpc, target, flow.client.subnet);
   if (fault) return flow.endsNowhere(fault);
-  return (subnet ? outOfGroups(flow, nats).outThroughAttachment(subnet) : leave(flow, nats)).cannotBeFollowed({ code: 'forwarder', target });
+  const leaving = subnet ? outOfGroups(flow, nats).outThroughAttachment(subnet, target) : leave(flow, nats);
+  return leaving.cannotBeFollowed({ code: 'forwarder', target });
 }
 
 function throughInternetGateway(flow: Flow, { nats: [nat], gate }: Journey): Trace {

@@ -35,14 +35,25 @@ export function traceLocal(vpc: Topology, client: Client, server: Server, finish
   const traces = firstTraces(sites, ({ subnet, addresses, count }) => {
     const elsewhere = client.subnet.cidr && count > 1 ? subtract(addresses, own) : addresses;
     const flow = Flow.from(vpc, client, elsewhere.length > 0 ? elsewhere : addresses).via(server.hop);
-    return finish(into(flow, subnet, server.groupIds)).arrives();
+    return finish(into(flow.outOfGroups(server.groupIds), subnet, server.groupIds)).arrives();
   });
   return oneOf(traces, { code: 'part-of-the-server', server: server.hop, filter: filtersIn(traces).at(0) });
 }
 
 /** Follows a connection to the network interfaces in one subnet that have these security groups. */
 export const traceToSubnet = (vpc: Topology, client: Client, subnet: Subnet, groupIds: string[]): Trace =>
-  into(Flow.from(vpc, client, vpc.addressesIn(subnet)), subnet.id === client.subnet.id ? undefined : subnet, groupIds).arrives();
+  into(startToward(vpc, client, subnet).outOfGroups(groupIds), ifAnother(subnet, client), groupIds).arrives();
+
+/** Follows that connection only through the client's own security groups. */
+export const traceOutOfGroups: typeof traceToSubnet = (vpc, client, subnet, groupIds) => startToward(vpc, client, subnet).outOfGroups(groupIds).arrives();
+
+/** Follows that connection from there on. */
+export const traceBeyondGroups: typeof traceToSubnet = (vpc, client, subnet, groupIds) =>
+  into(startToward(vpc, client, subnet), ifAnother(subnet, client), groupIds).arrives();
+
+const startToward = (vpc: Topology, client: Client, subnet: Subnet) => Flow.from(vpc, client, vpc.addressesIn(subnet));
+
+const ifAnother = (subnet: Subnet, client: Client) => (subnet.id === client.subnet.id ? undefined : subnet);
 
 /** Traces the alternatives in turn, until there are enough and one of them may work. */
 export function firstTraces<Alternative>(alternatives: Alternative[], trace: (alternative: Alternative) => Trace): Trace[] {
@@ -55,8 +66,7 @@ export function firstTraces<Alternative>(alternatives: Alternative[], trace: (al
 }
 
 /** @param subnet Absent for a call within the client's own subnet. An ACL filters only at the edge of a subnet, and such a call crosses none. */
-function into(start: Flow, subnet: Subnet | undefined, groupIds: string[] | undefined): Flow {
-  const flow = start.outOfGroups(groupIds);
+function into(flow: Flow, subnet: Subnet | undefined, groupIds: string[] | undefined): Flow {
   if (!subnet) return flow.intoGroups(groupIds);
   const crossed = flow.outOfSubnet().intoSubnet(subnet);
   return (isDiverted(flow.vpc, flow.client.subnet, flow.destinations) ? crossed.doubted({ code: 'diverted-locally' }) : crossed).intoGroups(groupIds);

@@ -116,6 +116,8 @@ export interface TransitAttachment extends Named {
   readonly state: 'available' | 'unsettled' | 'not-accepted' | 'failed';
   /** There is one subnet for each zone that it serves. */
   readonly subnetIds: string[];
+  /** Whether the app defines it with the type that CloudFormation replaces when its `SubnetIds` change. The default is false. */
+  readonly isReplacedForNewSubnets?: boolean;
 }
 
 export type Protocol = 'tcp' | 'udp';
@@ -143,7 +145,10 @@ export interface RuleLists<Rule> extends Named, Readonly<Record<Direction, Rule[
   readonly listsOnly?: Readonly<Record<Direction, Traffic>>;
 }
 
-export type Acl = RuleLists<AclRule>;
+export interface Acl extends RuleLists<AclRule> {
+  /** The default is that this is unknown. A snapshot does not store it. */
+  readonly passesAllIpv6?: boolean;
+}
 
 export interface AclRule extends RuleScope {
   readonly number: number;
@@ -154,6 +159,8 @@ export interface AclRule extends RuleScope {
 export interface SecurityGroup extends RuleLists<GroupRule> {
   /** Set on a cluster security group: one that EKS has made, or one that it will make for a cluster of this app. */
   readonly madeByEks?: 'existing' | 'planned';
+  /** Set on a snapshot's group that may be one of the app's own, from an earlier deployment. The default is false. */
+  readonly mayBeOfApp?: boolean;
 }
 
 /** With neither `cidr` nor `groupId`, as for a prefix list, the peer may be anyone. */

@@ -64,6 +64,8 @@ export interface AclTraffic extends Traffic {
   acl: Acl;
   direction: Direction;
   traffic: 'requests' | 'replies';
+  /** Present if the ACL acts as that of the subnet in which this transit gateway is attached. */
+  gateway?: Named;
 }
 
 interface OtherEnd {

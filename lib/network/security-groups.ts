@@ -55,19 +55,21 @@ function admittedByRule(vpc: Topology, { cidr, groupId, uncertain }: GroupRule, 
   return peerGroupIds.some((id) => mayBeOneGroup(vpc, id, groupId)) ? perhaps(EVERYWHERE) : NOBODY;
 }
 
-/** Two IDs may name the same group if we cannot see one of them, or if the app's cluster has been deployed and its group exists. */
+/** Two IDs may name the same group if we cannot see one of them, or if the app has been deployed and its group exists. */
 function mayBeOneGroup(vpc: Topology, oneId: string, otherId: string): boolean {
   const [one, other] = [vpc.securityGroup(oneId), vpc.securityGroup(otherId)];
   if (!one || !other || one.partial || other.partial) return true;
+  if (one.audience && other.mayBeOfApp) return true;
   return one.madeByEks !== undefined && other.madeByEks !== undefined && one.madeByEks !== other.madeByEks;
 }
 
-/** Returns a function of a peer's groups. Two peers for which it gives the same result fare alike under the inbound rules of `groupIds`. */
-export function likenessUnder(vpc: Topology, groupIds: string[]): (peerGroupIds: string[]) => string {
-  const named = new Set(groupIds.flatMap((id) => vpc.securityGroup(id)?.inbound ?? []).map(({ groupId }) => groupId));
+/** Returns a function of a peer's groups. Two peers for which it gives the same result fare alike under these rules of `groupIds`. */
+export function likenessUnder(vpc: Topology, groupIds: string[], direction: Direction): (peerGroupIds: string[]) => string {
+  const named = new Set(groupIds.flatMap((id) => vpc.securityGroup(id)?.[direction] ?? []).map(({ groupId }) => groupId));
   return (peerGroupIds) => {
     const groups = peerGroupIds.map((id) => vpc.securityGroup(id));
     const mayHaveAnotherId = groups.some((group) => !group || group.partial);
-    return [mayHaveAnotherId, ...peerGroupIds.filter((id, index) => named.has(id) || groups[index]?.madeByEks)].join();
+    const isOfApp = groups.some((group) => group?.audience);
+    return [mayHaveAnotherId, isOfApp, ...peerGroupIds.filter((id, index) => named.has(id) || groups[index]?.madeByEks)].join();
   };
 }

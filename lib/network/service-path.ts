@@ -36,7 +36,9 @@ export function traceService(vpc: Topology, client: Client, { service, access }:
 /** Follows a call to a service that, as the app says, something out of sight provides. It is blocked only if no route could lead there. */
 export function traceCentralService(vpc: Topology, client: Client, service: string): Trace {
   const { subnet } = client;
-  if (mayHaveEndpoint(vpc, service) || !seesAllRoutes(vpc, subnet) || usableLink(vpc, client)) return unseen({ code: 'declared-central' });
+  const link = usableLink(vpc, client);
+  if (link) return unseen({ code: 'declared-central' }, [{ kind: link.kind, name: link.name }]);
+  if (mayHaveEndpoint(vpc, service) || !seesAllRoutes(vpc, subnet)) return unseen({ code: 'declared-central' });
   const { verdict, obstacle } = traceInternet(vpc, client);
   const onLink = obstacleOnLink(vpc, client);
   if (verdict === 'blocked' && onLink) return stopped(onLink);

@@ -38,12 +38,12 @@ export function entryTo(vpc: Topology, gateway: Named, from: Subnet): GatewayEnt
 export function obstacleAtGateway(vpc: Topology, client: Client, gateway: Named): GatewayObstacle | undefined {
   const { subnet, fault } = entryTo(vpc, gateway, client.subnet);
   if (fault) return { kind: 'no-route', cause: fault };
-  return subnet && obstacleInSubnet(vpc, client, subnet);
+  return subnet && obstacleInSubnet(vpc, client, subnet, gateway);
 }
 
 /** What is sure to stop the client in the subnet of an attachment. */
-export function obstacleInSubnet(vpc: Topology, client: Client, attached: Subnet): FilterObstacle | undefined {
-  const { obstacle } = Flow.from(vpc, client, EVERYWHERE).intoAttachment(attached).arrives();
+export function obstacleInSubnet(vpc: Topology, client: Client, attached: Subnet, gateway: Named): FilterObstacle | undefined {
+  const { obstacle } = Flow.from(vpc, client, EVERYWHERE).intoAttachment(attached, gateway).arrives();
   return obstacle?.kind === 'filter' ? obstacle : undefined;
 }
 

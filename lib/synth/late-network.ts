@@ -9,6 +9,7 @@ import { assess, Assessment, Note, Path } from '../cluster/assessment';
 import { runtimeOf } from '../cluster/callers';
 import { Caller } from '../cluster/model';
 import { listed } from '../findings/phrases';
+import { Network, TransitAttachment } from '../network/model';
 import { stopped, Trace } from '../network/trace';
 import { unique } from '../util/collections';
 
@@ -35,9 +36,20 @@ export function assessInOrder(surveyed: SurveyedCluster): Assessment {
   const stopsDeployment = [...early.keys()].some(({ caller }) => isAwaited(caller));
   return {
     ...assessment,
+    network: withoutLateAttachments(assessment.network, surveyed),
     paths: stopsDeployment ? assessment.paths.map((path) => early.get(path) ?? path) : assessment.paths,
     notes: [...stopsDeployment ? [] : lateNote([...late]), ...unorderedNote(used, surveyed)],
   };
+}
+
+/** A fix must not route to an attachment that waits for the cluster, because that route would come too late. */
+function withoutLateAttachments(network: Network, { site: { resource, template: { app } } }: SurveyedCluster): Network {
+  const isLate = ({ id }: TransitAttachment) => {
+    const attachment = app.resource(id);
+    return resource !== undefined && attachment !== undefined && comesAfter(attachment, resource);
+  };
+  const { transitAttachments = [] } = network;
+  return transitAttachments.some(isLate) ? { ...network, transitAttachments: transitAttachments.filter((one) => !isLate(one)) } : network;
 }
 
 const isAwaited = (caller: Caller) =>

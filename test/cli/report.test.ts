@@ -86,6 +86,11 @@ blocked  UDP 53     Batch to coredns on Nodes: no rule allows it
     expect(show(cluster, 'markdown')).toContain('| Batch to coredns on Nodes: no rule allows it | UDP 53 | **blocked** |');
   });
 
+  test('a path inside the cluster that an ACL stops has the ranges of its ends', () => {
+    const insidePaths = [{ ...INSIDE[1], stoppedBy: { kind: 'network-acl' as const, name: 'acl-1', afterHops: 0 } }];
+    expect(show({ ...SMALL, insidePaths }, 'markdown')).toContain('| Batch in 10.0.0.0/24 to coredns on Nodes in db: ');
+  });
+
   function edgesOf(diagram: string) {
     const plain = (text: string) => text.replace(/<\/?b>/g, '').replaceAll('<br>', '/');
     const labels = new Map([...diagram.matchAll(/^ {2}(n\d+)[([]"(.*)"/gm)].map(([, id, label]) => [id, label]));

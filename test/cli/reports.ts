@@ -27,14 +27,17 @@ export const SMALL: ClusterReport = {
   notChecked: [],
 };
 
+const ENDS = { callerSubnets: ['app'], hostSubnets: ['db'] };
+
 export const INSIDE: ClusterReport['insidePaths'] = [
-  { destination: 'kubelet', protocol: 'tcp', port: 10250, callers: ['the control plane'], hosts: ['Nodes'], verdict: 'open' },
+  { destination: 'kubelet', protocol: 'tcp', port: 10250, callers: ['the control plane'], hosts: ['Nodes'], ...ENDS, verdict: 'open' },
   ...(['udp', 'tcp'] as const).map((protocol) => ({
     destination: 'coredns',
     protocol,
     port: 53,
     callers: ['Batch'],
     hosts: ['Nodes'],
+    ...ENDS,
     verdict: 'blocked' as const,
     reason: 'no rule allows it',
     stoppedBy: { kind: 'security-group' as const, name: 'sg-1', afterHops: 0 },
@@ -52,7 +55,7 @@ export const HOSTILE: ClusterReport = {
     ...path(HOSTILE_NAME, HOSTILE_NAME, 'blocked', [{ kind: 'nat', name: HOSTILE_NAME }], `${HOSTILE_NAME}\nend`),
     stoppedBy: { kind: 'network-acl', name: HOSTILE_NAME, afterHops: 1 },
   }],
-  insidePaths: [{ destination: HOSTILE_NAME, protocol: 'udp', port: 53, callers: [HOSTILE_NAME], hosts: [HOSTILE_NAME], verdict: 'unknown', reason: HOSTILE_NAME }],
+  insidePaths: [{ ...INSIDE[0], destination: HOSTILE_NAME, callers: [HOSTILE_NAME], hosts: [HOSTILE_NAME], verdict: 'unknown', reason: HOSTILE_NAME }],
   findings: [{ ...WARNING, message: `${HOSTILE_NAME}\n\`\`\`\n# Heading` }],
   notChecked: [],
 };

@@ -21,6 +21,14 @@ const actionOf = (permission: string) => permission.split(':')[1];
 describeWith([motoLab], 'the calls of diagnose', () => {
   const scene = diagnosisScene();
 
+  // The attachments are missed only where some route leads to a transit gateway. No subnet uses this table.
+  beforeAll(async () => {
+    const { ec2, id: VpcId } = scene.account().vpc;
+    const { TransitGatewayId } = (await ec2.createTransitGateway({})).TransitGateway!;
+    const { RouteTableId } = (await ec2.createRouteTable({ VpcId })).RouteTable!;
+    await ec2.createRoute({ RouteTableId, DestinationCidrBlock: '10.0.0.0/8', TransitGatewayId });
+  });
+
   /** An account that makes the collectors use each call that they have, but for the list of clusters. */
   async function withEverything(isSound: boolean) {
     const a = scene.account();
@@ -33,6 +41,7 @@ describeWith([motoLab], 'the calls of diagnose', () => {
     a.addGroup('empty', isSound ? { size: 0 } : { state: 'unlaunched' });
     a.addGroup('own-empty', { managed: false, size: 0 });
     a.addProfile('apps', 'default');
+    a.addFargatePod(a.clusterGroupId);
     return a;
   }
 
@@ -83,7 +92,7 @@ describeWith([motoLab], 'the calls of diagnose', () => {
     for (const action of ['DescribeInstanceAttribute', 'GetConsoleOutput', 'DescribeImages', 'DescribeLaunchTemplateVersions']) aws.intercept(action, () => answer(''));
     aws.intercept('DescribeFargateProfile', jsonRefusal(404, 'ResourceNotFoundException'));
     const { ruledOut, gaps } = await diagnosis();
-    expect([ruledOut.join(), gaps].filter((text) => text.includes('Fargate'))).toEqual([]);
+    expect([ruledOut.join(), gaps].filter((text) => text.includes('Fargate profile'))).toEqual([]);
     expect(ruledOut).toContain('CoreDNS has 2 ready pods.');
   });
 

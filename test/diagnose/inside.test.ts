@@ -1,6 +1,7 @@
 // The paths to the kubelets and to CoreDNS, and the attachment to a transit gateway, in a live cluster.
 import { ABSENT, after, warning } from './diagnosis';
 import { routeTo, securityGroup, subnet } from './plain-network';
+import { podInterfacesOf } from '../../lib/diagnose/collect/read-interfaces';
 import { tcp, udp } from '../../lib/network/ports';
 
 const DNS = [udp(53), tcp(53)];
@@ -32,6 +33,8 @@ test.each<[string, RegExp, (c) => unknown]>([
   ['a kubelet listens on another port', /TCP 10251/, (c) => ownGroup(c, 'main', { node: { kubeletPort: 10251 } })],
   ['one group cannot reach CoreDNS on another', /UDP 53 and TCP 53 from node group "second" .* to CoreDNS on node group "first"/, twoGroups],
   ['a pod on Fargate cannot reach CoreDNS', /from Fargate \(security group sg-cluster\)/, (c) => [onFargate(c), c.addFargatePod('10.0.1.50', { asksCoreDns: true })]],
+  ['Fargate, which cannot use NodeLocal DNSCache, is admitted only over TCP', /UDP 53 from Fargate/, (c) =>
+    [onFargate(c), c.addFargatePod('10.0.1.50', { asksCoreDns: true }), admit(c, 'sg-main', 'sg-cluster', tcp(53)), c.hasNodeLocalDns = true]],
   ['the pods have other groups than their nodes', /from node group "main" \(security group sg-pods\)/, (c) => {
     c.addGroup('main');
     c.network.securityGroups.push(securityGroup('sg-pods'));
@@ -54,6 +57,7 @@ test.each<[string, RegExp, (c) => unknown]>([
 test.each<[string, (c) => unknown]>([
   ['a group that admits the other to DNS alone', (c) => [twoGroups(c), admit(c, 'sg-first', 'sg-second', ...DNS)]],
   ['a single node, whose pods reach CoreDNS without leaving it', (c) => [ownGroup(c, 'main', { size: 1 }), c.network.securityGroups[1].inbound.shift()]],
+  ['the same where the nodes cannot be listed', (c) => [ownGroup(c, 'main', { size: 1 }), c.network.securityGroups[1].inbound.shift(), c.unread = ['nodes']]],
   ['a pod on Fargate that asks the VPC\'s resolver', (c) => [onFargate(c), c.addFargatePod('10.0.1.50', { asksCoreDns: false })]],
   ['NodeLocal DNSCache, which needs only TCP', (c) => [twoGroups(c), admit(c, 'sg-first', 'sg-second', tcp(53)), c.hasNodeLocalDns = true]],
   ['an address of CoreDNS in a prefix of its node', (c) => {
@@ -64,6 +68,7 @@ test.each<[string, (c) => unknown]>([
 
 test.each<[string, RegExp, (c) => unknown]>([
   ['an overlay', /overlay/, (c) => [twoGroups(c), c.coreDns.address = '10.244.1.5']],
+  ['Auto Mode beside other nodes, without Kubernetes', /only Kubernetes can tell/, (c) => [c.useAutoMode(), twoGroups(c), c.withoutKubernetes()]],
   ['an interface that EC2 does not show', /some pods of CoreDNS/, (c) => [twoGroups(c), c.coreDns.address = '10.0.0.99']],
   ['a closed group on which CoreDNS may not run, without Kubernetes', /cannot tell on which hosts/,
     (c) => [twoGroups(c), admit(c, 'sg-first', 'sg-second', ...DNS), c.withoutKubernetes()]],
@@ -71,6 +76,13 @@ test.each<[string, RegExp, (c) => unknown]>([
   const found = await after(build);
   expect(found).toMatchObject({ findings: [], gaps: expect.stringMatching(words) });
   expect(found.ruledOut.join()).not.toContain('to CoreDNS');
+});
+
+test('an interface that the CNI did not make holds no pod that asks CoreDNS', () => {
+  const attached = (DeviceIndex, Description) =>
+    ({ Description, SubnetId: Description, Attachment: { DeviceIndex }, Groups: [{ GroupId: 'sg-1' }], PrivateIpAddresses: [{ PrivateIpAddress: '10.0.0.9' }] });
+  const NetworkInterfaces = [attached(0, 'primary'), attached(1, 'aws-K8S-i-1'), attached(2, 'multus')];
+  expect(podInterfacesOf({ NetworkInterfaces }).map(({ subnetId }) => subnetId)).toEqual(['primary', 'aws-K8S-i-1']);
 });
 
 test('what is ruled out names the paths that were traced', async () => {
@@ -90,6 +102,11 @@ describe('behind a transit gateway', () => {
   test('the node in a zone that the attachment lacks is explained, and the command adds that zone', async () => {
     const found = await after((c) => [spoke(c, { subnetIds: ['subnet-a'] }), c.addGroup('main', { states: ['ready', 'absent'] })]);
     expect(found).toMatchObject(warning('no-egress', /no subnet in zone zone-1[^]*--transit-gateway-attachment-id tgw-attach-1 --add-subnet-ids subnet-b /));
+  });
+
+  test('a VPC that has lost its NAT gateway is not sent to the hub', async () => {
+    const found = await after((c) => [spoke(c, { subnetIds: ['subnet-a', 'subnet-b'] }, [routeTo('nat-1', 'blackhole')]), c.addGroup('main', ABSENT)]);
+    expect(found).toMatchObject(warning('no-egress', /replace the route to nat-1 by one to a new NAT gateway/));
   });
 
   test('a VPC whose attachment awaits acceptance, and so has no route, is told both', async () => {

@@ -15,7 +15,16 @@ const permission = (rule: any, GroupId = rule.SourceSecurityGroupId ?? rule.Dest
 });
 
 const allowIn: Maker = (ec2, rule) => ec2.authorizeSecurityGroupIngress({ GroupId: rule.GroupId, IpPermissions: [permission(rule)] });
-const allowOut: Maker = (ec2, rule) => ec2.authorizeSecurityGroupEgress({ GroupId: rule.GroupId, IpPermissions: [permission(rule)] });
+
+const withDefaultEgress = new Set<string>();
+
+/** CloudFormation removes EC2's rule for all outbound traffic when a group gets its first one. */
+const allowOut: Maker = async (ec2, { GroupId, ...rule }) => {
+  if (withDefaultEgress.delete(GroupId)) {
+    await ec2.revokeSecurityGroupEgress({ GroupId, IpPermissions: [permission({ IpProtocol: '-1', CidrIp: '0.0.0.0/0' })] });
+  }
+  return ec2.authorizeSecurityGroupEgress({ GroupId, IpPermissions: [permission(rule)] });
+};
 
 let groups = 0;
 
@@ -57,9 +66,7 @@ const MAKERS: Record<string, Maker> = {
   },
   async SecurityGroup(ec2, { VpcId, GroupDescription, SecurityGroupIngress = [], SecurityGroupEgress = [] }) {
     const { GroupId } = await ec2.createSecurityGroup({ VpcId, GroupName: `group-${++groups}`, Description: GroupDescription });
-    if (SecurityGroupEgress.length > 0) {
-      await ec2.revokeSecurityGroupEgress({ GroupId, IpPermissions: [permission({ IpProtocol: '-1', CidrIp: '0.0.0.0/0' })] });
-    }
+    withDefaultEgress.add(GroupId!);
     for (const rule of SecurityGroupIngress) await allowIn(ec2, { ...rule, GroupId });
     for (const rule of SecurityGroupEgress) await allowOut(ec2, { ...rule, GroupId });
     return { physicalId: GroupId, attributes: { GroupId } };

@@ -51,12 +51,15 @@ test('every caller gets the verdict of its own packets to each subnet of CoreDNS
     const paths = traceToCoreDns(Topology.of(network), callers, servers, traffic);
     for (const [caller, server] of callers.flatMap((one) => servers.map((other) => [one, other]))) {
       for (const subnetId of caller.subnetIds) {
-        const traced = paths.filter(({ from, to, subnet }) => from.includes(caller) && to.includes(server) && subnet.id === subnetId)
-          .map(({ trace }) => trace.verdict);
-        const sources = interfacesOf(network, caller, [subnetId]);
-        const tried = server.subnetIds.map((id) => verdictOfPackets(network, sources, interfacesOf(network, server, [id]), traffic));
-        expect(traced.sort()).toEqual(tried.sort());
-        tried.forEach((verdict) => seen.add(`${traffic.protocol} ${verdict}`));
+        const own = paths.filter(({ from, to, subnet }) => from.includes(caller) && to.includes(server) && subnet.id === subnetId);
+        for (const toId of server.subnetIds) {
+          const traced = own.filter(({ toSubnetId }) => toSubnetId === toId).map(({ trace }) => trace.verdict);
+          const tried = verdictOfPackets(network, interfacesOf(network, caller, [subnetId]), interfacesOf(network, server, [toId]), traffic);
+          // Each half of a path may have an entry, and only a path that is open all the way may be called so.
+          expect(['blocked', 'unknown'].find((verdict) => traced.includes(verdict as any)) ?? 'open').toBe(tried);
+          expect(traced.includes('open') && tried !== 'open').toBe(false);
+          seen.add(`${traffic.protocol} ${tried}`);
+        }
       }
     }
   }), SEEDED);
@@ -78,13 +81,14 @@ test('the control plane gets the verdict of its packets from the other subnets',
 });
 
 test.each([
-  ['admit the whole VPC', () => ({ cidr: '10.0.0.0/16' })],
-  ['admit only themselves', (id) => ({ groupId: id })],
-])('node groups whose security groups %s take traces in proportion to their number', (_, peerOf) => {
+  ['admit the whole VPC', () => ({ cidr: '10.0.0.0/16' }), () => ({ cidr: '0.0.0.0/0' })],
+  ['admit only themselves', (id) => ({ groupId: id }), () => ({ cidr: '0.0.0.0/0' })],
+  ['admit and call only themselves', (id) => ({ groupId: id }), (id) => ({ groupId: id })],
+])('node groups whose security groups %s take traces in proportion to their number', (_, peerOf, targetOf) => {
   const [base] = fc.sample(networks, { seed: 1, numRuns: 1 });
   const countFor = (count: number) => {
     const ids = Array.from({ length: count }, (_none, index) => `sg-${index}`);
-    const securityGroups = ids.map((id) => ({ id, name: id, inbound: [{ ...peerOf(id), ...udp(53) }], outbound: [{ cidr: '0.0.0.0/0', ...udp(53) }] }));
+    const securityGroups = ids.map((id) => ({ id, name: id, inbound: [{ ...peerOf(id), ...udp(53) }], outbound: [{ ...targetOf(id), ...udp(53) }] }));
     const groups = ids.map((id) => ({ name: id, subnetIds: ['s0', 's1'], groupIds: [id] }));
     return traceToCoreDns(Topology.of({ ...base, securityGroups }), groups, groups, udp(53)).length;
   };

@@ -14,12 +14,14 @@ export const KUBELET = 'tcp 10250';
 export const DNS = ['udp 53', 'tcp 53'];
 
 /** Managed nodes that have only this group, and can call the API. By default it admits the cluster's group to the kubelet, and itself. */
-export function ownNodes(t: TestApp, cluster, { id = 'Nodes', fromCluster = [KUBELET], fromItself = ['all'], groupProps = {}, ...props }: any = {}) {
+export function ownNodes(t: TestApp, cluster, { id = 'Nodes', fromCluster = [KUBELET], fromItself = ['all'], groupProps = {}, ...more }: any = {}) {
+  const { hasClusterGroup, ...props } = more;
   const group = new ec2.SecurityGroup(t.stack, `${id}Group`, { vpc: cluster.vpc, ...groupProps });
   admit(cluster.clusterSecurityGroup, group, 'tcp 443');
   admit(group, cluster.clusterSecurityGroup, ...fromCluster);
   admit(group, group, ...fromItself);
-  const template = new ec2.CfnLaunchTemplate(t.stack, `${id}Launch`, { launchTemplateData: { securityGroupIds: [group.securityGroupId] } });
+  const securityGroupIds = [group.securityGroupId, ...hasClusterGroup ? [cluster.clusterSecurityGroupId] : []];
+  const template = new ec2.CfnLaunchTemplate(t.stack, `${id}Launch`, { launchTemplateData: { securityGroupIds } });
   cluster.addNodegroupCapacity(id, { launchTemplateSpec: { id: template.ref }, ...props });
   return group;
 }

@@ -2,9 +2,10 @@
 import { CfnParameter, CustomResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
+import { tcp, udp } from '../../lib/network/ports';
 import { DATA, SIX, TestApp } from '../support/app';
 import { admit, chart, DNS, KUBELET, ownNodes, withStockNodes } from '../support/inside';
-import { lookedUp, snapshotContext, snapshotWith } from '../support/snapshot';
+import { lookedUp, named, snapshotContext, snapshotWith } from '../support/snapshot';
 import { guard } from '../support/spoke';
 import { addon, autoModeCluster, bareCluster, BATCH_TAINT, KARPENTER, manifest, nodeCluster } from '../support/stock';
 import { noted, sound, twins } from '../support/twins';
@@ -124,10 +125,43 @@ describe('to CoreDNS', () => {
     expect(findings.map(({ rule }) => rule)).not.toContain('traffic-blocked');
     expect(findings.at(-1).message).toContain('the pods use IPv6');
   });
+
+  test.each<[string, string, (t, cluster) => unknown]>([
+    ['stock nodes', 'open', (_, cluster) => cluster.addNodegroupCapacity('Stock')],
+    ['nodes that admit an IPv4 range', 'unknown', (t, cluster) =>
+      admit(ownNodes(t, cluster, { fromCluster: [], fromItself: [] }), ec2.Peer.ipv4('10.0.0.0/16'), 'all')],
+    ['an ACL with rules for IPv4', 'unknown', (t, cluster) => [cluster.addNodegroupCapacity('Stock'), guard(t, cluster.vpc, 'work', 'in all', 'out all')]],
+  ])('in an IPv6 cluster with %s, the path to the kubelets is %s', (_, verdict, add) => {
+    const { reports: [{ insidePaths }] } = synthesized((t) => add(t, bareCluster(t, { vpc: t.vpc(['edge', 'work']), ipFamily: eks.IpFamily.IP_V6 })));
+    expect(insidePaths.filter(({ destination }) => destination === 'kubelet')).toMatchObject([{ verdict }]);
+  });
+
+  test('Fargate needs UDP even where the nodes run NodeLocal DNSCache', () => {
+    const { reports: [{ insidePaths }] } = synthesized((t) => {
+      const cluster = bareCluster(t);
+      ownNodes(t, cluster, { fromCluster: [KUBELET, 'tcp 53'] });
+      cluster.addFargateProfile('Jobs', { selectors: [{ namespace: 'jobs' }] });
+      chart(cluster, 'node-local-dns');
+    });
+    expect(insidePaths.filter(({ verdict }) => verdict === 'blocked')).toMatchObject([{ destination: 'coredns', protocol: 'udp' }]);
+  });
 });
 
 noted('UDP in a snapshot of version 1', /CoreDNS was not checked, because the checks cannot see the rules of network ACL acl-1 for UDP/,
   (t) => t.cluster(lookedUp(t)), { context: snapshotContext(snapshotWith(SIX, {}, {}, 1)) });
+
+twins('a rule of a snapshot that names no group which the app may have deployed', ['traffic-blocked'], (t, broken) => {
+  const snapshot: any = snapshotWith([...SIX, 'ec2']);
+  const everything = { cidr: '10.0.0.0/16', ports: [0, 65535] };
+  const inbound = [{ groupId: broken ? 'sg-nodes' : 'sg-deployed', ports: [0, 65535] }, ...[tcp(53), udp(53)].map((dns) => ({ ...everything, ...dns }))];
+  snapshot.network.securityGroups.push(
+    { ...named('sg-nodes'), inbound, outbound: [{ ...everything, cidr: '0.0.0.0/0' }] }, { ...named('sg-deployed'), inbound: [], outbound: [] });
+  Object.entries(snapshotContext(snapshot)).forEach(([key, value]) => t.stack.node.setContext(key, value));
+  const cluster = bareCluster(t, lookedUp(t));
+  admit(cluster.clusterSecurityGroup, ec2.Peer.ipv4('10.0.0.0/16'), 'all');
+  const template = new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { securityGroupIds: ['sg-nodes'] } });
+  cluster.addNodegroupCapacity('Nodes', { launchTemplateSpec: { id: template.ref }, subnets: DATA[0] });
+}, { twinIsUnverified: true });
 
 test('an ACL entry for UDP whose range is unknown leaves the paths on TCP open', () => {
   const { reports: [{ paths, insidePaths }] } = synthesized((t) => {
@@ -147,6 +181,11 @@ test('a stock cluster with every kind of compute is open inside, and the report 
   expect(verdicts).toEqual([]);
   expect(insidePaths.map(({ destination, protocol, port, verdict }) => `${destination} ${protocol} ${port} ${verdict}`))
     .toEqual(['kubelet tcp 10250 open', 'aws-load-balancer-controller tcp 9443 open', 'coredns udp 53 open', 'coredns tcp 53 open']);
+});
+
+test('the report does not also call a path open that is blocked between two subnets', () => {
+  const { reports: [{ insidePaths }] } = synthesized((t) => guard(t, t.cluster({ vpc: t.vpc(['edge', 'work']) }).vpc, 'work', ...ONLY_TCP));
+  expect(insidePaths.filter(({ protocol }) => protocol === 'udp')).toMatchObject([{ verdict: 'blocked', callerSubnets: ['Vpc/workSubnet1', 'Vpc/workSubnet2'] }]);
 });
 
 describe('a block inside the cluster', () => {

@@ -3,12 +3,14 @@ import { CfnParameter, CustomResource } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { PrivateHostedZone } from 'aws-cdk-lib/aws-route53';
 import { ClusterPreflight } from '../../lib';
+import { NETWORK_TYPE } from '../../lib/formats/steps/properties';
 import { allBut, ANYWHERE, SIX, TestApp, TestAppOptions } from '../support/app';
 import { lookedUp, named, snapshotContext, snapshotWith } from '../support/snapshot';
 import { GATEWAY_ID, guard, spoke } from '../support/spoke';
 import { autoModeCluster } from '../support/stock';
 import { twins, unknown } from '../support/twins';
 
+const SERVICE_TOKEN = 'arn:aws:lambda:eu-west-1:111122223333:function:zones';
 const BEHIND_THE_GATEWAY = { twinIsUnverified: true };
 const verdictsOf = (rule: string, services = SIX) => [[rule, ...services].join(' ')];
 const IN_ONE_ZONE = [...verdictsOf('no-egress'), 'unverified'];
@@ -68,7 +70,39 @@ describe('an attachment that lacks a zone', () => {
     attachment.transitGatewayId = new CfnParameter(t.stack, 'Gateway').valueAsString;
   }));
   unknown('that a custom resource is given', withDoubt((t, { attrId }) =>
-    new CustomResource(t.stack, 'Zones', { serviceToken: 'arn:aws:lambda:eu-west-1:111122223333:function:zones', properties: { attrId } })));
+    new CustomResource(t.stack, 'Zones', { serviceToken: SERVICE_TOKEN, properties: { attrId } })));
+
+  const networkStepOf = ({ templates }) => Object.values<any>(templates.Main.Resources).find(({ Type }) => Type === NETWORK_TYPE);
+
+  test('is not enforced before a custom resource that is given it has run', () => {
+    const step = networkStepOf(synthesized(withDoubt((t, { attrId }) => new CustomResource(t.stack, 'Zones', { serviceToken: SERVICE_TOKEN, properties: { attrId } }))));
+    expect(step.DependsOn).toContain('Zones');
+  });
+
+  test('holds up no step if no route leads to it', () => {
+    expect(networkStepOf(synthesized((t) => t.cluster(spoke(t, { route: null }).props))).DependsOn).not.toContain('Attachment');
+  });
+});
+
+describe('the gateway is not offered as the way to the internet', () => {
+  const messagesOf = (build) => synthesized(build).findings.map(({ message }) => message).join('\n');
+
+  test('if it links the VPC to other networks', () => {
+    const withChart = (cluster) => cluster.addHelmChart('Shop', { chart: 'shop', repository: 'https://aws.github.io/eks-charts' });
+    expect(messagesOf((t) => withChart(t.cluster(spoke(t, { route: '192.168.0.0/16' }).props)))).toContain('route 0.0.0.0/0 to a new NAT gateway');
+  });
+
+  test('if its attachment waits for the cluster', () => {
+    expect(messagesOf((t) => {
+      const { props, attachment } = spoke(t, { route: null });
+      attachment.node.addDependency(t.cluster(props));
+    })).toContain('route 0.0.0.0/0 to a new NAT gateway');
+  });
+});
+
+test('a new route to the gateway comes with the rules that the callers\' own ACL lacks', () => {
+  const { findings: [{ message }] } = synthesized((t) => guard(t, t.cluster(spoke(t, { route: null }).props).vpc, 'data', 'in all', 'out all 10.0.0.0/16'));
+  expect(message).toMatch(/Fix: allow outbound TCP 443 to 0.0.0.0\/0 with addEntry\(\) on dataAcl; and .* route 0.0.0.0\/0 to tgw-0123/);
 });
 
 describe('the ACL of the attachment', () => {
@@ -121,6 +155,9 @@ describe('in a snapshot', () => {
     ['attachments that were not read', undefined, {}],
     ['an attachment that is being changed', { state: 'unsettled' }, {}],
     ['a caller in a Local Zone', {}, { zone: 'eu-west-1-dub-1a' }],
+    ['an attachment whose ID a custom resource is given', {}, {
+      add: (t) => new CustomResource(t.stack, 'Zones', { serviceToken: SERVICE_TOKEN, properties: { id: 'tgw-attach-1' } }),
+    }],
     ['an attachment that the app gives both zones', {}, {
       add: (t) => new ec2.CfnTransitGatewayAttachment(t.stack, 'Own', { transitGatewayId: GATEWAY_ID, vpcId: 'vpc-1', subnetIds: ['subnet-0a', 'subnet-0b'] }),
     }],

@@ -17,6 +17,7 @@ test.each<[string, object, object, unknown[]]>([
   ['aws-load-balancer-controller', { replicaCount: 0 }, {}, []],
   ['cert-manager', {}, {}, [10250]],
   ['cert-manager', { webhook: { securePort: 10260, config: { securePort: 10261 } } }, {}, [10261]],
+  ['cert-manager', {}, { repository: 'https://charts.bitnami.com/bitnami' }, ['unknown']],
   ['metrics-server', {}, {}, [10250]],
   ['metrics-server', {}, { version: '3.10.0' }, [10250]],
   ['metrics-server', {}, { version: '3.9.0' }, [4443]],
@@ -33,6 +34,7 @@ test.each<[string, object, object, unknown[]]>([
   ['karpenter', { webhook: { enabled: true } }, { version: '1.1.0' }, []],
   ['karpenter', {}, {}, []],
   ['istiod', {}, {}, [15017]],
+  ['mesh', {}, { repository: 'oci://registry.example.com/charts/istiod' }, [15017]],
   ['prometheus-adapter', {}, {}, [6443]],
   ['shop', {}, {}, []],
 ])('chart %s with %j and %j is called on %j', (name, values, props, ports) =>
@@ -55,6 +57,11 @@ describe('a closed port', () => {
     admit(cluster.clusterSecurityGroup, ownNodes(t, cluster, { fromCluster: [KUBELET, ...DNS], ...groupProps }), ...DNS);
     chart(cluster, 'cert-manager', { webhook: { ...MOVED.webhook, ...values } });
   }
+  noted('under nodes that a global selector may leave out', /cannot tell on which hosts/, (t) => {
+    const cluster = withStockNodes(t);
+    admit(cluster.clusterSecurityGroup, ownNodes(t, cluster, { fromCluster: [KUBELET, ...DNS] }), ...DNS);
+    chart(cluster, 'cert-manager', { ...MOVED, global: { nodeSelector: { role: 'system' } } });
+  });
   twins('under nodes whose taint the webhook tolerates', ['traffic-blocked'], (t, broken) =>
     besideOpenNodes(t, { taints: [BATCH_TAINT] }, { tolerations: broken ? [{ operator: 'Exists' }] : [] }));
   noted('under nodes that a selector may leave out', /cannot tell on which hosts/, (t) => besideOpenNodes(t, {}, { nodeSelector: { role: 'system' } }));

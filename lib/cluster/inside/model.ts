@@ -1,6 +1,5 @@
-// The connections between the parts of one cluster. They are reported, but no deployment fails for them, and the repair does not open them.
+// The connections between the parts of one cluster. They are reported, but the checks at deploy never fail for them, and the repair does not open them.
 import { Subnet, Traffic } from '../../network/model';
-import { tcp, udp } from '../../network/ports';
 import { Trace } from '../../network/trace';
 
 /** Something in the cluster that other parts of it call. */
@@ -15,18 +14,17 @@ export interface Callee {
 
 export const KUBELET: Callee = { id: 'kubelet', name: 'the kubelets', ifUnreachable: 'kubectl logs, exec and port-forward time out, though the nodes are Ready' };
 
-export const COREDNS: Callee = { id: 'coredns', name: 'CoreDNS', ifUnreachable: 'the DNS queries of pods time out, except those that CoreDNS on the same node answers' };
+export const COREDNS: Callee = { id: 'coredns', name: 'CoreDNS', ifUnreachable: 'the DNS queries of pods time out whenever they go to another node' };
 
 export const KUBELET_PORT = 10250;
-
-/** A resolver asks again over TCP if an answer is too long for UDP. NodeLocal DNSCache asks CoreDNS over TCP alone. */
-export const dnsTraffic = (hasNodeLocalDns: boolean | undefined): Traffic[] => (hasNodeLocalDns ? [tcp(53)] : [udp(53), tcp(53)]);
 
 /** The network interfaces of one end of a connection, such as those of a node group. */
 export interface Party {
   readonly name: string;
   readonly subnetIds: string[];
   readonly groupIds: string[];
+  /** The default is false. */
+  readonly isFargate?: boolean;
   /** Identifies the node, if the party is on only one. Traffic within a node passes no filter. */
   readonly onlyNode?: string;
 }
@@ -39,5 +37,7 @@ export interface InsidePath {
   readonly to: Party[];
   /** The subnet of the pods that call CoreDNS, or of what the control plane calls. */
   readonly subnet: Subnet;
+  readonly fromSubnetIds: string[];
+  readonly toSubnetId: string;
   readonly trace: Trace;
 }

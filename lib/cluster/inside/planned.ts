@@ -1,7 +1,8 @@
 // The connections inside a cluster that an app defines. Synth does not know where a pod will land, so it traces every host that can take it.
-import { Callee, dnsTraffic, InsidePath, KUBELET, KUBELET_PORT, Party } from './model';
-import { traceFromControlPlane, traceToCoreDns, unlessEveryHostIsBlocked, unlessOpen } from './trace';
-import { Network, Traffic } from '../../network/model';
+import { Callee, InsidePath, KUBELET, KUBELET_PORT, Party } from './model';
+import { traceDns, traceFromControlPlane, traceToCoreDns, unlessEveryHostIsBlocked, unlessOpen } from './trace';
+import { knownOverIpv6 } from '../../network/ipv6';
+import { Network } from '../../network/model';
 import { ALL_TCP, ALL_UDP, tcp } from '../../network/ports';
 import { Topology } from '../../network/topology';
 import { unseen } from '../../network/trace';
@@ -28,7 +29,7 @@ interface Inside {
 function insideOf(cluster: Cluster, network: Network): Inside | undefined {
   const { controlPlane, contents } = cluster;
   if (!controlPlane || !contents) return undefined;
-  const vpc = Topology.of(network);
+  const vpc = Topology.of(controlPlane.isIpv6 ? knownOverIpv6(network) : network);
   const callers = new Map(cluster.callers.filter(({ kind }) => CALLERS[kind].inside).map((caller) => [caller.startedBy?.[0], caller]));
   const parties = contents.hosts.flatMap((host): HostParty[] => {
     const caller = callers.get(host.id);
@@ -37,6 +38,7 @@ function insideOf(cluster: Cluster, network: Network): Inside | undefined {
       name: host.name,
       subnetIds: subnetsOf(caller, cluster, vpc).map(({ id }) => id),
       groupIds: caller.groupIds,
+      isFargate: host.kind === 'profile',
       onlyNode: host.kind === 'nodes' && host.maxSize === 1 ? host.id : undefined,
       callsCoreDns: CALLERS[caller.kind].inside?.includes('coredns') ?? false,
     }] : [];
@@ -88,10 +90,10 @@ function toCoreDns(inside: Inside): InsidePath[] {
   if (!coreDns) return [];
   const callers = parties.filter(({ callsCoreDns, host }) => callsCoreDns && !holdsOnly([coreDns.pod, ...podsWithoutCoreDns], host));
   return onHostsOf(coreDns.pod, inside, (servers) => {
-    const trace = (traffic: Traffic) => traceToCoreDns(vpc, callers, servers, traffic);
-    if (!otherCni) return allowForPodInterfaces(dnsTraffic(hasNodeLocalDns).flatMap(trace), inside);
+    if (!otherCni) return allowForPodInterfaces(traceDns(vpc, callers, servers, hasNodeLocalDns), inside);
     // An overlay sends the queries through a tunnel, whose port we do not know.
-    return [ALL_UDP, ALL_TCP].flatMap(trace).map((path) => unlessOpen(path, { code: 'other-cni', cni: otherCni }));
+    return [ALL_UDP, ALL_TCP].flatMap((traffic) => traceToCoreDns(vpc, callers, servers, traffic))
+      .map((path) => unlessOpen(path, { code: 'other-cni', cni: otherCni }));
   });
 }
 

@@ -19,8 +19,12 @@ function toInterface({ SubnetId = '', Groups = [], PrivateIpAddresses = [], Ipv4
   };
 }
 
+/** The pods on another interface, such as one of Multus, do not ask CoreDNS through it. */
+const isOfCni = ({ Attachment, Description = '' }: InstanceNetworkInterface) => !Attachment?.DeviceIndex || /^(aws-K8S-|Cilium-CNI)/.test(Description);
+
 /** The VPC CNI gives pods the secondary addresses of an instance, or addresses from its prefixes. */
 export const podInterfacesOf = ({ NetworkInterfaces = [] }: Ec2Instance): NetworkInterface[] => NetworkInterfaces
+  .filter(isOfCni)
   .map((one) => toInterface({ ...one, PrivateIpAddresses: one.PrivateIpAddresses?.filter(({ Primary }) => !Primary) }))
   .filter(({ groupIds, addresses, prefixes }) => groupIds.length > 0 && addresses.length + prefixes.length > 0);
 

@@ -1,8 +1,9 @@
 // Traces the paths to the kubelets and to CoreDNS, between the network interfaces that the nodes and the pods really have.
-import { interfaceOnNode, InterfaceSettings, isInVpc, ownInterfaceOf, servingCoreDnsPods } from './interfaces';
-import { dnsTraffic, InsidePath, KUBELET, KUBELET_PORT, Party } from '../../cluster/inside/model';
-import { traceFromControlPlane, traceToCoreDns, unlessEveryHostIsBlocked, unlessOpen } from '../../cluster/inside/trace';
+import { interfaceOnNode, InterfaceSettings, isInVpc, memberHosting, ownInterfaceOf, servingCoreDnsPods } from './interfaces';
+import { InsidePath, KUBELET, KUBELET_PORT, Party } from '../../cluster/inside/model';
+import { traceDns, traceFromControlPlane, unlessEveryHostIsBlocked, unlessOpen } from '../../cluster/inside/trace';
 import { namesOf } from '../../findings/phrases';
+import { knownOverIpv6 } from '../../network/ipv6';
 import { tcp } from '../../network/ports';
 import { Topology } from '../../network/topology';
 import { groupBy } from '../../util/collections';
@@ -34,7 +35,7 @@ const FARGATE = 'Fargate';
 export function traceInside(cluster: LiveCluster): TracedInside | undefined {
   const { network, controlPlane, isIpv6 } = cluster;
   if (!network) return undefined;
-  const vpc = Topology.of(network);
+  const vpc = Topology.of(isIpv6 ? knownOverIpv6(network) : network);
   const nodes = [...instanceNodes(cluster), ...fargateNodes(cluster)];
   const toKubelets = groupBy(nodes, ({ kubeletPort }) => kubeletPort).flatMap((alike) =>
     traceFromControlPlane(vpc, controlPlane, KUBELET, tcp(alike[0].kubeletPort), partiesOf(alike, ({ own }) => (own ? [own] : []))));
@@ -60,7 +61,7 @@ function instanceNodes({ groups, vpcId, kubernetes: { hasNodeLocalDns } }: LiveC
     const asksAsNode = hasNodeLocalDns || (podInterfaces.length === 0 && !hasCustomNetworking);
     const dnsClients = asksAsNode && own ? [own] : podInterfaces;
     // Each node of Auto Mode runs a DNS server of its own.
-    return { host: group.name, group, id: node?.name ?? id, kubeletPort: node?.kubeletPort ?? KUBELET_PORT, own, dnsClients: group.kind === 'auto-mode' ? [] : dnsClients };
+    return { host: group.name, group, id, kubeletPort: node?.kubeletPort ?? KUBELET_PORT, own, dnsClients: group.kind === 'auto-mode' ? [] : dnsClients };
   });
 }
 
@@ -78,13 +79,13 @@ function partiesOf(nodes: JoinedNode[], interfacesOf: (node: JoinedNode) => Inte
   const all = nodes.flatMap((node) => interfacesOf(node).map(({ subnetId, groupIds }) => ({ node, subnetId, groupIds })));
   return groupBy(all, ({ node, subnetId, groupIds }) => `${node.host} ${subnetId} ${groupIds}`).map((alike) => {
     const [{ node, subnetId, groupIds }] = alike;
-    return { name: node.host, subnetIds: [subnetId], groupIds, onlyNode: alike.every((other) => other.node === node) ? node.id : undefined };
+    const onlyNode = alike.every((other) => other.node === node) ? node.id : undefined;
+    return { name: node.host, subnetIds: [subnetId], groupIds, onlyNode, isFargate: !node.group };
   });
 }
 
 function toCoreDns(vpc: Topology, nodes: JoinedNode[], servers: Party[], { kubernetes: { hasNodeLocalDns } }: LiveCluster): InsidePath[] {
-  const callers = partiesOf(nodes, ({ dnsClients }) => dnsClients);
-  return dnsTraffic(hasNodeLocalDns).flatMap((traffic) => traceToCoreDns(vpc, callers, servers, traffic));
+  return traceDns(vpc, partiesOf(nodes, ({ dnsClients }) => dnsClients), servers, hasNodeLocalDns);
 }
 
 function toCoreDnsPods(vpc: Topology, nodes: JoinedNode[], cluster: LiveCluster): TracedInside {
@@ -94,8 +95,9 @@ function toCoreDnsPods(vpc: Topology, nodes: JoinedNode[], cluster: LiveCluster)
   const inVpc = pods.filter(({ address }) => isInVpc(address, vpc.network));
   const servers = inVpc.flatMap((pod): Party[] => {
     const found = interfaceOnNode(pod, groups) ?? podInterfaces.find(({ addresses }) => addresses.includes(pod.address));
-    const name = nodes.find(({ id }) => id === pod.nodeName)?.host ?? pod.nodeName;
-    return found ? [{ name, subnetIds: [found.subnetId], groupIds: found.groupIds, onlyNode: pod.nodeName }] : [];
+    const onlyNode = memberHosting(pod, groups)?.id ?? pod.nodeName;
+    const name = nodes.find(({ id }) => id === onlyNode)?.host ?? pod.nodeName;
+    return found ? [{ name, subnetIds: [found.subnetId], groupIds: found.groupIds, onlyNode }] : [];
   });
   const gaps: string[] = [];
   if (inVpc.length < pods.length) gaps.push('Did not trace the paths to CoreDNS, because its pods have addresses of an overlay network, outside the VPC.');
@@ -107,7 +109,10 @@ function toCoreDnsPods(vpc: Topology, nodes: JoinedNode[], cluster: LiveCluster)
 function toWhereCoreDnsCanRun(vpc: Topology, nodes: JoinedNode[], cluster: LiveCluster): TracedInside {
   const { groups, controlPlane, autoMode, hasAllGroups } = cluster;
   const hasVpcCni = addonNamed(cluster, 'vpc-cni') || groups.some(({ members }) => members.some(({ instance }) => instance?.podInterfaces.length));
-  if (!hasVpcCni || autoMode || !hasAllGroups || !cluster.profiles) return { paths: [], gaps: [] };
+  if (nodes.every(({ dnsClients }) => dnsClients.length === 0)) return { paths: [], gaps: [] };
+  if (!hasVpcCni || autoMode || !hasAllGroups || !cluster.profiles) {
+    return { paths: [], gaps: ['Did not trace the paths to CoreDNS, because only Kubernetes can tell where it runs in this cluster.'] };
+  }
   const fitting = new Set(addonNamed(cluster, 'coredns')?.setsTolerations ? groups : groupsFitting(coreDnsPod(), cluster));
   const servers = [
     ...partiesOf(nodes.filter(({ group }) => group && fitting.has(group)), ({ dnsClients }) => dnsClients),

@@ -2,7 +2,7 @@
 import { isReady } from '../../kubernetes/coredns-state';
 import { addressesOf, isCidr, overlap } from '../../network/addresses';
 import { Network } from '../../network/model';
-import { Group, Instance, Kubernetes, NetworkInterface } from '../model';
+import { Group, Instance, Kubernetes, Member, NetworkInterface } from '../model';
 
 export interface PlacedPod {
   readonly nodeName: string;
@@ -24,10 +24,17 @@ export function ownInterfaceOf(instance: Instance | undefined): InterfaceSetting
   return instance?.subnetId && instance.groupIds.length > 0 ? { subnetId: instance.subnetId, groupIds: instance.groupIds } : undefined;
 }
 
+const interfaceHolding = (address: string, { instance }: Member) =>
+  instance?.podInterfaces.find(({ addresses, prefixes }) => addresses.includes(address) || isIn(prefixes, address));
+
+/** The instance on which the pod runs. If the nodes could not be listed, its address tells. */
+export function memberHosting({ nodeName, address }: PlacedPod, groups: Group[]): Member | undefined {
+  return groups.flatMap(({ members }) => members).find((member) => (member.node ? member.node.name === nodeName : interfaceHolding(address, member)));
+}
+
 /** The result is absent unless the pod's own instance holds its address. */
-export function interfaceOnNode({ nodeName, address }: PlacedPod, groups: Group[]): InterfaceSettings | undefined {
-  const { instance, node } = groups.flatMap(({ members }) => members).find((member) => member.node?.name === nodeName) ?? {};
+export function interfaceOnNode(pod: PlacedPod, groups: Group[]): InterfaceSettings | undefined {
+  const member = memberHosting(pod, groups);
   // A pod in its node's network has the node's address.
-  if (node?.address === address) return ownInterfaceOf(instance);
-  return instance?.podInterfaces.find(({ addresses, prefixes }) => addresses.includes(address) || isIn(prefixes, address));
+  return member && (member.node?.address === pod.address ? ownInterfaceOf(member.instance) : interfaceHolding(pod.address, member));
 }

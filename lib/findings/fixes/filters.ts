@@ -5,9 +5,9 @@ import { partitionOf } from '../../cluster/services';
 import { SecurityGroup } from '../../network/model';
 import { Coded, Filter, Filters } from '../../network/obstacle';
 import { Access } from '../../network/policy';
-import { ALL_EPHEMERAL } from '../../network/ports';
+import { ALL_EPHEMERAL, coversHttps } from '../../network/ports';
 import { isKnown, replaceSymbols } from '../../network/unknown-text';
-import { groupBy, unique } from '../../util/collections';
+import { groupBy, latestBy, unique } from '../../util/collections';
 import { fix, Fix } from '../finding';
 import { groupPhrase, listed, trafficPhrase } from '../phrases';
 
@@ -34,13 +34,14 @@ function peersIn(causes: Filters['group-ingress'][]): [option: string, peer: str
 function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-ingress'][], cluster: Cluster): Fix {
   const [method, preposition] = direction === 'Ingress' ? ['allowFrom', 'from'] : ['allowTo', 'to'];
   const peers = peersIn(causes);
-  const [{ protocol, ports: [port] }] = causes;
-  const calls = listed(cidrsIn(causes).map((cidr) => `connections.${method}(Peer.ipv4('${cidr}'), Port.${protocol}(${port}))`));
-  const rule = `${trafficPhrase(causes[0])} ${preposition} ${listed(peers.map(([, peer]) => peer))}`;
+  const traffic = latestBy(causes, trafficPhrase);
+  const calls = listed(traffic.flatMap(({ protocol, ports: [port] }) =>
+    cidrsIn(causes).map((cidr) => `connections.${method}(Peer.ipv4('${cidr}'), Port.${protocol}(${port}))`)));
+  const rule = `${traffic.length > 1 ? 'each of ' : ''}${listed(traffic.map(trafficPhrase))} ${preposition} ${listed(peers.map(([, peer]) => peer))}`;
   const wordings = (groups: SecurityGroup[]): Wordings => {
     const names = listed(unique(groups.map(groupPhrase)));
-    const commands = unique(groups).flatMap(({ id }) => peers.map((peer) =>
-      ['aws', 'ec2', `authorize-security-group-${direction.toLowerCase()}`, '--group-id', id, '--protocol', protocol, '--port', String(port), ...peer]));
+    const commands = unique(groups).flatMap(({ id }) => traffic.flatMap(({ protocol, ports: [port] }) => peers.map((peer) =>
+      ['aws', 'ec2', `authorize-security-group-${direction.toLowerCase()}`, '--group-id', id, '--protocol', protocol, '--port', String(port), ...peer])));
     return {
       l2: `call ${calls} on ${names}`,
       template: `add an AWS::EC2::SecurityGroup${direction} for ${rule} to ${names}`,
@@ -55,15 +56,16 @@ function addGroupRule(direction: 'Ingress' | 'Egress', causes: Filters['group-in
 
 function addAclEntry(causes: Filters['acl'][]): Fix {
   return allOf(groupBy(causes, ({ acl, direction, traffic, ports }) => `${acl.id} ${direction} ${traffic === 'replies' || ports}`).map((alike) => {
-    const [{ acl, direction, traffic, protocol, ports }] = alike;
+    const [{ acl, direction, traffic, protocol, ports, gateway }] = alike;
+    const name = gateway ? `${acl.name}, which guards the attachment to ${gateway.name}` : acl.name;
     const firstDeny = Math.min(...alike.map(({ entry }) => entry?.number ?? Infinity));
     const peers = `${direction === 'inbound' ? 'from' : 'to'} ${listed(cidrsIn(alike))}`;
     const position = Number.isFinite(firstDeny) ? ` before rule ${firstDeny}` : '';
     const rule = `${direction} ${trafficPhrase({ protocol, ports: traffic === 'replies' ? ALL_EPHEMERAL : ports })} ${peers}${position}`;
     return forResource(acl, {
-      l2: `allow ${rule} with addEntry() on ${acl.name}`,
-      template: `allow ${rule} with an AWS::EC2::NetworkAclEntry in ${acl.name}`,
-      aws: `allow ${rule} in network ACL ${acl.name}`,
+      l2: `allow ${rule} with addEntry() on ${name}`,
+      template: `allow ${rule} with an AWS::EC2::NetworkAclEntry in ${name}`,
+      aws: `allow ${rule} in network ACL ${name}`,
     });
   }));
 }
@@ -105,6 +107,7 @@ export const openFilters = (causes: Filter[], cluster: Cluster): Fix => allOf(gr
 function keyOfEdit(cause: Filter): string {
   if (cause.code === 'endpoint-policy') return cause.code;
   if (cause.code === 'acl') return `${cause.code} ${cause.protocol}`;
-  // A rule that names a peer goes only in the group that lacks it.
-  return `${cause.code} ${trafficPhrase(cause)} ${cause.peerGroupIds && groupToEdit(cause.groups)?.id}`;
+  // Many endpoints may lack the same rule for HTTPS. Inside the cluster it is one group that lacks several ports.
+  if (coversHttps(cause)) return cause.code;
+  return `${cause.code} ${groupToEdit(cause.groups)?.id} ${cause.peerGroupIds ? trafficPhrase(cause) : cause.cidrs}`;
 }

@@ -3,14 +3,15 @@ import { allOf, forResource } from './audience';
 import { openFilters } from './filters';
 import { Assessment, Path } from '../../cluster/assessment';
 import { returnPortsOf } from '../../cluster/callers';
-import { prefixLength } from '../../network/addresses';
-import { Client } from '../../network/flow';
+import { EVERYWHERE, prefixLength } from '../../network/addresses';
+import { Client, Flow, keyOf } from '../../network/flow';
 import { Named, Subnet, TransitAttachment } from '../../network/model';
 import { AttachmentFault } from '../../network/obstacle';
 import { ALL_EPHEMERAL } from '../../network/ports';
 import { isPublic } from '../../network/routes';
 import { Topology } from '../../network/topology';
-import { obstacleAtGateway, obstacleInSubnet } from '../../network/transit';
+import { filtersIn } from '../../network/trace';
+import { entryTo, obstacleInSubnet } from '../../network/transit';
 import { shareZone } from '../../network/zones';
 import { groupBy, latestBy } from '../../util/collections';
 import { fix, Fix } from '../finding';
@@ -36,21 +37,22 @@ function addZones(attachment: TransitAttachment, callerSubnets: Subnet[], { netw
   const choices = byZone.map((inZone) => bestSubnet(inZone, attachment, vpc));
   const subnets = choices.map(({ subnet }) => subnet);
   const { id, name } = attachment;
-  // CloudFormation replaces that type of attachment when its SubnetIds change, which EC2 refuses while the old one exists.
-  const inApp = `add ${namesOf(subnets)} to the SubnetIds of ${name}, or to its AddSubnetIds if it is a TransitGatewayVpcAttachment that is deployed already`;
+  const add = (where: string) => `add ${namesOf(subnets)} to ${where}, so that it serves the zone of each caller`;
+  // EC2 refuses a second attachment to one gateway, so a replacement fails.
+  const inApp = add(`the SubnetIds of ${name}${attachment.isReplacedForNewSubnets ? ' (or to its AddSubnetIds, if it is deployed already)' : ''}`);
   const command = ['aws', 'ec2', 'modify-transit-gateway-vpc-attachment', '--transit-gateway-attachment-id', id, '--add-subnet-ids', ...subnets.map((subnet) => subnet.id)];
-  const addSubnets = forResource(attachment, { l2: inApp, template: inApp, aws: fix(`add ${namesOf(subnets)} to the subnets of attachment ${name}`, command) });
+  const addSubnets = forResource(attachment, { l2: inApp, template: inApp, aws: fix(add(`the subnets of attachment ${name}`), command) });
   const filters = choices.flatMap((choice) => choice.filters);
   return filters.length > 0 ? allOf([addSubnets, openFilters(filters, cluster)]) : addSubnets;
 }
 
 /** Of the subnets in the callers' zone, the best lets their traffic pass, and is most like those that the attachment has. */
-function bestSubnet(callerSubnets: Subnet[], { subnetIds: [firstId] }: TransitAttachment, vpc: Topology) {
+function bestSubnet(callerSubnets: Subnet[], { subnetIds: [firstId], gateway }: TransitAttachment, vpc: Topology) {
   const model = vpc.subnet(firstId);
   const sizeOf = ({ cidr }: Subnet) => cidr && prefixLength(cidr);
   const choices = vpc.network.subnets.filter((subnet) => shareZone(subnet, callerSubnets[0]) === 'yes').map((subnet) => {
     const filters = callerSubnets.flatMap((from) => {
-      const obstacle = obstacleInSubnet(vpc, { subnet: from, returnPorts: ALL_EPHEMERAL }, subnet);
+      const obstacle = obstacleInSubnet(vpc, { subnet: from, returnPorts: ALL_EPHEMERAL }, subnet, gateway);
       return obstacle ? [obstacle.cause, ...obstacle.further] : [];
     });
     const merits = [
@@ -68,9 +70,15 @@ function bestSubnet(callerSubnets: Subnet[], { subnetIds: [firstId] }: TransitAt
 /** The edits without which a new route to the gateway would lead these paths to another obstacle. */
 export function clearWayInto(gateway: Named, paths: Path[], assessment: Assessment): Fix[] {
   const vpc = Topology.of(assessment.network);
-  const clients = paths.map(({ subnet, caller }): Client => ({ subnet, returnPorts: returnPortsOf(caller) }));
-  const obstacles = latestBy(clients, ({ subnet, returnPorts }) => `${subnet.id} ${returnPorts}`).flatMap((client) => obstacleAtGateway(vpc, client, gateway) ?? []);
-  const filters = obstacles.flatMap((obstacle) => (obstacle.kind === 'filter' ? [obstacle.cause, ...obstacle.further] : []));
-  const edits = mendAttachments(obstacles.flatMap((obstacle) => (obstacle.kind === 'no-route' ? [obstacle.cause] : [])), assessment);
+  const clients = paths.map(({ subnet, caller }): Client => ({ subnet, groupIds: caller.groupIds, returnPorts: returnPortsOf(caller) }));
+  // We do not know the addresses of central endpoints, so on the way to those only the filters that drop every address count.
+  const destinations = paths.some(({ trace }) => trace.obstacle?.cause.code === 'no-route-to-central') ? EVERYWHERE : vpc.internet;
+  const ways = latestBy(clients, keyOf).map((client) => {
+    const { subnet, fault } = entryTo(vpc, gateway, client.subnet);
+    const flow = Flow.from(vpc, client, destinations).outOfGroups(destinations === EVERYWHERE ? undefined : []);
+    return { fault, trace: (subnet ? flow.outThroughAttachment(subnet, gateway) : flow.outOfSubnet()).arrives() };
+  });
+  const filters = filtersIn(ways.map(({ trace }) => trace));
+  const edits = mendAttachments(ways.flatMap(({ fault }) => fault ?? []), assessment);
   return filters.length > 0 ? [...edits, openFilters(filters, assessment.cluster)] : edits;
 }

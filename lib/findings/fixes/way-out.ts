@@ -31,7 +31,7 @@ export function wayOutOf({ network, paths, cluster }: Assessment): WayOut | unde
     if (traceInternet(vpc, { subnet, hasPublicIp: false, returnPorts: ALL_EPHEMERAL }).verdict === 'blocked') continue;
     return asNeighbourDoes(vpc, subnet, target, ofCluster.includes(subnet) || target.kind !== 'nat');
   }
-  return (cluster.audience === 'aws' ? unusedNat(vpc) : undefined) ?? ownGateway(vpc);
+  return (cluster.audience === 'aws' ? unusedNat(vpc) : undefined) ?? unusedGateway(vpc);
 }
 
 /** The way to the company's other networks. */
@@ -50,6 +50,14 @@ function unusedNat(vpc: Topology): WayOut | undefined {
     && traceInternet(vpc, { subnet, hasPublicIp: true, returnPorts: ALL_EPHEMERAL }).verdict !== 'blocked';
   const nat = vpc.network.nats.find(({ kind, subnetId }) => kind === 'public' && subnetId !== undefined && isPublic(vpc.subnet(subnetId)));
   return nat && { target: nat, phrase: `${nat.name}, which is in the public subnet ${vpc.subnet(nat.subnetId!).name}`, isTheCustom: true };
+}
+
+/** A gateway that carries only some ranges is a link to other networks, and a VPC that has lost its NAT was not meant to be left through one. */
+function unusedGateway(vpc: Topology): WayOut | undefined {
+  const targets = vpc.network.routeTables.flatMap(({ routes }) => routes).map(({ target }) => target);
+  const way = ownGateway(vpc);
+  if (!way || targets.some(({ id, kind }) => id === way.target.id || (kind === 'blackhole' && !id.startsWith('tgw-')))) return undefined;
+  return { ...way, phrase: `${way.phrase} (if the hub has a way to the internet)` };
 }
 
 function ownGateway({ network: { transitAttachments = [] } }: Topology): WayOut | undefined {

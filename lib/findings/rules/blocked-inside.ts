@@ -6,7 +6,7 @@ import { Topology } from '../../network/topology';
 import { filtersIn } from '../../network/trace';
 import { groupBy, unique } from '../../util/collections';
 import { Finding } from '../finding';
-import { openInside } from '../fixes/inside';
+import { addClusterGroup, openInside } from '../fixes/inside';
 import { blockedAlongWith, blocksInside, describeBlocks, filterOf, isAcknowledgedInside } from '../inside-blocks';
 import { calleesIn } from '../inside-paths';
 import { listed, LONGEST_HEADLINE } from '../phrases';
@@ -26,15 +26,16 @@ function check(assessment: Assessment): Finding[] {
     key: keyOf(paths[0]),
     headline: headlineOf(paths),
     ...describeBlocks(paths, vpc),
-    fixes: [openInside(paths, assessment)],
+    fixes: [openInside(paths, assessment), ...addClusterGroup(paths, assessment)],
     subnets: isByAcl(paths[0]) ? subnetsOfAcls(paths, vpc) : subnetsIn(paths),
     isAcknowledged: isAcknowledgedInside(paths[0], assessment),
   }));
 }
 
 function headlineOf(paths: InsidePath[]): string {
-  const headline = `Inside the cluster, traffic to ${listed(calleesIn(paths).map(({ name }) => name))} is blocked.`;
-  return headline.length <= LONGEST_HEADLINE ? headline : 'Inside the cluster, traffic that it needs is blocked.';
+  const names = calleesIn(paths).map(({ name }) => name);
+  const phrases = [listed(names), listed(names, 1), names.length === 1 ? 'one destination' : `${names.length} destinations`];
+  return phrases.map((phrase) => `Inside the cluster, traffic to ${phrase} is blocked.`).find(({ length }) => length <= LONGEST_HEADLINE)!;
 }
 
 /** A network ACL is at fault in its own subnets, at whichever end of a path those are. */

@@ -28,6 +28,8 @@ function describe(webhook: Webhook, hosts: Host[], assessment: Assessment): Find
   const sharing = hosts[0].kind === 'profile' ? `its pods run on Fargate, in ${namesOf(hosts)}, where each shares` : 'with hostNetwork each of its pods shares';
   const blocked = traceWebhookOn(sparePort, webhook, assessment.cluster, assessment.network).filter(({ trace }) => trace.verdict === 'blocked');
   const edits = [fix(`set ${portSetting} to ${sparePort} in the values of ${name}`)];
+  // Fargate starts no pod that asks for the network of its node.
+  if (webhook.usesHostNetwork === 'yes' && hosts.some(({ kind }) => kind === 'profile')) edits.push(fix(`set ${webhook.server.hostNetworkSetting} to false there`));
   if (blocked.length > 0) edits.push(openInside(blocked, assessment));
   return {
     rule: 'webhook-failing',

@@ -32,7 +32,7 @@ export interface ClusterReport extends PathsReport {
 }
 
 export interface PathsReport {
-  /** The subnets from which `paths` start. */
+  /** The subnets in which the paths start, and those in which the paths inside the cluster end. */
   readonly subnets: SubnetReport[];
   /** There is one path for each subnet and destination, or several if callers in that subnet get different results. */
   readonly paths: PathReport[];
@@ -80,6 +80,8 @@ export interface InsidePathReport extends PathOutcome {
   /** Absent if the port is unknown, and so all ports were traced. */
   readonly port?: number;
   readonly callers: string[];
+  readonly callerSubnets: string[];
   /** The node groups and profiles on which the destination runs. */
   readonly hosts: string[];
+  readonly hostSubnets: string[];
 }

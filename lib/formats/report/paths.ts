@@ -1,7 +1,7 @@
 import { InsidePathReport, PathReport, PathsReport, Stop } from './model';
 import { Assessment, Path } from '../../cluster/assessment';
 import { callerName } from '../../cluster/callers';
-import { InsidePath, Party } from '../../cluster/inside/model';
+import { InsidePath } from '../../cluster/inside/model';
 import { destinationName } from '../../cluster/need';
 import { obstacleKeyOf, reasonOfPath } from '../../findings/reasons';
 import { Named } from '../../network/model';
@@ -13,12 +13,17 @@ import { isKnown, readable } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 
 export function reportPaths({ network, paths, insidePaths = [] }: Pick<Assessment, 'network' | 'paths' | 'insidePaths'>): PathsReport {
-  const subnets = groupBy(paths, ({ subnet }) => subnet.id).map(([{ subnet: { name, cidr, zone, routeTableId }, otherVpc }]) => {
+  const vpc = Topology.of(network);
+  const insideIds = unique(unique(insidePaths.map(({ fromSubnetIds }) => fromSubnetIds)).flat().concat(insidePaths.map(({ toSubnetId }) => toSubnetId)));
+  const ends: Pick<Path, 'subnet' | 'otherVpc'>[] = [...paths, ...insideIds.map((id) => ({ subnet: vpc.subnet(id) }))];
+  const subnets = groupBy(ends, ({ subnet }) => subnet.id).map(([{ subnet: { name, cidr, zone, routeTableId }, otherVpc }]) => {
     const table = Topology.of(otherVpc ?? network).routeTable(routeTableId);
     return { name: readable(name), range: cidr, zone: zone && isKnown(zone) ? zone : undefined, routeTable: table && readable(table.name) };
   });
-  return { subnets, paths: mergedOutward(paths), insidePaths: mergedInside(insidePaths) };
+  return { subnets, paths: mergedOutward(paths), insidePaths: groupBy(insidePaths, callOf).flatMap((own) => mergedInside(own, vpc)) };
 }
+
+const callOf = ({ callee, traffic }: InsidePath) => `${callee.name} ${traffic.protocol} ${traffic.ports}`;
 
 /** Merges the paths that differ only in their caller. */
 function mergedOutward(paths: Path[]): PathReport[] {
@@ -36,17 +41,24 @@ function mergedOutward(paths: Path[]): PathReport[] {
   });
 }
 
-/** Merges the paths that differ only in their ends. */
-function mergedInside(paths: InsidePath[]): InsidePathReport[] {
-  const namesOf = (parties: Party[]) => unique(unique(parties).map(({ name }) => readable(name)));
-  return groupBy(paths, (path) => `${path.callee.name} ${path.traffic.protocol} ${path.traffic.ports} ${obstacleKeyOf(path)}`).map((alike) => {
+/** Merges the paths of one call that differ only in their ends. Ends that have a broken path are not also listed as open, as they are within a subnet. */
+function mergedInside(paths: InsidePath[], vpc: Topology): InsidePathReport[] {
+  const namesOf = (things: { name: string }[]) => unique(unique(things).map(({ name }) => readable(name)));
+  const subnetNames = (ids: string[]) => namesOf(unique(ids).map((id) => vpc.subnet(id)));
+  const broken = paths.filter(({ trace }) => trace.verdict !== 'open');
+  const [brokenFrom, brokenTo] = [broken.flatMap(({ from }) => from), broken.flatMap(({ to }) => to)].map((parties) => new Set(parties.map(({ name }) => name)));
+  const isListed = ({ trace, from, to }: InsidePath) =>
+    trace.verdict !== 'open' || from.some(({ name }) => !brokenFrom.has(name)) || to.some(({ name }) => !brokenTo.has(name));
+  return groupBy(paths.filter(isListed), obstacleKeyOf).map((alike) => {
     const [{ callee, traffic: { protocol, ports: [first, last] }, trace }] = alike;
     return {
       destination: callee.id,
       protocol,
       port: first === last ? first : undefined,
       callers: namesOf(alike.flatMap(({ from }) => from)),
+      callerSubnets: subnetNames(unique(alike.map(({ fromSubnetIds }) => fromSubnetIds)).flat()),
       hosts: namesOf(alike.flatMap(({ to }) => to)),
+      hostSubnets: subnetNames(alike.map(({ toSubnetId }) => toSubnetId)),
       ...outcomeOf(trace),
     };
   });

@@ -32,6 +32,9 @@ export function installedIn(site: ClusterSite): Installed[] {
 /** A chart may be given with its repository, as in `eks/aws-load-balancer-controller`. One from an asset has only its release and its ID. */
 function chartNameOf(chart: Resource): string {
   const [given, release = ''] = [chart.text('Chart'), chart.text('Release')];
+  // CDK pulls a repository in a registry as the chart itself, whatever the chart is called.
+  const pulled = /^oci:.*\/([^/:@]+)/.exec(chart.text('Repository') ?? '')?.[1];
+  if (pulled !== undefined && softwareNamed(pulled)) return pulled;
   if (given !== undefined) return given.replace(/\?.*/, '').replace(/.*\//, '');
   return softwareNamed(release) ? release : chartIdIn(chart.path).toLowerCase();
 }
@@ -65,7 +68,7 @@ export function podOf(
 }
 
 /** Istio's chart has long had the settings of its pods under the key `pilot`. */
-function mayAvoidNodes(settings: Settings): boolean {
+export function mayAvoidNodes(settings: Settings): boolean {
   const selectsNodes = (selector: unknown) => (typeof selector === 'object' ? Object.keys(selector ?? {}).some((key) => key !== 'kubernetes.io/os') : selector !== undefined);
   return ['', 'global.', 'pilot.'].some((prefix) =>
     selectsNodes(settingOf({ settings }, `${prefix}nodeSelector`)) || settingOf({ settings }, `${prefix}affinity.nodeAffinity`) !== undefined);

@@ -5,6 +5,8 @@ import { Resource } from '../template/model';
 import { field, items, text, texts, Value } from '../template/value';
 
 export interface Launch {
+  /** The launch template, if the app defines it. */
+  readonly template?: Resource;
   readonly groupIds: string[];
   readonly publicIp: Value;
   /** Absent if only a deployment will know it. */
@@ -34,6 +36,7 @@ export function readLaunchTemplate({ template: { app } }: Resource, idOrName: Va
   const data = launchTemplate ? launchTemplate.get('LaunchTemplateData') : idOrName && ANYTHING;
   const [networkInterface] = items(field(data, 'NetworkInterfaces'));
   return {
+    template: launchTemplate,
     groupIds: texts(
       field(networkInterface, 'Groups') ?? field(data, 'SecurityGroupIds') ?? (field(data, 'SecurityGroups') && ANYTHING),
     ),

@@ -9,11 +9,14 @@ import { AutoMode, NodeGroup } from '../../cluster/contents';
 import { Caller, Feature } from '../../cluster/model';
 import { proxyIn } from '../../cluster/proxy';
 import { answerOf } from '../../network/answer';
+import { Named } from '../../network/model';
 import { ANYTHING, isKnown } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
 import { isDefaultCapacity, audienceOf } from '../cdk-internals';
+import { orderOf } from '../deploy/order';
 import { Resource } from '../template/model';
 import { flag, integer, known, texts } from '../template/value';
+import { namedIn } from '../vpc/reading';
 
 interface Nodes {
   readonly host: NodeGroup | AutoMode;
@@ -67,6 +70,14 @@ function asCallers(
   return { caller, standbyCaller: { ...isProxyEncoded ? direct : caller, features: [...own.features ?? [], ...standby] } };
 }
 
+/** The launch template that leaves out the cluster security group, if it can refer to that group without a cycle. */
+function templateLackingClusterGroup({ template, groupIds }: Launch, { resource: cluster }: ClusterSite): Named | undefined {
+  if (!cluster || template?.template !== cluster.template || groupIds.length === 0) return undefined;
+  const { app } = cluster.template;
+  const isLacking = !groupIds.includes(cluster.attribute('ClusterSecurityGroupId')) && !orderOf(app).waitsFor(cluster, template);
+  return isLacking ? namedIn(app, template.id) : undefined;
+}
+
 const hasWindowsScript = ({ userData }: Launch) => userData !== undefined && isForWindows(userData);
 
 function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: string, features: Feature[]): Nodes {
@@ -83,6 +94,7 @@ function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: st
       imageType: hasImageOfOldCdk(group) ? undefined : known(imageType),
       instanceTypes: texts(group.get('InstanceTypes')),
       maxSize: integer(group.get('ScalingConfig', 'MaxSize')),
+      templateLackingClusterGroup: templateLackingClusterGroup(launch, site),
       isDefaultCapacity: isDefaultCapacity(group.construct),
       version: group.text('Version'),
     },
@@ -122,6 +134,7 @@ function readSelfManagedGroup(group: Resource, site: ClusterSite, common: Featur
       isWindows: answerOf(hasWindowsScript(launch)),
       taints: taintsOf(group, launch, site),
       maxSize: integer(group.get('MaxSize')),
+      templateLackingClusterGroup: templateLackingClusterGroup(launch, site),
     },
     ...asCallers(group, site, launch, {
       kind: 'self-managed-nodes',

@@ -1,5 +1,5 @@
 // The webhooks and aggregated APIs that the app installs, and the ports on which their values make them listen.
-import { Installed, installedIn, podOf } from './installed';
+import { Installed, installedIn, mayAvoidNodes, podOf } from './installed';
 import { isUnknownSetting, settingOf } from './settings';
 import { ClusterSite } from './sites';
 import { Webhook } from '../../cluster/contents';
@@ -53,5 +53,7 @@ function podOfServer(installed: Installed, { valuesAt, labels, addonNamespace }:
   if (kind === 'add-on') return { ...podOf({ software: defaults, settings }, addonNamespace ?? ANYTHING), labels: undefined, tolerations: undefined };
   const moved = ['namespaceOverride', 'namespace'].map((key) => settingOf(installed, key)).find((value) => value && typeof value === 'string');
   const namespace = typeof moved === 'string' ? moved : resource.text('Namespace') ?? 'default';
-  return podOf({ software: defaults, settings }, namespace, { 'app.kubernetes.io/instance': resource.text('Release') ?? ANYTHING });
+  const pod = podOf({ software: defaults, settings }, namespace, { 'app.kubernetes.io/instance': resource.text('Release') ?? ANYTHING });
+  // The values under `global` apply to every pod of a chart.
+  return { ...pod, mayAvoidNodes: pod.mayAvoidNodes || mayAvoidNodes({ global: settingOf(installed, 'global') }) };
 }

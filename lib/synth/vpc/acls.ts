@@ -12,7 +12,8 @@ export function readAcls(reading: VpcReading, subnets: Subnet[]): Acl[] {
   return unique(subnets.flatMap((subnet) => subnet.aclId ?? [])).flatMap((id) => {
     const start = before.get(id) ?? newAcl(reading, id);
     if (!start) return [];
-    const entries = reading.attachedTo(id, 'AWS::EC2::NetworkAclEntry', 'NetworkAclId', 'acls').flatMap(readEntry);
+    const added = reading.attachedTo(id, 'AWS::EC2::NetworkAclEntry', 'NetworkAclId', 'acls');
+    const entries = added.flatMap(readEntry);
     const rules = (direction: Direction) =>
       latestBy(
         [
@@ -23,14 +24,15 @@ export function readAcls(reading: VpcReading, subnets: Subnet[]): Acl[] {
       );
     const partial = reading.mayChangeUnseen(id, 'acls') || start.partial || entries.includes('unreadable');
     const listsOnly = entries.includes('unreadable-udp') ? { inbound: ALL_TCP, outbound: ALL_TCP } : start.listsOnly;
-    return [{ ...start, partial, listsOnly, inbound: rules('inbound'), outbound: rules('outbound') }];
+    const passesAllIpv6 = start.passesAllIpv6 && added.every(({ resource }) => resource.get('Ipv6CidrBlock') === undefined);
+    return [{ ...start, partial, listsOnly, passesAllIpv6, inbound: rules('inbound'), outbound: rules('outbound') }];
   });
 }
 
 /** The default ACL of a VPC allows everything at first. Any other new ACL denies everything. */
 function newAcl(reading: VpcReading, id: string): Acl | undefined {
   if (id === reading.owner?.attribute('DefaultNetworkAcl')) {
-    return { ...reading.named(id), inbound: [ALLOW_ALL], outbound: [ALLOW_ALL] };
+    return { ...reading.named(id), inbound: [ALLOW_ALL], outbound: [ALLOW_ALL], passesAllIpv6: true };
   }
   return reading.app.resource(id, 'AWS::EC2::NetworkAcl') && { ...reading.named(id), inbound: [], outbound: [] };
 }

@@ -76,7 +76,7 @@ export function readVpc(vpcId: string, template: Template, used: PartsInUse, not
     endpoints,
     acls: readAcls(reading, subnets),
     securityGroups: readSecurityGroups(reading, groupIds, used.clusterGroupIds),
-    transitAttachments: readTransitAttachments(reading),
+    transitAttachments: readTransitAttachments(reading, subnets, routeTables),
   };
   const without = (resources: Resource[]) => readVpc(vpcId, template, used, resources).network;
   const isOnlyImported = !reading.owner && !(snapshot && 'takenAt' in snapshot);

@@ -23,7 +23,8 @@ export function readSecurityGroups(reading: VpcReading, usedIds: string[], clust
   return unique([...before.keys(), ...defined, ...used]).map((id) => {
     const resource = app.resource(id, 'AWS::EC2::SecurityGroup');
     const start: SecurityGroup = before.get(id) ?? { ...reading.named(id), partial: !resource, inbound: [], outbound: [] };
-    if (!used.has(id)) return start;
+    // An app names a group of its own by reference, so one that it uses by its ID is another.
+    if (!used.has(id)) return before.has(id) && !start.madeByEks && !start.audience ? { ...start, mayBeOfApp: true } : start;
     if (resource) reading.sources.set(resource, 'security-groups');
 
     const rulesIn = (direction: Direction): GroupRule[] => [

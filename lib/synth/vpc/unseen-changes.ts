@@ -45,7 +45,7 @@ export const scriptsMentioning = (app: AppIndex, id: string): Resource[] =>
 
 function mentioning(app: AppIndex, kind: string, id: string, texts: () => [Resource, string][]): Resource[] {
   const mentions = app.remember(`mentions in ${kind}`, () => indexBy(
-    texts().flatMap(([resource, text]) => [...symbolsIn(text), ...text.match(/\brtb-\w+/g) ?? []].map((name) => ({ resource, name }))),
+    texts().flatMap(([resource, text]) => [...symbolsIn(text), ...text.match(/\b(rtb|tgw-attach)-\w+/g) ?? []].map((name) => ({ resource, name }))),
     ({ name }) => name,
   ));
   return mentions.get(id)?.map(({ resource }) => resource) ?? [];

@@ -249,7 +249,7 @@ describeWith([motoLab], 'the Network check', () => {
     expect(log).toMatch(new RegExp(`Not checked: what ec2:DescribeVpcs shows, as the call failed \\((${kind}|unreachable: no answer in time)`));
   });
 
-  test.each(DESCRIBE_ACTIONS.filter((action) => !action.endsWith('DhcpOptions')))('never fails a sound VPC when only %s is denied', async (action) => {
+  test.each(DESCRIBE_ACTIONS.filter((action) => !/DhcpOptions|Attachments/.test(action)))('never fails a sound VPC when only %s is denied', async (action) => {
     ec2.intercept('DescribeVpcBlockPublicAccessOptions', blockPublicAccess('block-ingress'));
     ec2.intercept(action.replace('ec2:', ''), denied);
     for (const vpc of [withNat, withEndpoints]) {
