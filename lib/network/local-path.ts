@@ -45,7 +45,8 @@ export const traceToSubnet = (vpc: Topology, client: Client, subnet: Subnet, gro
   into(startToward(vpc, client, subnet).outOfGroups(groupIds), ifAnother(subnet, client), groupIds).arrives();
 
 /** Follows that connection only through the client's own security groups. */
-export const traceOutOfGroups: typeof traceToSubnet = (vpc, client, subnet, groupIds) => startToward(vpc, client, subnet).outOfGroups(groupIds).arrives();
+export const traceOutOfGroups: typeof traceToSubnet = (vpc, client, subnet, groupIds) =>
+  startToward(vpc, client, subnet).outOfGroups(groupIds).arrives();
 
 /** Follows that connection from there on. */
 export const traceBeyondGroups: typeof traceToSubnet = (vpc, client, subnet, groupIds) =>

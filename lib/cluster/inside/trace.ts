@@ -99,7 +99,8 @@ function outOfCallers(vpc: Topology, callers: Party[], servers: Party[], traffic
     const keys = new Map(servers.map((server) => [server, likeness(server.groupIds)]));
     const targets = groupBy(serverSpots, ({ party, subnetId }) => `${keys.get(party)} ${subnetId}`);
     const classes = groupBy(inGroups, ({ subnetId }) => subnetId);
-    return classes.flatMap((alike, index) => shareOf(targets, index, classes.length).flatMap((to) => pathBetween(vpc, alike, to, traffic, traceOutOfGroups)));
+    return classes.flatMap((alike, index) => shareOf(targets, index, classes.length)
+      .flatMap((to) => pathBetween(vpc, alike, to, traffic, traceOutOfGroups)));
   }).filter(({ trace }) => trace.verdict !== 'open');
 }
 

@@ -14,7 +14,8 @@ import { groupBy, unique } from '../../util/collections';
 
 export function reportPaths({ network, paths, insidePaths = [] }: Pick<Assessment, 'network' | 'paths' | 'insidePaths'>): PathsReport {
   const vpc = Topology.of(network);
-  const insideIds = unique(unique(insidePaths.map(({ fromSubnetIds }) => fromSubnetIds)).flat().concat(insidePaths.map(({ toSubnetId }) => toSubnetId)));
+  const insideIds = unique(unique(insidePaths.map(({ fromSubnetIds }) => fromSubnetIds)).flat().concat(insidePaths.map(({ toSubnetId }) =>
+    toSubnetId)));
   const ends: Pick<Path, 'subnet' | 'otherVpc'>[] = [...paths, ...insideIds.map((id) => ({ subnet: vpc.subnet(id) }))];
   const subnets = groupBy(ends, ({ subnet }) => subnet.id).map(([{ subnet: { name, cidr, zone, routeTableId }, otherVpc }]) => {
     const table = Topology.of(otherVpc ?? network).routeTable(routeTableId);
@@ -46,7 +47,8 @@ function mergedInside(paths: InsidePath[], vpc: Topology): InsidePathReport[] {
   const namesOf = (things: { name: string }[]) => unique(unique(things).map(({ name }) => readable(name)));
   const subnetNames = (ids: string[]) => namesOf(unique(ids).map((id) => vpc.subnet(id)));
   const broken = paths.filter(({ trace }) => trace.verdict !== 'open');
-  const [brokenFrom, brokenTo] = [broken.flatMap(({ from }) => from), broken.flatMap(({ to }) => to)].map((parties) => new Set(parties.map(({ name }) => name)));
+  const [brokenFrom, brokenTo] = [broken.flatMap(({ from }) => from), broken.flatMap(({ to }) => to)].map((parties) =>
+    new Set(parties.map(({ name }) => name)));
   const isListed = ({ trace, from, to }: InsidePath) =>
     trace.verdict !== 'open' || from.some(({ name }) => !brokenFrom.has(name)) || to.some(({ name }) => !brokenTo.has(name));
   return groupBy(paths.filter(isListed), obstacleKeyOf).map((alike) => {
