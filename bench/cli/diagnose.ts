@@ -9,18 +9,26 @@ import { LabEc2 } from '../../test/lab/moto-ec2';
 const LATENCY_MS = 50;
 const [GROUPS, INSTANCES] = [30, 1000];
 
+/** With CoreDNS, the CNI and kube-proxy. Three of the others serve webhooks. */
+const WORKLOADS = 30;
+
 export async function timeDiagnose(): Promise<Row[]> {
   const [aws, kubernetes, silent] = await Promise.all([LabEc2.start(), StandInKubernetes.start(), startSilentPort()]);
   try {
     const account = await LiveAccount.create(aws, kubernetes.access);
     await account.vpc.addNat();
-    Object.assign(kubernetes, { objects: account.objects, latencyMs: LATENCY_MS });
+    kubernetes.latencyMs = LATENCY_MS;
     aws.latencyMs = LATENCY_MS;
-    const run = (proof: string) => measure(['diagnose', '--cluster', 'lab', '--region', REGION], tmpdir(), proof, { AWS_ENDPOINT_URL: aws.url });
+    const run = (proof: string) => {
+      const objects = account.objects();
+      kubernetes.objects = () => objects;
+      return measure(['diagnose', '--cluster', 'lab', '--region', REGION], tmpdir(), proof, { AWS_ENDPOINT_URL: aws.url });
+    };
 
     // One group in three fails, so that its user data, console and role are read too.
     const addGroup = (index: number, size: number) => account.addGroup(`group-${index}`, { size, state: index % 3 === 0 ? 'absent' : 'ready' });
     times(3).forEach((index) => addGroup(index, 2));
+    times(WORKLOADS - 3).forEach((index) => account.workloads[`system-${index}`] = { kind: index % 3 ? 'Deployment' : 'DaemonSet', webhookPort: index < 3 ? 9443 : undefined });
     const answering = await run('CoreDNS has 2 ready pods');
     account.cluster.endpoint = `https://127.0.0.1:${silent.port}`;
     const dropping = await run('it does not answer from here');
@@ -32,9 +40,9 @@ export async function timeDiagnose(): Promise<Row[]> {
     const large = await run('in node group "group-27" have not joined');
     const ofLarge = `\`diagnose\` of ${account.scalingGroups.length} node groups and ${account.instances.length} instances`;
     return [
-      { what: '`diagnose` of three node groups, Kubernetes answering', result: answering.seconds, limit: 3, unit: 's' },
-      { what: 'The same, with Kubernetes dropping packets', result: dropping.seconds, limit: 8, unit: 's' },
-      { what: ofLarge, result: large.seconds, limit: 15, unit: 's' },
+      { what: '`diagnose` of three node groups and 30 system workloads, Kubernetes answering', result: answering.seconds, limit: 2, unit: 's' },
+      { what: 'The same, with Kubernetes dropping packets', result: dropping.seconds, limit: 6, unit: 's' },
+      { what: ofLarge, result: large.seconds, limit: 4, unit: 's' },
       { what: 'Its peak memory', result: large.peakMb, limit: 300, unit: 'MB' },
       { what: 'Its calls, which must be far fewer than the instances', result: (countCalls() - callsBefore) / ROUNDS, limit: INSTANCES / 4, unit: 'calls' },
     ];

@@ -8,6 +8,8 @@ network = Stack(app, "Network")
 isolated = ec2.SubnetConfiguration(name="app", subnet_type=ec2.SubnetType.PRIVATE_ISOLATED)
 vpc = ec2.Vpc(network, "Vpc", subnet_configuration=[isolated])
 subnets = ec2.SubnetSelection(subnet_group_name="app")
+for subnet in vpc.isolated_subnets:
+    ec2.CfnRoute(subnet, "ToHub", route_table_id=subnet.route_table.route_table_id, destination_cidr_block="10.0.0.0/8", transit_gateway_id="tgw-0123")
 
 stack = Stack(app, "Platform")
 cluster = eks.FargateCluster(

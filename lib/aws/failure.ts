@@ -1,5 +1,5 @@
 /** The services that we read, by the prefix of their permissions. */
-export type Service = 'autoscaling' | 'ec2' | 'eks' | 'iam' | 'route53' | 'route53resolver';
+export type Service = 'autoscaling' | 'ec2' | 'eks' | 'iam' | 'route53' | 'route53resolver' | 'sts';
 
 export type OptionalPart = 'public-access' | 'attachments' | 'hosted-zones' | 'resolver-rules';
 

@@ -4,6 +4,7 @@ import { checked, MetadataEntry, REMEDY, stacksIn } from './assembly-files';
 import { parseJson } from './json-file';
 import { Problem } from './problem';
 import { UncheckedCluster, uncheckedClustersIn } from './unchecked-clusters';
+import { ClusterCondition } from '../diagnose/conditions';
 import { FINDING_METADATA } from '../findings/render';
 import { ClusterReport, REPORT_METADATA, REPORT_VERSION, Stop } from '../formats/report/model';
 import { Hop } from '../network/trace';
@@ -14,8 +15,14 @@ export type ReportedFinding = ClusterReport['findings'][number];
 export interface ReportedCluster extends Omit<ClusterReport, 'version'> {
   /** The causes that were looked for and not found. The list is empty in a report of a synth. */
   readonly ruledOut: string[];
-  /** What a diagnosis comes to, in a sentence or two. A report of a synth has none. */
+  /** What a diagnosis comes to, in a sentence or two. A report of a synth has neither this nor what follows. */
   readonly verdict?: string;
+  readonly conditions?: Pick<ClusterCondition, 'id' | 'state' | 'detail'>[];
+  readonly region?: string;
+  readonly account?: string;
+  readonly kubernetesVersion?: string;
+  /** In ISO 8601. */
+  readonly readAt?: string;
 }
 
 /** The JSON format, which docs/cli.md describes. Fields may be added, but never removed or changed. */

@@ -2,10 +2,9 @@
 import { CONTEXT_FILE, readContext, VpcAddress } from './context-file';
 import { EXIT, Problem } from './problem';
 import { SnapshotOptions } from './snapshot';
-import { counted } from './summary';
 import { Progress, takeSnapshot } from './take-snapshot';
 import { DescribeFailure, OptionalPart } from '../aws/failure';
-import { snapshotCommand } from '../findings/phrases';
+import { counted, snapshotCommand } from '../findings/phrases';
 import { differences } from '../formats/snapshot/compare';
 import { isOwners, readSnapshot, Snapshot, vpcOfKey } from '../formats/snapshot/schema';
 import { printable } from '../util/printable';

@@ -1,16 +1,17 @@
 // Runs the `diagnose` command, which only reads.
 import { Report } from './assembly';
 import { agentFor, configuredRegion, explainFailure } from './aws-access';
-import { Problem } from './problem';
-import { counted } from './summary';
+import { EXIT, Problem } from './problem';
 import { Progress } from './take-snapshot';
 import { DescribeFailure } from '../aws/failure';
 import { diagnose, Diagnosis } from '../diagnose';
 import { readLiveCluster } from '../diagnose/collect';
 import { Calls } from '../diagnose/collect/calls';
 import { listClusters, readClusterFacts } from '../diagnose/collect/read-eks';
+import { ClusterCondition } from '../diagnose/conditions';
 import { LiveCluster } from '../diagnose/model';
-import { listed } from '../findings/phrases';
+import { counted, listed } from '../findings/phrases';
+import { Clock, Deadline, SYSTEM_CLOCK } from '../util/clock';
 
 export interface DiagnoseOptions {
   readonly cluster: string;
@@ -18,39 +19,61 @@ export interface DiagnoseOptions {
   readonly profile?: string;
   /** False with `--no-kubernetes`. */
   readonly kubernetes: boolean;
+  readonly strict?: boolean;
+  /** In minutes. */
+  readonly wait?: number;
 }
 
-export async function diagnoseCluster(options: DiagnoseOptions, progress: Progress): Promise<Report> {
-  const { cluster: name, profile } = options;
+export interface Diagnosed {
+  readonly report: Report;
+  readonly exitCode: number;
+  /** A line for standard error, if no warning explains the exit code. */
+  readonly remark?: string;
+}
+
+/** The pause between two readings grows from the first to the second of these, so that a long wait does not use up the account's rate of calls. */
+const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [4_000, 20_000];
+
+const idsIn = (state: ClusterCondition['state'], { conditions }: Diagnosis) => conditions.filter((one) => one.state === state).map(({ id }) => id);
+
+const isWorthWaiting = (diagnosis: Diagnosis) => idsIn('starting', diagnosis).length > 0 && idsIn('failing', diagnosis).length === 0;
+
+export async function diagnoseCluster(options: DiagnoseOptions, progress: Progress, clock: Clock = SYSTEM_CLOCK): Promise<Diagnosed> {
+  const { cluster: name, profile, wait = 0 } = options;
+  const deadline = Deadline.after(wait * 60_000, clock);
   const region = options.region ?? await configuredRegion(profile);
   const calls = new Calls({ region, profile, agentFor });
-  try {
+
+  async function read(say: Progress) {
+    calls.startOver();
     // No progress comes before the first answer, so that a command which cannot run says only why.
-    const facts = await readClusterFacts(calls, name, region).catch(async (failure: DescribeFailure) => {
-      throw failure.kind === 'not-found'
-        ? noSuchCluster(name, region, await listClusters(calls))
-        : explainFailure(failure, { region, profile, serviceName: 'EKS', toAllow: 'Check --cluster, allow the call' });
-    });
-    progress(`Cluster ${name} in ${region} is ${facts.status}.`);
-    const cluster = await readLiveCluster(calls, facts, options.kubernetes, progress);
-    const diagnosis = diagnose(cluster, profile);
-    const { subnets, paths, insidePaths, findings, ruledOut, notChecked } = diagnosis;
-    const report = {
-      cluster: name,
-      vpc: cluster.network?.name ?? cluster.vpcId,
-      verdict: `The cluster is ${cluster.status}. ${verdictOf(diagnosis, cluster)}`,
-      subnets,
-      paths,
-      insidePaths,
-      findings: findings.map((finding) => ({ ...finding, acknowledged: false })),
-      ruledOut,
-      notChecked,
-    };
-    return { version: 1, clusters: [report], uncheckedClusters: [], findings: [] };
+    const facts = await readClusterFacts(calls, name, region);
+    say(`Cluster ${name} in ${region} is ${facts.status}.`);
+    const cluster = await readLiveCluster(calls, facts, options.kubernetes, say);
+    return { cluster, diagnosis: diagnose(cluster, profile) };
+  }
+
+  try {
+    let latest = await read(progress);
+    for (let pauseMs = SHORTEST_PAUSE_MS; isWorthWaiting(latest.diagnosis) && deadline.remainingMs() > 0; pauseMs *= 1.5) {
+      const starting = latest.diagnosis.conditions.filter(({ state }) => state === 'starting').map(({ id, detail }) => `${id} (${detail})`);
+      progress(`Waiting up to ${Math.ceil(deadline.remainingMs() / 1000)} s more for ${listed(starting)} ...`);
+      await clock.sleep(Math.min(pauseMs, LONGEST_PAUSE_MS, deadline.remainingMs()));
+      // One lost call must not end a long wait.
+      latest = await read(() => {}).catch((error) => (mayPass(error) ? latest : Promise.reject(error)));
+    }
+    return { report: reportOf(latest.cluster, latest.diagnosis), ...exitOf(latest.diagnosis, options) };
+  } catch (error) {
+    if (!(error instanceof DescribeFailure)) throw error;
+    throw error.kind === 'not-found'
+      ? noSuchCluster(name, region, await listClusters(calls))
+      : explainFailure(error, { region, profile, serviceName: 'EKS', toAllow: 'Check --cluster, allow the call' });
   } finally {
     calls.close();
   }
 }
+
+const mayPass = (error: unknown) => error instanceof DescribeFailure && (error.kind === 'throttled' || error.kind === 'unreachable');
 
 function noSuchCluster(name: string, region: string, others: string[] | undefined): Problem {
   const check = 'Check --region and --profile.';
@@ -58,16 +81,46 @@ function noSuchCluster(name: string, region: string, others: string[] | undefine
   return new Problem(`There is no cluster ${name} in ${region} that these credentials can see`, rest);
 }
 
-function verdictOf({ findings, notChecked }: Diagnosis, { kubernetes: { nodes, coreDns } }: LiveCluster): string {
-  const warnings = findings.filter(({ level }) => level === 'warning');
-  const causes = warnings.filter(({ rule }) => rule !== 'unhealthy');
-  if (causes.length > 0) return `Found ${counted(causes.length, 'cause')} of trouble${warnings.length > causes.length ? ', and a symptom with no known cause' : ''}.`;
-  const gaps = notChecked.length > 0 ? ' Not everything could be checked.' : '';
-  if (warnings.length > 0) return `It is not healthy, and no certain cause was found.${gaps}`;
-  const unseen = [...nodes ? [] : ['its nodes are Ready'], ...coreDns === undefined ? ['CoreDNS runs'] : []];
-  if (unseen.length > 0) {
-    return `No fault was found in what could be read, but it is not known whether ${listed(unseen)}. `
-      + 'If the cluster does not work, clear what "Not checked" lists, and run this again.';
+function exitOf(diagnosis: Diagnosis, { strict, wait }: DiagnoseOptions): Omit<Diagnosed, 'report'> {
+  const [failing, starting, unknown] = (['failing', 'starting', 'unknown'] as const).map((state) => idsIn(state, diagnosis));
+  if (failing.length > 0) return { exitCode: EXIT.findings };
+  if (diagnosis.conditions.some(({ id, lacksAws }) => id === 'nodes' && lacksAws)) {
+    return { exitCode: EXIT.couldNotRun, remark: 'error: Calls to AWS failed, so the state of the nodes is not known. "Not checked" lists them.' };
   }
-  return `No fault was found${findings.length > 0 ? ' that shows now, but read the note' : ''}.${gaps}`;
+  if (wait !== undefined && starting.length > 0) return { exitCode: EXIT.findings, remark: `--wait has run out, and ${listed(starting)} did not come up.` };
+  const others = [...starting, ...unknown];
+  return strict && others.length > 0 ? { exitCode: EXIT.findings, remark: `--strict fails for ${listed(others)}.` } : { exitCode: EXIT.clean };
+}
+
+function reportOf(cluster: LiveCluster, diagnosis: Diagnosis): Report {
+  const { name, region, account, version, now, network, vpcId } = cluster;
+  const { conditions, subnets, paths, insidePaths, findings, ruledOut, notChecked } = diagnosis;
+  const report = {
+    cluster: name,
+    conditions: conditions.map(({ id, state, detail }) => ({ id, state, detail })),
+    verdict: `Cluster ${name} (${region}, account ${account}, Kubernetes ${version}) ${verdictOf(diagnosis)}`,
+    region,
+    account,
+    kubernetesVersion: version,
+    readAt: new Date(now).toISOString().replace(/\.\d+Z$/, 'Z'),
+    vpc: network?.name ?? vpcId,
+    subnets,
+    paths,
+    insidePaths,
+    findings: findings.map((finding) => ({ ...finding, acknowledged: false })),
+    ruledOut,
+    notChecked,
+  };
+  return { version: 1, clusters: [report], uncheckedClusters: [], findings: [] };
+}
+
+function verdictOf(diagnosis: Diagnosis): string {
+  const { conditions, findings, causeCount } = diagnosis;
+  const warnings = findings.filter(({ level }) => level === 'warning');
+  if (causeCount > 0) return `is not up. Found ${counted(causeCount, 'cause')}${warnings.length > causeCount ? ', and symptoms that have another' : ''}.`;
+  if (warnings.length > 0) return 'is not up. Found symptoms, and no certain cause.';
+  const { length } = idsIn('unknown', diagnosis);
+  const unseen = `Could not see ${length} of the ${conditions.length} conditions.`;
+  if (idsIn('starting', diagnosis).length > 0) return `is still starting.${length > 0 ? ` ${unseen}` : ''}`;
+  return length > 0 ? `shows no fault in what could be read. ${unseen}` : 'is up.';
 }

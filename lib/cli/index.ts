@@ -5,7 +5,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { checkSnapshots } from './check-snapshots';
 import { diagnoseCluster, DiagnoseOptions } from './diagnose';
 import { EXIT, Problem, writeProblem } from './problem';
-import { Format, FORMATS, present, report } from './report';
+import { Format, FORMATS, report } from './report';
 import { snapshot, SnapshotOptions } from './snapshot';
 import { printable } from '../util/printable';
 
@@ -31,22 +31,27 @@ const program = new Command('cdk-eks-preflight')
 const formatOption = () => new Option('--format <format>', 'markdown adds a diagram').choices(Object.keys(FORMATS)).default('text');
 const asRegion = matching(/^[a-z]+(-[a-z]+)+-\d+$/, 'eu-west-1');
 
+const asMinutes = (value: string) => Number(matching(/^(\d{1,4}(\.\d+)?|\.\d+)$/, '15 or 0.5: a number of minutes')(value));
+
 // https://no-color.org. picocolors' own guess would also colour a file that is written in CI or on Windows.
 const isColoured = () => !process.env.NO_COLOR && Boolean(process.env.FORCE_COLOR ? process.env.FORCE_COLOR !== '0' : process.stdout.hasColors?.());
 
 program.command('diagnose')
-  .summary('say why a live cluster does not come up, whatever made it')
+  .summary('say whether a live cluster is up, and if not why, whatever made it')
   .description('Reads a live EKS cluster, its nodes and its VPC with read-only calls, and names the cause of what is wrong. It needs no CDK app and no kubectl.')
   .requiredOption('--cluster <name>', 'the name of the cluster', matching(/^[A-Za-z\d][\w-]{0,99}$/, 'my-cluster: the name, and not the ARN'))
   .option('--region <region>', 'its region (default: that of your AWS configuration)', asRegion)
   .option('--profile <name>', 'the AWS profile (default: the standard credential chain)')
   .addOption(formatOption())
   .option('--no-kubernetes', 'do not call the Kubernetes API')
-  .addHelpText('after', '\nExit codes: 0 no warning, 1 a warning, 2 could not run.')
+  .option('--strict', 'also exit 1 unless all six conditions are seen to hold')
+  .option('--wait <minutes>', 'read again while something is starting and nothing warns, and exit 1 if the time runs out', asMinutes)
+  .addHelpText('after', '\nExit codes: 0 no warning, 1 a warning, 2 could not run or could not see the nodes.')
   .action(async (options: DiagnoseOptions & { format: Format }) => {
-    const { output, exitCode } = present(await diagnoseCluster(options, say), { format: options.format, coloured: isColoured() });
+    const { report: diagnosis, exitCode, remark } = await diagnoseCluster(options, say);
     process.exitCode = exitCode;
-    print(output);
+    print(FORMATS[options.format](diagnosis, isColoured()));
+    if (remark) say(remark);
   });
 
 program.command('snapshot')

@@ -1,6 +1,6 @@
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
-import { standing, summary, vpcLine } from './summary';
+import { standing, stateWord, summary, vpcLine } from './summary';
 import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
 import { PathReport, PathsReport } from '../formats/report/model';
 import { Verdict } from '../network/trace';
@@ -22,14 +22,16 @@ function clusterBlocks(cluster: ReportedCluster): string[] {
   const [table, findings] = [pathBlocks(cluster), cluster.findings.flatMap(findingBlocks)];
   return [
     `## Cluster ${literal(cluster.cluster)}`,
-    literal(vpcLine(cluster)),
     ...cluster.verdict
-      ? [`**${literal(cluster.verdict)}**`, ...findings, ...table.length > 0 ? ['### Paths', ...table] : []]
-      : [...table, ...findings.length > 0 ? findings : ['No findings.']],
+      ? [`**${literal(cluster.verdict)}**`, conditionsBlock(cluster), literal(vpcLine(cluster)), ...findings, ...table.length > 0 ? ['### Paths', ...table] : []]
+      : [literal(vpcLine(cluster)), ...table, ...findings.length > 0 ? findings : ['No findings.']],
     ...listBlocks('Ruled out', cluster.ruledOut),
     ...listBlocks('Not checked', cluster.notChecked),
   ];
 }
+
+const conditionsBlock = ({ conditions = [] }: ReportedCluster) =>
+  tableBlock([['State', 'Condition', 'Detail'], ...conditions.map(({ id, state, detail }) => [stateWord(state), id, literal(detail)])]);
 
 const listBlocks = (heading: string, sentences: string[]) =>
   (sentences.length > 0 ? [`### ${heading}`, sentences.map((sentence) => `- ${literal(sentence)}`).join('\n')] : []);

@@ -28,9 +28,8 @@ interface CommandResult {
   readonly remark?: string;
 }
 
-export const report = (directory: string, options: ReportOptions): CommandResult => present(readAssembly(directory), options);
-
-export function present(value: Report, { format, coloured, strict }: ReportOptions): CommandResult {
+export function report(directory: string, { format, coloured, strict }: ReportOptions): CommandResult {
+  const value = readAssembly(directory);
   const output = FORMATS[format](value, coloured);
   if (!isClean(value)) return { output, exitCode: EXIT.findings };
   if (strict && !isComplete(value)) return { output, exitCode: EXIT.findings, remark: '--strict fails, because something was not checked.' };

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { configuredRegion } from './aws-access';
 import { Context, CONTEXT_FILE, lookedUpVpcs, readContext, VpcAddress, withKey } from './context-file';
 import { Problem } from './problem';
-import { counted } from './summary';
 import { Progress, takeSnapshot } from './take-snapshot';
 import { updateContext } from './update-context';
+import { counted } from '../findings/phrases';
 import { isOwners, readSnapshot, Snapshot, snapshotKey } from '../formats/snapshot/schema';
 
 export interface SnapshotOptions {

@@ -1,4 +1,5 @@
 import { Report, ReportedFinding } from './assembly';
+import { counted } from '../findings/phrases';
 
 /** Only a warning that nobody has acknowledged asks for action. */
 export const needsAction = (finding: ReportedFinding): boolean => finding.level === 'warning' && !finding.acknowledged;
@@ -9,8 +10,6 @@ export const isClean = (report: Report): boolean => !allFindings(report).some(ne
 
 export const isComplete = ({ clusters, uncheckedClusters }: Report): boolean =>
   uncheckedClusters.length === 0 && clusters.every(({ notChecked }) => notChecked.length === 0);
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const standing = (finding: ReportedFinding): string => (finding.acknowledged ? 'acknowledged' : finding.level);
 
@@ -24,5 +23,8 @@ export function summary(report: Report): string {
   return length > 0 ? `${checked}. Not checked: ${counted(length, 'more cluster')}.` : `${checked}.`;
 }
 
-export const vpcLine = ({ vpc, snapshotTakenAt }: Report['clusters'][number]): string =>
-  `VPC: ${vpc}${snapshotTakenAt ? `, from a snapshot of ${snapshotTakenAt}` : ''}`;
+export const vpcLine = ({ vpc, snapshotTakenAt, readAt }: Report['clusters'][number]): string =>
+  `VPC: ${vpc}${snapshotTakenAt ? `, from a snapshot of ${snapshotTakenAt}` : ''}${readAt ? `. Read at ${readAt}.` : ''}`;
+
+/** The state that a reader must not miss is in capitals. */
+export const stateWord = (state: string): string => (state === 'failing' ? 'FAILING' : state);

@@ -1,11 +1,11 @@
 import { agentFor, explainFailure } from './aws-access';
 import { VpcAddress } from './context-file';
 import { Problem } from './problem';
-import { counted } from './summary';
 import { describeParts, ec2Client, findVpc } from '../aws/describe';
 import { describeDns } from '../aws/describe-dns';
 import { DescribeFailure, OptionalPart } from '../aws/failure';
 import { isOwner, toNetwork } from '../aws/to-network';
+import { counted } from '../findings/phrases';
 import { makeSnapshot, Snapshot } from '../formats/snapshot/schema';
 
 export type Progress = (line: string) => void;

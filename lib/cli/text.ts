@@ -1,7 +1,7 @@
 import { createColors } from 'picocolors';
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { inBands } from './columns';
-import { needsAction, standing, summary, vpcLine } from './summary';
+import { needsAction, standing, stateWord, summary, vpcLine } from './summary';
 import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
 import { PathReport, PathsReport } from '../formats/report/model';
 import { printable } from '../util/printable';
@@ -14,7 +14,8 @@ export function renderText(report: Report, coloured: boolean): string {
     ...report.clusters.flatMap((cluster) => clusterBlocks(cluster, colours)),
     ...report.uncheckedClusters.map(({ cluster, reason }) => `${colours.bold(`Cluster ${printable(cluster)} was not checked`)}\n${reason}`),
     ...report.findings.flatMap((finding) => [colours.bold(printable(finding.construct)), findingBlock(finding, colours)]),
-    summary(report),
+    // A diagnosis has a verdict of its own.
+    ...report.clusters.some(({ verdict }) => verdict) ? [] : [summary(report)],
   ];
   return `${blocks.join('\n\n')}\n`;
 }
@@ -25,11 +26,20 @@ function clusterBlocks(cluster: ReportedCluster, colours: Colours): string[] {
   const findings = cluster.findings.map((finding) => findingBlock(finding, colours));
   const heading = `${colours.bold(`Cluster ${printable(cluster.cluster)}`)}\n${printable(vpcLine(cluster))}`;
   const notChecked = listBlock('Not checked', cluster.notChecked);
-  if (cluster.verdict) return [heading, cluster.verdict, ...findings, ...table, ...listBlock('Ruled out', cluster.ruledOut), ...notChecked];
+  if (cluster.verdict) {
+    const opening = [colours.bold(printable(cluster.verdict)), conditionsBlock(cluster, colours), printable(vpcLine(cluster))];
+    return [...opening, ...findings, ...table, ...listBlock('Ruled out', cluster.ruledOut), ...notChecked];
+  }
   if (findings.length === 0) return [heading, ...table, 'No findings.', ...notChecked];
   // At synth the note names what was not checked, and the table has every path.
   const hasNote = cluster.findings.some(({ rule }) => rule === 'unverified');
   return [heading, ...table, ...findings, ...hasNote ? [] : notChecked];
+}
+
+function conditionsBlock({ conditions = [] }: ReportedCluster, { green, red, yellow }: Colours): string {
+  const paints = { ok: green, failing: red, starting: yellow, unknown: yellow };
+  return conditions.map(({ id, state, detail }) =>
+    `  ${paints[state](stateWord(state).padEnd('starting'.length))}  ${id.padEnd('control-plane'.length)}  ${printable(detail)}`).join('\n');
 }
 
 const paintsOf = ({ green, red, yellow }: Colours) => ({ open: green, blocked: red, unknown: yellow });

@@ -101,6 +101,8 @@ export interface Caller extends Undecided {
   readonly repairsOnlyBlocked?: boolean;
   /** How the user edits the caller's own subnets. The default is the cluster's audience. */
   readonly audience?: Audience;
+  /** Present on the nodes of a live pool. It names the class that holds their settings, whose launch templates are not the user's to edit. */
+  readonly nodeClass?: string;
   /** The IDs of the resources whose creation makes the caller connect. Only synth has them. */
   readonly startedBy?: string[];
   readonly features?: Feature[];

@@ -1,9 +1,11 @@
 // Whether the cluster lets a role in as that of nodes or of Fargate pods, and how to make it.
 // https://docs.aws.amazon.com/eks/latest/userguide/creating-access-entries.html
+import { Kubernetes } from './kubernetes-model';
 import { LiveCluster } from './model';
 import { isSameRole, withoutPath } from './roles';
 import { Command, fix, Fix } from '../findings/finding';
 import { RoleMapping } from '../kubernetes/aws-auth';
+import { groupBy } from '../util/collections';
 
 /** What a role needs in order to be let in. */
 export interface Admission {
@@ -29,6 +31,9 @@ export const ADMISSIONS = {
     type: 'FARGATE_LINUX', unfit: /^(?!FARGATE_LINUX$)/, mapping: { username: 'system:node:{{SessionName}}', groups: [...NODE_GROUPS, 'system:node-proxier'] },
   },
 } satisfies Record<string, Admission>;
+
+/** The reason in the condition of a NodeClass whose role Auto Mode may not use. */
+export const UNAUTHORIZED_ROLE = 'UnauthorizedNodeRole';
 
 export interface Rejection {
   readonly code: string;
@@ -77,10 +82,12 @@ const MAPPING_FAULTS = {
   'not mapped': 'aws-auth does not map it',
 };
 
+const isOfANode = ({ groups, username }: RoleMapping) => groups.includes('system:nodes') && username.startsWith('system:node:');
+
 function faultOfMapping(roleArn: string, awsAuth: RoleMapping[] | 'invalid' | 'missing'): keyof typeof MAPPING_FAULTS | undefined {
   if (typeof awsAuth === 'string') return awsAuth;
   const fitting = awsAuth.filter((mapping) => mapping.roleArn.toLowerCase() === withoutPath(roleArn).toLowerCase());
-  const areOfANode = fitting.map(({ groups, username }) => groups.includes('system:nodes') && username.startsWith('system:node:'));
+  const areOfANode = fitting.map(isOfANode);
   if (areOfANode.at(-1)) return undefined;
   if (areOfANode.includes(true)) return 'mapped again';
   if (fitting.length > 0) return 'not as a node';
@@ -88,12 +95,23 @@ function faultOfMapping(roleArn: string, awsAuth: RoleMapping[] | 'invalid' | 'm
   return awsAuth.some((mapping) => mapping.roleArn.includes(':instance-profile/')) ? 'instance profile' : 'not mapped';
 }
 
-function createEntry(roleArn: string, { type, policy }: Admission, { name }: LiveCluster): Command[] {
-  const entry = ['--cluster-name', name, '--principal-arn', roleArn];
-  const create = ['aws', 'eks', 'create-access-entry', ...entry, '--type', type];
-  if (!policy) return [create];
-  const policyArn = `arn:${roleArn.split(':')[1]}:eks::aws:cluster-access-policy/${policy}`;
-  return [create, ['aws', 'eks', 'associate-access-policy', ...entry, '--policy-arn', policyArn, '--access-scope', 'type=cluster']];
+/** An entry needs the role's path, which a NodeClass does not give. */
+const entryOptions = (roleArn: string, { name, roles }: LiveCluster) => ['--cluster-name', name, '--principal-arn', roles.get(roleArn)?.arn ?? roleArn];
+
+export function associatePolicy(principalArn: string, { policy }: Pick<Admission, 'policy'>, cluster: LiveCluster): Command {
+  const policyArn = `arn:${cluster.partition}:eks::aws:cluster-access-policy/${policy}`;
+  return ['aws', 'eks', 'associate-access-policy', ...entryOptions(principalArn, cluster), '--policy-arn', policyArn, '--access-scope', 'type=cluster'];
+}
+
+export function createEntry(principalArn: string, admission: Pick<Admission, 'type' | 'policy'>, cluster: LiveCluster): Command[] {
+  const create = ['aws', 'eks', 'create-access-entry', ...entryOptions(principalArn, cluster), '--type', admission.type];
+  return admission.policy ? [create, associatePolicy(principalArn, admission, cluster)] : [create];
+}
+
+/** The roles that aws-auth maps as those of nodes, and after that as something else. The last mapping is the one that counts. */
+export function rolesMappedTwice({ awsAuth }: Kubernetes): string[] {
+  const byRole = Array.isArray(awsAuth) ? groupBy(awsAuth, ({ roleArn }) => roleArn.toLowerCase()) : [];
+  return byRole.filter((mappings) => mappings.some(isOfANode) && !isOfANode(mappings[mappings.length - 1])).map(([{ roleArn }]) => roleArn);
 }
 
 export function admit(roleArn: string, admission: Admission, cluster: LiveCluster): Fix {

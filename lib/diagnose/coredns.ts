@@ -1,24 +1,18 @@
 // What the symptoms and the rules both need to know of CoreDNS, and of the places where it could run.
-import { Addon, Group, LiveCluster, FargateProfile } from './model';
+import { addonNamed, isUnwell, onlyLacksPods } from './addons';
+import { UnreadyPod } from './kubernetes-model';
+import { Group, LiveCluster, FargateProfile } from './model';
+import { POD_START_MS } from './workloads';
 import { NodeGroup } from '../cluster/contents';
 import { canRun } from '../cluster/placement';
 import { PodTraits, selects } from '../cluster/selectors';
 import { SOFTWARE } from '../cluster/software';
 import { Taint } from '../cluster/taints';
 import { CoreDnsProblemCode } from '../kubernetes/coredns-problem';
-import { isReady } from '../kubernetes/coredns-state';
+import { isReady, isStranded, State } from '../kubernetes/coredns-state';
 import { Pod } from '../kubernetes/objects';
 
-/** Fargate starts a pod, and an autoscaler a node for one, in a minute or two. */
-const POD_START_MS = 5 * 60_000;
-
 export const RESTART_COREDNS = ['kubectl', '-n', 'kube-system', 'rollout', 'restart', 'deployment/coredns'];
-
-export const addonNamed = ({ addons }: LiveCluster, name: string): Addon | undefined => addons?.find((addon) => addon.name === name);
-
-export const isUnwell = ({ status }: Addon): boolean => /^(DEGRADED|CREATE_FAILED|UPDATE_FAILED)$/.test(status);
-
-export const onlyLacksPods = ({ issues }: Addon): boolean => issues.every(({ code }) => code === 'InsufficientNumberOfReplicas');
 
 /** Whether EKS says that CoreDNS lacks pods, and Kubernetes cannot say otherwise. */
 export function seemsToLackCoreDns(cluster: LiveCluster): boolean {
@@ -33,6 +27,9 @@ export const coreDnsPod = (pod?: Pod): PodTraits => ({
   ...pod ? { labels: pod.metadata.labels ?? {}, tolerations: pod.spec.tolerations ?? [] } : SOFTWARE.coreDns.pod,
 });
 
+export const lacksOnlySpares = ({ allPods }: State): boolean =>
+  allPods.some(isReady) && allPods.some(isStranded) && allPods.every((pod) => isReady(pod) || isStranded(pod));
+
 export const isNewPod = ({ metadata }: Pod, { now }: LiveCluster): boolean => now - Date.parse(metadata.creationTimestamp) < POD_START_MS;
 
 export const profilesSelecting = (pod: PodTraits, { profiles = [] }: LiveCluster): FargateProfile[] =>
@@ -43,10 +40,19 @@ export const isOf = (profile: FargateProfile, pod: Pod | undefined): boolean => 
 
 const FAILS_TO_START: CoreDnsProblemCode[] = ['fargate-cannot-assume-role', 'fargate-role-not-admitted', 'fargate-not-started', 'image-pull'];
 
-/** How a profile fares, as far as CoreDNS shows it. We read no other pods. */
+export function stopsCoreDns(profile: FargateProfile, { kubernetes: { coreDns } }: LiveCluster): boolean {
+  return coreDns?.problem !== undefined && isOf(profile, coreDns.problem.pod) && FAILS_TO_START.includes(coreDns.problem.code);
+}
+
+/** Anyone's pods that Fargate does not start for the profile's role. It refuses others for what their own specification asks. */
+export const podsStuckIn = ({ id }: FargateProfile, { kubernetes: { pendingPods = [] }, now }: LiveCluster): UnreadyPod[] =>
+  pendingPods.filter(({ fargateProfile, code, createdAt }) =>
+    fargateProfile === id && (code === 'fargate-cannot-assume-role' || code === 'fargate-role-not-admitted') && now - createdAt > POD_START_MS);
+
+/** How a profile fares, as far as CoreDNS and the Pending pods show it. */
 export function stateOf(profile: FargateProfile, cluster: LiveCluster): 'working' | 'failing' | 'unknown' {
   const { coreDns } = cluster.kubernetes;
-  if (coreDns?.problem && isOf(profile, coreDns.problem.pod) && FAILS_TO_START.includes(coreDns.problem.code)) return 'failing';
+  if (stopsCoreDns(profile, cluster) || podsStuckIn(profile, cluster).length > 0) return 'failing';
   if (coreDns?.state.allPods.some((pod) => isOf(profile, pod) && isReady(pod))) return 'working';
   const hasNoNodes = coreDns === undefined && cluster.hasAllGroups && cluster.groups.length === 0 && !cluster.hasHybridNodes;
   const [only, ...others] = profilesSelecting(coreDnsPod(), cluster);
@@ -54,7 +60,8 @@ export function stateOf(profile: FargateProfile, cluster: LiveCluster): 'working
 }
 
 /** Kubernetes sets and removes these taints itself, as a node's condition changes. */
-export const isOfCondition = ({ key }: Taint): boolean => /^node\.(cloudprovider\.)?kubernetes\.io\//.test(key);
+export const isOfCondition = ({ key }: Taint): boolean =>
+  /^node\.kubernetes\.io\/(not-ready|unreachable|unschedulable|network-unavailable|out-of-service|\w+-pressure)$|^node\.cloudprovider\.kubernetes\.io\//.test(key);
 
 export function hostOf({ id, name, kind }: Group, taints: Taint[] | undefined, isWindows: boolean): NodeGroup {
   return { kind: 'nodes', id, name, exists: 'yes', isManaged: kind === 'managed', isWindows: isWindows ? 'yes' : 'no', taints, hasCni: 'yes', lateCnis: [] };

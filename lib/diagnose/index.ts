@@ -1,12 +1,15 @@
 // Goes from what was collected of a live cluster to its symptoms and their causes. It makes no call, and reads no clock.
 import { join } from 'shlex';
+import { ClusterCondition, conditionsOf } from './conditions';
 import { LiveCluster } from './model';
 import { traceInside } from './paths/inside';
 import { TracedCluster, tracePaths } from './paths/trace';
 import { LIVE_RULES } from './rules';
 import { seenIn, Symptom } from './symptoms/symptom';
-import { unhealthy } from './unhealthy';
-import { Finding, isFinding, Observation, Result, SymptomId } from '../findings/finding';
+import { UNEXPLAINED, unhealthy } from './unhealthy';
+import { isFailure, weigh, Weighing } from './weighing';
+import { CATALOGUE } from '../findings/catalogue';
+import { CONDITION_IDS, Finding, isFinding, obscuring, Observation, Result } from '../findings/finding';
 import { FindingRecord, recordOf, Shell } from '../findings/render';
 import { Rule, runRules } from '../findings/rule';
 import { PathsReport } from '../formats/report/model';
@@ -15,14 +18,16 @@ import { readable } from '../network/unknown-text';
 import { unique } from '../util/collections';
 
 export interface Diagnosis extends PathsReport {
+  readonly conditions: ClusterCondition[];
   readonly findings: FindingRecord[];
+  /** How many of the warnings name a cause. */
+  readonly causeCount: number;
   readonly ruledOut: string[];
   readonly notChecked: string[];
 }
 
 const isSymptom = (result: Result | Symptom): result is Symptom => !isFinding(result) && result.kind === 'symptom';
 const isObservation = (result: Result | Symptom): result is Observation => !isFinding(result) && !isSymptom(result);
-const isFault = ({ outlook }: Symptom) => 'next' in outlook;
 
 /** Each is run as a rule is, so that one which throws costs only its own paths. */
 const TRACERS: Rule<LiveCluster, Partial<TracedCluster>>[] = [
@@ -37,54 +42,33 @@ export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_
   const results = [...runRules(rules, cluster), ...traces.filter(isFinding)];
 
   const symptoms = results.filter(isSymptom);
-  const { causes, explained, fallbacks } = weigh(results.filter(isFinding), symptoms);
-  const observations = [...results.filter(isObservation), ...fallbacks];
-  const textsOf = (kind: Observation['kind']) => observations.filter((one) => one.kind === kind).map(({ text }) => readable(text));
+  const { causes, fallbacks, outcomeOf } = weigh(results.filter(isFinding), symptoms);
+  const crashes = causes.filter(({ rule }) => rule === 'internal-error')
+    .map(({ key }) => obscuring([...CONDITION_IDS], `Could not check for ${key}, because that check crashed.`));
+  const observations = [...results.filter(isObservation), ...fallbacks, ...crashes];
+  const shell = shellFor(cluster.region, profile);
+  const textsOf = (kind: Observation['kind']) => observations.filter((one) => one.kind === kind)
+    .map(({ text, commands = [] }) => readable(commands.length > 0 ? `${text} Run: ${commands.map(shell).join(' && ')}` : text));
 
-  const left = unexplained(symptoms, explained);
-  const faults = left.filter(isFault);
-  const remarks = unique([...textsOf('remark'), ...left.flatMap(({ outlook }) => ('remark' in outlook ? [outlook.remark] : []))]);
-
+  const faults = symptoms.filter(({ id }) => outcomeOf(id) === 'reported');
+  const remarks = unique([...textsOf('remark'), ...symptoms.flatMap((symptom) => remarkOn(symptom, outcomeOf))]);
   const findings = causes.map((finding) => withSymptoms(finding, symptoms));
   if (faults.length > 0) findings.push(unhealthy(faults, observations));
   if (remarks.length > 0) findings.push({ rule: 'unverified', key: 'all', headline: remarks[0], explanation: remarks.slice(1) });
-  const crashes = causes.filter(({ rule }) => rule === 'internal-error').map(({ key }) => `Could not check for ${key}, because that check crashed.`);
+  const warnings = findings.filter(({ rule }) => CATALOGUE[rule].level === 'warning');
   return {
+    conditions: conditionsOf(cluster, { warnings, symptoms, observations, outcomeOf }),
     ...cluster.assessment ? reportPaths({ ...cluster.assessment, insidePaths: cluster.inside?.paths }) : { subnets: [], paths: [], insidePaths: [] },
-    findings: findings.map((finding) => recordOf(finding, shellFor(cluster.region, profile))),
+    findings: findings.map((finding) => recordOf(finding, shell)),
+    causeCount: warnings.filter(({ key }) => key !== UNEXPLAINED).length,
     ruledOut: unique(textsOf('ruled-out')),
-    notChecked: unique([...cluster.gaps, ...textsOf('not-checked'), ...crashes]),
+    notChecked: unique([...cluster.gaps, ...textsOf('not-checked')]),
   };
 }
 
-/** A finding that is not sure of itself stands only if it explains a symptom that no surer one does. */
-function weigh(findings: Finding[], symptoms: Symptom[]): { causes: Finding[]; explained: Set<SymptomId>; fallbacks: Observation[] } {
-  const faults = new Set(symptoms.filter(isFault).map(({ id }) => id));
-  const explained = new Set(findings.filter(({ unlessNeeded }) => !unlessNeeded).flatMap(({ explains = [] }) => explains));
-  const causes: Finding[] = [];
-  const fallbacks: Observation[] = [];
-  for (const finding of findings) {
-    const { explains = [], unlessNeeded } = finding;
-    if (unlessNeeded && !explains.some((id) => faults.has(id) && !explained.has(id))) {
-      fallbacks.push(...unlessNeeded);
-    } else {
-      causes.push(finding);
-      explains.forEach((id) => explained.add(id));
-    }
-  }
-  return { causes, explained, fallbacks };
-}
-
-/** The symptoms that neither a finding nor another fault accounts for. One that follows from something which is only starting becomes a remark. */
-function unexplained(symptoms: Symptom[], explained: Set<SymptomId>): Symptom[] {
-  const idsOf = (some: Symptom[]) => new Set(some.map(({ id }) => id));
-  const faults = idsOf(symptoms.filter(isFault));
-  const starting = idsOf(symptoms.filter(({ outlook }) => 'remark' in outlook && outlook.isStarting));
-  return symptoms
-    .filter(({ id, followsFrom = [] }) => !explained.has(id) && !followsFrom.some((other) => faults.has(other) || explained.has(other)))
-    .map((symptom) => (isFault(symptom) && symptom.followsFrom?.some((other) => starting.has(other))
-      ? { ...symptom, outlook: { remark: `${symptom.seen.join(' ')} That may pass when the rest has started.` } }
-      : symptom));
+function remarkOn({ id, seen, outlook, followsFrom = [] }: Symptom, outcomeOf: Weighing['outcomeOf']): string[] {
+  if ([id, ...followsFrom].map(outcomeOf).some(isFailure)) return [];
+  return ['remark' in outlook ? outlook.remark : `${seen.join(' ')} That may pass when the rest has started.`];
 }
 
 function withSymptoms(finding: Finding, symptoms: Symptom[]): Finding {

@@ -1,14 +1,12 @@
 // What is known of one live cluster. An optional field that is absent could not be read, unless its comment says otherwise.
 // Times are in milliseconds since the epoch. The model holds no user data and no console output, because those may hold secrets.
+import { Kubernetes, LiveNode, NodePool } from './kubernetes-model';
+import { DnsAddress } from '../cluster/boot/dns-address';
 import { Fit, Image } from '../cluster/boot/fit';
 import { ControlPlane } from '../cluster/model';
 import { ProxySettings } from '../cluster/proxy';
 import { Selector } from '../cluster/selectors';
 import { Taint } from '../cluster/taints';
-import { RoleMapping } from '../kubernetes/aws-auth';
-import { CoreDnsProblem } from '../kubernetes/coredns-problem';
-import { State } from '../kubernetes/coredns-state';
-import { PodProblem } from '../kubernetes/pod-problem';
 import { Answer } from '../network/answer';
 import { Network } from '../network/model';
 
@@ -17,6 +15,9 @@ export interface ClusterFacts {
   readonly name: string;
   readonly region: string;
   readonly account: string;
+  /** The partition in its ARN, such as `aws`. */
+  readonly partition: string;
+  readonly version: string;
   readonly status: string;
   readonly createdAt: number;
   readonly issues: Issue[];
@@ -28,7 +29,13 @@ export interface ClusterFacts {
   /** Absent unless Auto Mode is on. */
   readonly autoMode?: { readonly pools: string[]; readonly roleArn?: string };
   readonly hasHybridNodes: boolean;
+  /** The ranges of its hybrid nodes and of their pods. */
+  readonly remoteCidrs: string[];
   readonly isIpv6: boolean;
+  /** The IPv4 range of its Services. */
+  readonly serviceCidr?: string;
+  /** The URL of its OIDC issuer, without the scheme. */
+  readonly issuer?: string;
 }
 
 export interface LiveCluster extends ClusterFacts {
@@ -36,14 +43,24 @@ export interface LiveCluster extends ClusterFacts {
   readonly groups: Group[];
   /** Whether `groups` lacks nothing that AWS or Kubernetes could have shown. */
   readonly hasAllGroups: boolean;
+  /** Whether the instances and the Auto Scaling groups could be listed. */
+  readonly hasAllInstances: boolean;
   readonly profiles?: FargateProfile[];
+  /** Whether each profile could be described. */
+  readonly hasAllProfiles: boolean;
   readonly addons?: Addon[];
   readonly network?: Network;
   readonly kubernetes: Kubernetes;
-  /** The interfaces of Fargate's pods, and of any pod of CoreDNS whose address its instance does not hold. */
+  /** The interfaces of Fargate's pods, and of any pod that is called whose address its instance does not hold. */
   readonly podInterfaces?: NetworkInterface[];
-  /** The roles of the groups and profiles that are not known to work, by their ARNs. */
+  /** The roles of the groups, profiles and workloads that are not known to work, by their ARNs. */
   readonly roles: Map<string, Role>;
+  /** The Pod Identity associations of the workloads that do not work. */
+  readonly associations?: Association[];
+  /** Whether IAM has a provider for the cluster's issuer. It is read only if a workload that does not work uses IRSA. */
+  readonly hasOidcProvider?: boolean;
+  /** The caller's own role or user. It is read only if Kubernetes does not know the caller. */
+  readonly callerArn?: string;
   /** A sentence for each thing that could not be read. */
   readonly gaps: string[];
 }
@@ -52,11 +69,21 @@ export interface LiveCluster extends ClusterFacts {
 export interface Issue {
   readonly code: string;
   readonly message: string;
+  /** What it is about, such as instances. The default is none. */
+  readonly resourceIds?: string[];
 }
 
-/** A managed node group, an Auto Scaling group, the nodes of Auto Mode, or nodes that belong to none of these. */
+export interface Association {
+  readonly namespace: string;
+  readonly serviceAccount: string;
+  readonly roleArn?: string;
+  /** Whether the pod goes on from that role to another. */
+  readonly hasTargetRole?: boolean;
+}
+
+/** A managed node group, an Auto Scaling group, a pool of Karpenter or Auto Mode, or nodes that belong to none of these. */
 export interface Group {
-  readonly kind: 'managed' | 'self-managed' | 'auto-mode' | 'other';
+  readonly kind: 'managed' | 'self-managed' | 'karpenter' | 'auto-mode' | 'other';
   /** The name in AWS. */
   readonly id: string;
   /** The name in messages, such as `node group "main"`. */
@@ -71,8 +98,16 @@ export interface Group {
   readonly subnetIds: string[];
   /** The taints that keep pods out, in the settings of a managed group. */
   readonly taints?: Taint[];
+  /** The keys of the labels in the settings of a managed group. */
+  readonly labelKeys?: string[];
   readonly image?: Image;
+  /** Whether EKS writes what joins the nodes, as it does for a managed group with one of its own images. The default is false. */
+  readonly isBootedByEks?: boolean;
   readonly members: Member[];
+  /** The instances that have ended without joining, one after another, since the last that joined. The latest comes first. The default is none. */
+  readonly lostInstances?: Instance[];
+  /** Present on a pool that Kubernetes lists. */
+  readonly pool?: NodePool;
   readonly roleArn?: string;
   /** Whether the instances have no instance profile, or one with no role. The default is false. */
   readonly lacksRole?: boolean;
@@ -82,6 +117,8 @@ export interface Group {
   readonly sampleId?: string;
   readonly userData?: BootFacts;
   readonly consoleSigns?: ConsoleSign[];
+  /** Set if that instance is of a type that cannot show its latest console output. */
+  readonly lacksLatestConsole?: boolean;
   /** Why Auto Scaling's latest launch failed. It is null if that launch did not fail, and is read only if the group lacks instances. */
   readonly launchError?: string | null;
 }
@@ -125,10 +162,14 @@ export interface Instance {
   readonly isRunning: boolean;
   /** When it was last started. */
   readonly launchedAt: number;
+  /** Present on an instance that has ended. EC2 may not say when that was. */
+  readonly ending?: { readonly code: string; readonly message: string; readonly at?: number };
   readonly vpcId?: string;
   readonly subnetId?: string;
   readonly groupIds: string[];
   readonly hasPublicIp: boolean;
+  /** How many hops an answer of its metadata service may make. It is 0 if that service is off. */
+  readonly metadataHops?: number;
   /** The interfaces that hold addresses for pods. The list leaves out each interface's own address. */
   readonly podInterfaces: NetworkInterface[];
   readonly imageId?: string;
@@ -146,27 +187,6 @@ export interface NetworkInterface {
   readonly prefixes: string[];
 }
 
-export interface LiveNode {
-  readonly name: string;
-  /** Absent if the node is no EC2 instance. */
-  readonly instanceId?: string;
-  readonly computeType?: string;
-  readonly nodeGroup?: string;
-  readonly isWindows: boolean;
-  /** Only the taints that keep pods out are listed. */
-  readonly taints: Taint[];
-  /** The status of the condition Ready: `True`, `False` or `Unknown`. */
-  readonly ready: string;
-  readonly message: string;
-  readonly createdAt: number;
-  /** When that status last changed. */
-  readonly changedAt: number;
-  readonly isBeingDeleted: boolean;
-  /** Its private IPv4 address. */
-  readonly address?: string;
-  readonly kubeletPort?: number;
-}
-
 export interface FargateProfile {
   readonly id: string;
   readonly name: string;
@@ -180,39 +200,35 @@ export interface FargateProfile {
 
 export interface Addon {
   readonly name: string;
-  readonly status: string;
+  /** Absent, like all that follows, if the add-on was listed and could not be described. */
+  readonly status?: string;
   readonly issues: Issue[];
+  readonly modifiedAt: number;
+  readonly namespace?: string;
+  /** The role of its service account, by IRSA. */
+  readonly roleArn?: string;
   readonly hasOwnRole: boolean;
   readonly setsTolerations: boolean;
-}
-
-export interface Kubernetes {
-  readonly nodes?: LiveNode[];
-  /** It is null if the cluster has no CoreDNS Deployment. `problem` is present unless every pod is ready. */
-  readonly coreDns?: { readonly state: State; readonly problem?: CoreDnsProblem } | null;
-  /** The DaemonSets that install a CNI. */
-  readonly cnis?: Cni[];
-  readonly hasNodeLocalDns?: boolean;
-  /** The Fargate nodes whose pods ask CoreDNS. */
-  readonly fargateDnsClients?: string[];
-  /** The role mappings of aws-auth. They are `unsure` if the authenticator may read its YAML otherwise than we do. */
-  readonly awsAuth?: RoleMapping[] | 'invalid' | 'unsure' | 'missing';
-}
-
-export interface Cni {
-  readonly name: string;
-  readonly namespace: string;
-  /** Its pod on one node that is not ready. It is null if that node has none, and is not read if no node is in that state. */
-  readonly pod?: { readonly hasOwnRole: boolean; readonly problem?: PodProblem } | null;
 }
 
 export interface Role {
   /** It is null if the role does not exist. */
   readonly createdAt?: number | null;
+  /** With its path. */
+  readonly arn?: string;
+  readonly trust?: TrustStatement[];
   /** It is null if the role has no access entry. */
   readonly entry?: { readonly principalArn: string; readonly type: string; readonly createdAt: number } | null;
-  /** The calls of a node that IAM's simulator does not allow the role, or cannot decide. It is asked only about a group that is failing. */
+  /** The calls that IAM's simulator does not allow the role, or cannot decide. It is asked only about those that something failing needs. */
   readonly actions?: { readonly refused: string[]; readonly undecided: string[] };
+}
+
+/** A statement that allows, in the trust policy of a role. */
+export interface TrustStatement {
+  readonly principals: string[];
+  readonly actions: string[];
+  /** The values that it accepts for the subject of a token. They are absent if it tests none. */
+  readonly subjects?: string[];
 }
 
 /** What a node's user data does. */
@@ -224,6 +240,8 @@ export interface BootFacts {
   readonly describesCluster: boolean;
   readonly mentionsKubernetes: boolean;
   readonly proxy: ProxySettings;
+  /** Absent if the user data does not show it. */
+  readonly dnsAddress?: DnsAddress;
 }
 
 export type ConsoleSign = 'no-bootstrap-script' | 'no-node-config' | 'waits-for-ec2' | 'ec2-denies' | 'unauthorized' | 'untrusted-api' | 'no-such-host';

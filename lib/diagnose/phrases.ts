@@ -17,5 +17,7 @@ export const reportsOf = (subject: string, issues: Issue[]): string[] =>
   issues.map(({ code, message }) => `EKS reports ${code} for ${subject}${message ? `: ${quoted(message)}` : ''}`);
 
 /** What holds the settings of the group's instances. */
-export const sourceOf = ({ members }: Group): string =>
-  (members.some(({ instance }) => instance?.tags['karpenter.sh/nodepool']) ? 'EC2NodeClass' : 'launch template or launch configuration');
+export function sourceOf({ kind, pool }: Group): string {
+  if (pool) return pool.className;
+  return kind === 'karpenter' ? 'EC2NodeClass' : 'launch template or launch configuration';
+}

@@ -2,14 +2,16 @@ import { seenIn, Symptom } from './symptoms/symptom';
 import { Finding, Observation } from '../findings/finding';
 import { groupBy, unique } from '../util/collections';
 
+export const UNEXPLAINED = 'unexplained';
+
 /** The finding for the symptoms that no other explains. It says what hints at a cause, what was ruled out, and where to look next. */
 export function unhealthy(symptoms: Symptom[], observations: Observation[]): Finding {
   const subjects = new Set(symptoms.flatMap(({ about }) => about));
   const relevant = observations.filter(({ about = [] }) => about.some((subject) => subjects.has(subject)));
-  const leads = relevant.filter(({ kind }) => kind === 'lead').sort((a, b) => Number(b.isLikely ?? false) - Number(a.isLikely ?? false));
+  const leads = relevant.filter(({ kind }) => kind === 'lead');
   return {
     rule: 'unhealthy',
-    key: 'unexplained',
+    key: UNEXPLAINED,
     headline: `The cluster is not healthy, and the checks found no ${leads.length > 0 ? 'certain ' : ''}cause.`,
     seen: seenIn(symptoms),
     leads,

@@ -18,6 +18,8 @@ export function wordsFor(fault: BootFault): BootWords {
       const settings = listed(fault.settings.map((key) => SETTINGS[key]));
       return [`it gives the ${settings} of another cluster`, `give the ${settings} of this cluster`];
     }
+    case 'refused-label':
+      return [`it gives the kubelet the label ${listed(fault.labels)}, with which that does not start`, 'use a label under a domain of your own, or under node.kubernetes.io'];
     case 'old-script':
       return ['it runs /etc/eks/bootstrap.sh, which Amazon Linux 2023 does not have', `replace that call by ${A_NODE_CONFIG}`];
     case 'no-node-config':

@@ -17,6 +17,8 @@ const ENTRIES = {
   'internal-error': { level: 'info' },
   'launch-failed': { level: 'warning', isOnlyLive: true },
   'maybe-no-egress': { level: 'warning', readsVpc: true, parts: 'paths' },
+  'missing-addon': { level: 'warning', isOnlyLive: true },
+  'missing-permissions': { level: 'warning', isOnlyLive: true },
   'needs-internet': { level: 'warning', readsVpc: true, parts: 'paths' },
   'no-cni': { level: 'warning' },
   'no-egress': { level: 'warning', readsVpc: true, parts: 'paths' },

@@ -1,6 +1,7 @@
 // What a rule returns. It is data, which ./render.ts puts into lines. No code reads those lines to decide anything.
 import { RuleId } from './catalogue';
 import { Path } from '../cluster/assessment';
+import { InsidePath } from '../cluster/inside/model';
 import { Subnet } from '../network/model';
 
 /** A program and its arguments, unquoted. The renderer adds the region and the profile to a command of `aws`. */
@@ -26,6 +27,11 @@ export interface Cause {
 
 /** Names one thing that can be seen to fail in a live cluster, such as one node. */
 export type SymptomId = string;
+
+/** A live cluster is up when all of these are seen to hold. */
+export const CONDITION_IDS = ['control-plane', 'nodes', 'pod-network', 'dns', 'api-to-nodes', 'system-pods'] as const;
+
+export type ConditionId = typeof CONDITION_IDS[number];
 
 /** One cause of trouble, however many things it affects. Its texts are whole sentences, unless a comment says otherwise. */
 export interface Finding {
@@ -56,12 +62,15 @@ export interface Finding {
   readonly callees?: string[];
   /** Present on a finding about paths. */
   readonly paths?: Path[];
+  readonly insidePaths?: InsidePath[];
   /** Whether the fault is certain to stop a deployment, so that the Network check may fail for it. By default a finding only warns. */
   readonly isEnforced?: boolean;
   /** Whether the app acknowledges the rule, as a whole or for these subnets or services. */
   readonly isAcknowledged?: boolean;
 
   readonly explains?: SymptomId[];
+  /** The conditions that fail for it, beside those of its symptoms. If it has neither, `nodes` fails. */
+  readonly breaks?: ConditionId[];
   /** Present if the finding stands only where it explains a symptom that no surer finding does. Otherwise these take its place. */
   readonly unlessNeeded?: Observation[];
 }
@@ -85,8 +94,8 @@ export interface Observation {
   readonly text: string;
   readonly about?: Subject[];
   readonly commands?: Command[];
-  /** Set on a lead that is very likely the cause, and so is shown first. */
-  readonly isLikely?: boolean;
+  /** The conditions that cannot be called ok, because this was not checked. The default is none. */
+  readonly obscures?: ConditionId[];
 }
 
 export type Result = Finding | Observation;
@@ -97,6 +106,8 @@ export const isFinding = (result: object): result is Finding => 'rule' in result
 export const ruledOut = (about: Subject[], text: string): Observation[] => (about.length > 0 ? [{ kind: 'ruled-out', about, text }] : []);
 
 export const notChecked = (text: string): Observation => ({ kind: 'not-checked', text });
+
+export const obscuring = (obscures: ConditionId[], text: string): Observation => ({ kind: 'not-checked', text, obscures });
 
 export const lead = (about: Subject[], text: string, ...commands: Command[]): Observation => ({ kind: 'lead', about, text, commands });
 

@@ -12,6 +12,8 @@ export function listed(items: string[], most = LONGEST_LIST): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : shown.join('');
 }
 
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const namesOf = (things: Pick<Named, 'name'>[]): string => listed(unique(things.map(({ name }) => name)));

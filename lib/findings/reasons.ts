@@ -81,6 +81,7 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'other-cni': ({ cni }) => `${cni} may put the pods in an overlay network`,
   'custom-networking': () => 'an ENIConfig gives the pods their subnets and security groups',
   'group-policies': () => 'a SecurityGroupPolicy may give the pods other security groups',
+  'unseen-dns-cache': () => 'UDP 53 is blocked, and the checks cannot see whether the nodes run NodeLocal DNSCache, which needs only TCP',
   'ipv6-pods': () => 'the pods use IPv6, whose rules the checks do not read',
 };
 

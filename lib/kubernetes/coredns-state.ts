@@ -1,7 +1,7 @@
 // What CoreDNS looks like at one moment. Every judgement reads fields, never the text of an event or condition, which
 // changes between Kubernetes versions.
 import { KubernetesClient } from './client';
-import { ContainerStatus, Deployment, FIELD_MANAGER, Node, Pod } from './objects';
+import { Condition, ContainerStatus, Deployment, FIELD_MANAGER, Pod } from './objects';
 
 /** If this annotation of a pod is `ec2`, Fargate does not take the pod, even if a profile selects it. */
 export const COMPUTE_TYPE = 'eks.amazonaws.com/compute-type';
@@ -53,7 +53,8 @@ export function stockTraceOn(deployment: Deployment): StockTrace | undefined {
   return managers.includes(FIELD_MANAGER) ? undefined : 'annotation';
 }
 
-export const conditionOf = ({ status }: Pod | Deployment | Node, type: string) => status.conditions?.find((condition) => condition.type === type);
+export const conditionOf = ({ status }: { readonly status?: { readonly conditions?: Condition[] } }, type: string) =>
+  status?.conditions?.find((condition) => condition.type === type);
 
 export const isReady = (pod: Pod) => conditionOf(pod, 'Ready')?.status === 'True';
 

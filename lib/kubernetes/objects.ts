@@ -11,6 +11,7 @@ export interface Condition extends Explained {
   readonly type: string;
   readonly status: string;
   readonly lastTransitionTime?: string;
+  readonly observedGeneration?: number;
 }
 
 /** A tree of field names, each with the prefix `f:`. */
@@ -47,7 +48,8 @@ export interface Deployment {
 
 export interface ContainerStatus {
   readonly image: string;
-  readonly state?: { readonly waiting?: Explained };
+  readonly state?: { readonly waiting?: Explained; readonly terminated?: Explained & { readonly exitCode?: number } };
+  readonly restartCount?: number;
 }
 
 export interface Metadata {
@@ -58,6 +60,21 @@ export interface Metadata {
   readonly annotations?: Annotations;
   readonly creationTimestamp: string;
   readonly deletionTimestamp?: string;
+  readonly generation?: number;
+  readonly managedFields?: ManagedFields[];
+  readonly ownerReferences?: { readonly kind: string }[];
+}
+
+export interface Requirement {
+  readonly key: string;
+  readonly operator: string;
+  readonly values?: string[];
+}
+
+export interface Container {
+  readonly image?: string;
+  readonly env?: { readonly name: string; readonly value?: string }[];
+  readonly envFrom?: object[];
 }
 
 export interface PodSpec {
@@ -65,7 +82,14 @@ export interface PodSpec {
   readonly nodeName?: string;
   readonly dnsPolicy?: string;
   readonly tolerations?: { readonly key?: string; readonly operator?: string; readonly value?: string; readonly effect?: string }[];
-  readonly containers?: { readonly env?: { readonly name: string }[] }[];
+  readonly hostNetwork?: boolean;
+  readonly serviceAccountName?: string;
+  readonly containers?: Container[];
+  readonly affinity?: {
+    readonly nodeAffinity?: {
+      readonly requiredDuringSchedulingIgnoredDuringExecution?: { readonly nodeSelectorTerms: { readonly matchFields?: Requirement[] }[] };
+    };
+  };
   readonly volumes?: { readonly hostPath?: { readonly path: string } }[];
 }
 
@@ -77,11 +101,6 @@ export interface Node {
     readonly addresses?: { readonly type: string; readonly address: string }[];
     readonly daemonEndpoints?: { readonly kubeletEndpoint?: { readonly Port?: number } };
   };
-}
-
-export interface DaemonSet {
-  readonly metadata: Metadata;
-  readonly spec: { readonly selector: { readonly matchLabels?: Record<string, string> }; readonly template: { readonly spec: PodSpec } };
 }
 
 export interface ConfigMap {
@@ -104,4 +123,5 @@ export interface Pod {
 export interface Event extends Explained {
   readonly metadata: { readonly creationTimestamp: string };
   readonly lastTimestamp?: string | null;
+  readonly involvedObject?: { readonly kind?: string; readonly name?: string; readonly uid?: string };
 }

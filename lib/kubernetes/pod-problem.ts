@@ -24,6 +24,7 @@ interface StageReading {
 }
 
 const PROBE_FAILED = { pattern: /^Unhealthy:/ };
+const CALL_DENIED = { pattern: /^MissingIAMPermissions:/ };
 
 const STAGES: Record<Stage, StageReading> = {
   scheduling: { code: 'not-scheduled', telling: [{ pattern: /^FailedScheduling:/ }] },
@@ -39,8 +40,8 @@ const STAGES: Record<Stage, StageReading> = {
   creating: { code: 'not-ready', telling: [{ pattern: /^(FailedCreatePodSandBox|NetworkNotReady):/, code: 'no-sandbox' }] },
   // Only the event of the pull itself has the registry's error.
   pulling: { code: 'image-pull', telling: [{ pattern: /^Failed: Failed to pull/ }] },
-  crashing: { code: 'crashing', telling: [{ pattern: /^Failed:/ }, PROBE_FAILED] },
-  running: { code: 'not-ready', telling: [PROBE_FAILED] },
+  crashing: { code: 'crashing', telling: [CALL_DENIED, { pattern: /^Failed:/ }, PROBE_FAILED] },
+  running: { code: 'not-ready', telling: [CALL_DENIED, PROBE_FAILED] },
 };
 
 /**
@@ -60,9 +61,10 @@ const OUTLIVED: Partial<Record<Stage, RegExp>> = {
 function stageOf(pod: Pod): Stage {
   if (failedPull(pod)) return 'pulling';
   if (!hasNode(pod)) return isOnFargate(pod) ? 'fargate' : 'scheduling';
-  const states = containersOf(pod).map(({ state }) => state);
-  if (states.some((state) => state?.waiting?.reason === 'CrashLoopBackOff')) return 'crashing';
-  return states.every((state) => state?.waiting) ? 'creating' : 'running';
+  const containers = containersOf(pod);
+  // Between two back-offs, a container that keeps crashing shows as terminated.
+  if (containers.some(({ state, restartCount }) => state?.waiting?.reason === 'CrashLoopBackOff' || (restartCount && state?.terminated?.exitCode))) return 'crashing';
+  return containers.every(({ state }) => state?.waiting) ? 'creating' : 'running';
 }
 
 /** @param warnings The pod's events of the type Warning. */

@@ -126,6 +126,7 @@ export interface Doubts extends HiddenEndpoints {
   'custom-networking': object;
   'group-policies': object;
   'ipv6-pods': object;
+  'unseen-dns-cache': object;
 }
 
 export type AttachmentFault = Coded<AttachmentFaults>;

@@ -52,7 +52,7 @@ test('Karpenter\'s instances are not taken for those of Auto Mode', async () => 
     c.useAutoMode();
     c.addGroup('own', { ...ABSENT, managed: false, userData: '' });
     c.scalingGroups.pop();
-    c.inspections['Karpenter\'s node pool "web"'] = c.inspections.own;
+    c.inspections.web = c.inspections.own;
     c.instances.forEach((one) => one.tags = { 'eks:eks-cluster-name': 'lab', 'karpenter.sh/nodepool': 'web', 'karpenter.k8s.aws/ec2nodeclass': 'web' });
   });
   expect(found).toMatchObject(warning('bad-bootstrap', /Karpenter's node pool "web"[^]*its EC2NodeClass/));

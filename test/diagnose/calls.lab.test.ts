@@ -1,22 +1,10 @@
 // What the collectors make of replies that are paged, empty, throttled or denied.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { diagnosis, diagnosisScene, WITHOUT_KUBERNETES } from './lab-scene';
+import { actionOf, diagnosis, diagnosisScene, refusalsOf, WITHOUT_KUBERNETES } from './lab-scene';
+import { GRANTS, POLICY } from './manual';
 import { describeWith } from '../lab/availability';
 import { makeCertificates } from '../lab/certificates';
 import { motoLab } from '../lab/moto';
-import { answer, blockPublicAccess, denied, Intercept, jsonAnswer, jsonRefusal, throttled, xmlRefusal } from '../lab/moto-ec2';
-
-const page = readFileSync(join(__dirname, '..', '..', 'docs', 'diagnose.md'), 'utf8');
-const POLICY: string[] = JSON.parse(/```json\n([^]*?)```/.exec(page)![1]).Statement[0].Action;
-
-const REFUSALS: Record<string, [denial: Intercept, throttle: Intercept]> = {
-  ec2: [denied, throttled],
-  eks: [jsonRefusal(403, 'AccessDeniedException'), jsonRefusal(429, 'TooManyRequestsException')],
-  route53resolver: [jsonRefusal(400, 'AccessDeniedException'), jsonRefusal(400, 'ThrottlingException')],
-};
-const refusalsOf = (permission: string) => REFUSALS[permission.split(':')[0]] ?? [xmlRefusal(403, 'AccessDenied'), xmlRefusal(400, 'Throttling')];
-const actionOf = (permission: string) => permission.split(':')[1];
+import { answer, blockPublicAccess, denied, jsonAnswer, jsonRefusal } from '../lab/moto-ec2';
 
 describeWith([motoLab], 'the calls of diagnose', () => {
   const scene = diagnosisScene();
@@ -42,6 +30,8 @@ describeWith([motoLab], 'the calls of diagnose', () => {
     a.addGroup('own-empty', { managed: false, size: 0 });
     a.addProfile('apps', 'default');
     a.addFargatePod(a.clusterGroupId);
+    a.associations.push({ associationId: 'a-1', serviceAccount: 'karpenter', roleArn: a.addRole('karpenter', null) });
+    a.workloads.karpenter = { waiting: isSound ? undefined : 'CrashLoopBackOff', env: [{ name: 'AWS_ROLE_ARN', value: a.roles.karpenter.Arn }] };
     return a;
   }
 
@@ -52,6 +42,20 @@ describeWith([motoLab], 'the calls of diagnose', () => {
     await expect(diagnosis()).rejects.toThrow('There is no cluster lab');
     expect([...aws.permissions].sort()).toEqual(POLICY);
     expect(new Set(kubernetes.requests.map((request) => request.split(' ')[0]))).toEqual(new Set(['GET']));
+  });
+
+  test('makes exactly the calls of Kubernetes that the documented ClusterRole allows', async () => {
+    const a = await withEverything(false);
+    const customNetworking = [{ name: 'AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG', value: 'true' }];
+    Object.assign(a.workloads, { 'aws-node': { kind: 'DaemonSet', env: customNetworking }, 'cilium': { kind: 'DaemonSet' }, 'policy': { webhookPort: 9443 } });
+    a.addPool('apps');
+    a.others.nodepools.push({ metadata: { name: 'auto' }, spec: { template: { spec: { nodeClassRef: { group: 'eks.amazonaws.com', kind: 'NodeClass', name: 'default' } } } } });
+    await diagnosis();
+    const made = a.kubernetes.requests.map((request) => {
+      const [, group = '', resource, name] = /^GET \/(?:api|apis\/([^/]+))\/v\w+(?:\/namespaces\/[^/]+)?\/(\w+)(?:\/([^?]+))?/.exec(request)!;
+      return `${name ? 'get' : 'list'} ${group} ${resource} ${resource === 'services' ? '' : name ?? ''}`;
+    });
+    expect(new Set(made)).toEqual(new Set(GRANTS));
   });
 
   test('gives the same diagnosis from pages of one item, after an empty first page', async () => {
@@ -73,9 +77,7 @@ describeWith([motoLab], 'the calls of diagnose', () => {
   test.each(OPTIONAL)('names %s when it is denied, and raises no false alarm', async (permission) => {
     const denying = async (isSound: boolean) => (await withEverything(isSound)).aws.intercept(actionOf(permission), refusalsOf(permission)[0]);
     await denying(false);
-    // Without the instances, nothing says how long those of the failing group have had to join.
-    const warns = permission === 'ec2:DescribeInstances' ? [] : ['unhealthy'];
-    expect(await diagnosis()).toMatchObject({ warns, gaps: expect.stringContaining(`It needs the permission ${permission}.`) });
+    expect(await diagnosis()).toMatchObject({ warns: ['unhealthy'], gaps: expect.stringContaining(`It needs the permission ${permission}.`) });
     await denying(true);
     expect([(await diagnosis()).warns, (await diagnosis(WITHOUT_KUBERNETES)).warns]).toEqual([[], []]);
   });
@@ -102,11 +104,11 @@ describeWith([motoLab], 'the calls of diagnose', () => {
     a.instances.forEach(({ tags }) => delete tags['kubernetes.io/cluster/lab']);
     a.instances.slice(1).forEach(({ id }) => a.addNode(id));
     expect((await diagnosis()).says).toContain('1 of 600 in Auto Scaling group "own" has not joined');
-    expect(a.aws.calls.length + a.kubernetes.requests.length).toBeLessThan(45);
+    expect(a.aws.calls.length + a.kubernetes.requests.length).toBeLessThan(50);
   });
 
   test.each([
-    [{ '*': 401 }, /does not know your IAM identity/],
+    [{ '*': 401 }, /does not know your IAM identity, arn:aws:iam::123456789012:role\/oncall\./],
     [{ nodes: 403 }, /^Could not list nodes in Kubernetes, because your identity lacks that RBAC permission\.$/],
     [{ deployments: 500 }, /Could not read the CoreDNS Deployment in Kubernetes, because the call failed \(HTTP 500/],
   ])('goes on when Kubernetes answers %j', async (refusals, words) => {

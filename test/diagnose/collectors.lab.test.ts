@@ -2,13 +2,16 @@
 import { ABSENT, warning } from './diagnosis';
 import { diagnosis, diagnosisScene, WITHOUT_KUBERNETES } from './lab-scene';
 import { describeWith } from '../lab/availability';
-import { daemonSet, minutesAgo, SECRET } from '../lab/live/account';
+import { SECRET } from '../lab/live/account';
+import { metadataOf, minutesAgo } from '../lab/live/objects';
 import { motoLab } from '../lab/moto';
+import { jsonRefusal } from '../lab/moto-ec2';
 
 const script = (line: string) => `#!/bin/bash\nexport KEY=${SECRET}\n${line}\n`;
 const launch = (StatusCode: string, age: number, StatusMessage?: string) =>
   ({ Description: 'Launching a new EC2 instance', StatusCode, StartTime: minutesAgo(age), StatusMessage });
-const CNI_VOLUMES = [{ hostPath: { path: '/etc/cni/net.d' } }];
+const WRITES_CNI = { kind: 'DaemonSet', volumes: [{ hostPath: { path: '/etc/cni/net.d' } }] };
+const CRASHES = { waiting: 'CrashLoopBackOff' };
 
 describeWith([motoLab], 'the collectors', () => {
   const scene = diagnosisScene();
@@ -19,9 +22,9 @@ describeWith([motoLab], 'the collectors', () => {
 
   test('read a sound cluster whole, and the verdict says when they could not', async () => {
     const found = await after((a) => [a.addGroup('main'), a.addGroup('own', { managed: false })]);
-    expect(found).toMatchObject({ findings: [], notChecked: [], verdict: 'The cluster is ACTIVE. No fault was found.' });
-    expect((await diagnosis(WITHOUT_KUBERNETES)).verdict).toContain('not known whether its nodes are Ready and CoreDNS runs');
-    expect((await after((a) => a.addGroup('main', { ...ABSENT, age: 3 }))).verdict).toContain('read the note');
+    expect(found).toMatchObject({ findings: [], notChecked: [], verdict: 'Cluster lab (eu-west-1, account 123456789012, Kubernetes 1.35) is up.' });
+    expect((await diagnosis(WITHOUT_KUBERNETES)).verdict).toContain('Could not see 5 of the 6 conditions');
+    expect((await after((a) => a.addGroup('main', { ...ABSENT, age: 3 }))).verdict).toContain('is still starting');
   });
 
   test('find the interface of a pod on Fargate, and whether it asks CoreDNS; the printed commands then open its paths', async () => {
@@ -52,6 +55,8 @@ describeWith([motoLab], 'the collectors', () => {
     ['a node that is being deleted', (a) => [a.nodes[1].metadata.deletionTimestamp = minutesAgo(1), a.nodes[1].status.conditions[0].status = 'Unknown']],
     ['a node that has only just stopped being Ready', (a) => Object.assign(a.nodes[1].status.conditions[0], { status: 'False', lastTransitionTime: minutesAgo(1) })],
     ['a launch that failed before one that succeeded', (a) => [a.scalingGroups[0].DesiredCapacity++, a.activities.push(launch('Successful', 5), launch('Failed', 9, 'No capacity'))]],
+    ['a crash of the user\'s own, or of a webhook that fails open', (a) =>
+      Object.assign(a.workloads, { web: { ...CRASHES, namespace: 'web' }, hook: { ...CRASHES, namespace: 'hook', webhookPort: 9443, failurePolicy: 'Ignore' } })],
     ['a capacity that is not counted in instances', (a) => [Object.assign(a.scalingGroups[0], { DesiredCapacity: 64, DesiredCapacityType: 'vcpu' }), a.activities.push(launch('Failed', 1))]],
   ])('give no ground for a warning of %s', async (_, build) => {
     expect((await after((a) => [a.addGroup('main'), build(a)])).warns).toEqual([]);
@@ -69,11 +74,30 @@ describeWith([motoLab], 'the collectors', () => {
     ['bad-bootstrap', /TOML/, (a) => a.addGroup('main', { ...ABSENT, image: 'bottlerocket' })],
     ['bad-bootstrap', /the console shows/, (a) =>
       a.addGroup('main', { ...ABSENT, image: 'custom', userData: script('/etc/eks/bootstrap.sh lab'), console: 'bootstrap.sh: No such file or directory' })],
-    ['no-cni', /DaemonSet agent has no pod/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.daemonSets = [daemonSet('agent', CNI_VOLUMES)]]],
-    ['no-cni', /no DaemonSet/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.daemonSets = [daemonSet('istio-cni-node', CNI_VOLUMES)]]],
+    ['no-cni', /DaemonSet kube-system\/agent has no pod/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.workloads = { agent: { ...WRITES_CNI, runsNowhere: true } }]],
+    ['no-cni', /no DaemonSet/, (a) => [a.addGroup('main', { state: 'no-cni' }), a.workloads = { 'istio-cni-node': WRITES_CNI }]],
     ['coredns-unschedulable', /runs Windows/, (a) => a.addGroup('main', { labels: { 'kubernetes.io/os': 'windows' }, taints: [{ key: 'CriticalAddonsOnly' }] })],
     ['role-not-admitted', /Auto Mode/, (a) =>
       [a.coreDns = null, a.cluster.computeConfig = { enabled: true, nodePools: ['system'], nodeRoleArn: a.addRole('auto', null) }]],
+    ['bad-bootstrap', /label node-role.kubernetes.io\/worker/, (a) =>
+      [a.addGroup('main', ABSENT), Object.assign(a.nodegroups.main, { amiType: 'AL2023_x86_64_STANDARD', labels: { 'node-role.kubernetes.io/worker': '' } })]],
+    ['unhealthy', /Lead: The console[^]*--instance-id \S+ --output/, (a) => [a.addGroup('main', { ...ABSENT, console: 'no such host' }), a.instances.forEach((one) => one.isXen = true)]],
+    ['unhealthy', /Deployment dns\/external has 0 of 1/, (a) =>
+      [a.addGroup('main'), a.workloads.external = { ...CRASHES, namespace: 'dns', labels: { 'app.kubernetes.io/managed-by': 'EKS' } }]],
+    ['no-cni', /ENIConfig "zone-a"/, (a) => {
+      a.addGroup('main', { state: 'no-cni', labels: { zone: 'zone-a' } });
+      const env = [{ name: 'AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG', value: 'true' }, { name: 'ENI_CONFIG_LABEL_DEF', value: 'zone' }];
+      Object.assign(a.workloads['aws-node'], CRASHES, { env });
+    }],
+    ['missing-addon', /kube-proxy/, (a) => {
+      [a.addGroup('main'), a.workloads = { cilium: { kind: 'DaemonSet' } }];
+      a.others.configmaps.push({ metadata: metadataOf('cilium-config', 'kube-system'), data: { 'kube-proxy-replacement': 'false' } });
+    }],
+    ['launch-failed', /Client.InternalError/, (a) => {
+      [a.addGroup('main'), a.addPool('apps')];
+      const ended = { state: 'terminated', launchedAt: minutesAgo(2), ending: { code: 'Client.InternalError', at: minutesAgo(2) } };
+      a.instances.push(...['i-e1', 'i-e2'].map((id) => ({ ...a.instances[0], ...ended, id, tags: { 'kubernetes.io/cluster/lab': 'owned', 'karpenter.sh/nodepool': 'apps' } })));
+    }],
     ['unhealthy', /KmsKeyDisabled/, (a) => [a.addGroup('main'), a.cluster.health = { issues: [{ code: 'KmsKeyDisabled' }] }]],
   ])('give the ground for %s: %s', async (rule, words, build) => expect(await after(build)).toMatchObject(warning(rule, words)));
 
@@ -88,14 +112,34 @@ describeWith([motoLab], 'the collectors', () => {
     expect(countPages() - before).toBe(3);
   });
 
-  test.each([[[], true], [[{ name: 'AWS_ROLE_ARN' }], false]])('see by the variables %j that a CNI uses the nodes\' role: %s', async (env, usesIt) => {
-    const { says } = await after((a) => {
-      a.addGroup('main', { state: 'no-cni' });
-      const status = { containerStatuses: [{ state: { waiting: { reason: 'CrashLoopBackOff' } } }] };
-      a.otherPods = [{ metadata: { name: 'aws-node-1', labels: { app: 'aws-node' } }, spec: { containers: [{ env }] }, status }];
+  test.each([
+    ['main-role', []],
+    ['cni', [{ name: 'AWS_ROLE_ARN', value: 'arn:aws:iam::123456789012:role/cni' }, { name: 'KEY', value: SECRET }]],
+    ['associated', [{ name: 'AWS_CONTAINER_CREDENTIALS_FULL_URI' }]],
+  ])('see that the CNI uses the role %s', async (role, env) => {
+    const found = await after((a) => {
+      [a.addGroup('main', { state: 'no-cni' }), a.addRole('cni', null), a.workloads['eks-pod-identity-agent'] = { kind: 'DaemonSet' }];
+      a.associations.push({ associationId: 'a-1', serviceAccount: 'aws-node', roleArn: a.addRole('associated', null) });
+      Object.assign(a.workloads['aws-node'], CRASHES, { env });
       a.simulated['ec2:DescribeNetworkInterfaces'] = { EvalDecision: 'implicitDeny' };
     });
-    expect([says.includes('CrashLoopBackOff'), says.includes('Attach AmazonEKS_CNI_Policy')]).toEqual([true, usesIt]);
+    expect(found).toMatchObject(warning('missing-permissions', new RegExp(`says that the role ${role}\\b`)));
+  });
+
+  test('take NodeCreationFailure to hold only for the instances that it names', async () => {
+    const found = await after((a) => {
+      a.addGroup('main');
+      a.nodegroups.main.health.issues = [{ code: 'NodeCreationFailure', message: 'Instances failed to join', resourceIds: [a.instances[1].id] }];
+    }, WITHOUT_KUBERNETES);
+    expect(found.says).toContain('1 of 2 in node group "main" has not joined the cluster (i-00000002)');
+  });
+
+  test('keep the other node groups when one cannot be described', async () => {
+    const found = await after((a) => {
+      [a.addGroup('first'), a.addGroup('second', { ...ABSENT, entry: null })];
+      a.aws.interceptOnce('DescribeNodegroup', (parameters, moto) => (parameters.get('item') === 'first' ? jsonRefusal(403, 'AccessDeniedException')(parameters, moto) : moto()));
+    });
+    expect(found).toMatchObject({ ...warning('role-not-admitted', /node group "second"/), gaps: expect.stringContaining('Could not describe node group "first"') });
   });
 
   test.each([

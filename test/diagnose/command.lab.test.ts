@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { diagnosisScene } from './lab-scene';
+import { diagnosis, diagnosisScene } from './lab-scene';
 import { BUNDLE, Environment, runNode } from '../cli/command';
 import { scratchFolder } from '../cli/fixtures';
 import { describeWith } from '../lab/availability';
@@ -27,8 +27,43 @@ describeWith([motoLab], 'cdk-eks-preflight diagnose', () => {
 
   test('exits 1 for a warning, and gives the verdict and the fix before the table', async () => {
     scene.account().addGroup('main', { state: 'absent', entry: null });
-    expect(await ofLab()).toMatchObject({ code: 1, stdout: expect.stringMatching(/Found 1 cause[^]*Run: aws eks[^]*\nSubnet +ec2[^]*\nRuled out\n/) });
-    expect((await ofLab('--format', 'markdown')).stdout).toMatch(/\*\*The cluster is ACTIVE[^]*### role-not-admitted[^]*\| Subnet \|[^]*```mermaid[^]*### Ruled out/);
+    expect(await ofLab()).toMatchObject({ code: 1, stdout: expect.stringMatching(/^Cluster lab .* Found 1 cause\.\n\n {2}ok +control-plane +ACTIVE\n {2}FAILING +nodes[^]*Run: aws eks[^]*\nSubnet +ec2[^]*\nRuled out\n/) });
+    expect((await ofLab('--format', 'markdown')).stdout).toMatch(/\*\*Cluster lab .* is not up[^]*\| FAILING \| nodes \|[^]*### role-not-admitted[^]*\| Subnet \|[^]*```mermaid[^]*### Ruled out/);
+  });
+
+  test('with --strict exits 1 for a condition that it cannot see, and exits 2 if AWS does not show the nodes', async () => {
+    const a = scene.account();
+    a.addGroup('main');
+    expect((await ofLab('--strict')).code).toBe(0);
+    a.kubernetes.refusals = { apiservices: 403 };
+    expect([(await ofLab()).code, await ofLab('--strict')]).toMatchObject([0, { code: 1, stderr: expect.stringContaining('--strict fails for api-to-nodes') }]);
+    a.aws.intercept('ListNodegroups', jsonRefusal(403, 'AccessDeniedException'));
+    expect(await ofLab()).toMatchObject({ code: 2, stdout: expect.stringMatching(/unknown +nodes/) });
+  });
+
+  describe('with --wait', () => {
+    /** Waits for a minute on a clock that passes each pause at once, after `meanwhile` has had its turn. */
+    async function waitFor(meanwhile: (a, pause: number) => unknown) {
+      const a = scene.account();
+      [a.addGroup('main'), a.addGroup('new', { state: 'absent', age: 1, size: 1 })];
+      const lines: string[] = [];
+      let [now, pauses] = [0, 0];
+      const clock = { now: () => now, sleep: async (ms: number) => void [now += ms, meanwhile(a, ++pauses)] };
+      const { exitCode, states } = await diagnosis({ wait: 1 }, (line) => lines.push(line), clock);
+      return { exitCode, nodes: states.nodes, pauses, now, progress: lines.at(-1) };
+    }
+
+    test('ends as soon as the cluster is up', async () => {
+      expect(await waitFor((a, pause) => pause === 2 && a.addNode(a.instances[2].id))).toMatchObject({ exitCode: 0, nodes: 'ok', pauses: 2 });
+    });
+
+    test('ends at the first warning', async () => {
+      expect(await waitFor((a) => a.workloads.relay = { waiting: 'CrashLoopBackOff' })).toMatchObject({ exitCode: 1, nodes: 'starting', pauses: 1 });
+    });
+
+    test('shows what it waits for, and exits 1 when the time is over', async () => {
+      expect(await waitFor(() => {})).toMatchObject({ exitCode: 1, now: 60_000, progress: expect.stringMatching(/^Waiting up to \d+ s more for nodes \(Instances/) });
+    });
   });
 
   test('a name stays one word for the shell, and an event stays text on one line', async () => {
@@ -73,6 +108,7 @@ describeWith([motoLab], 'cdk-eks-preflight diagnose', () => {
     [/eks:DescribeCluster was denied/, ({ aws }) => [aws.intercept('DescribeCluster', jsonRefusal(403, 'AccessDeniedException')), ofLab()][1]!],
     [/AWS refused the credentials/, ({ aws }) => [aws.intercept('DescribeCluster', jsonRefusal(403, 'ExpiredTokenException')), ofLab()][1]!],
     [/.* the name, and not the ARN/, () => run(['--cluster', 'arn:aws:eks:eu-west-1:123456789012:cluster/lab'])],
+    [/option '--wait <minutes>' argument 'soon' is invalid/, () => ofLab('--wait', 'soon')],
     [/required option '--cluster/, () => run([])],
   ])('exits 2 with one line: %s', async (line, start) => {
     expect(await start(scene.account())).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(new RegExp(`^error: ${line.source}.*\\n$`)) });

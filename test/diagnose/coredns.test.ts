@@ -32,10 +32,10 @@ test.each<[string, RegExp, (c) => unknown]>([
 test.each<[string, (c) => unknown, RegExp]>([
   ['a pod that Fargate is starting', (c) => [c.addProfile('system', 'kube-system'), c.coreDns = { profile: 'system', event: 'Waiting', age: 1 }], /not ready yet/],
   ['a new pod that waits for room on a node', (c) => [c.addGroup('main', TOLERATED), c.coreDns = { age: 1 }], /not ready yet/],
-  ['a new pod that is Pending beside one that serves', (c) => [c.addGroup('main', BATCH), c.coreDns = { age: 1, servingPods: 1 }], /not ready yet/],
+  ['a new pod that is Pending beside one that serves', (c) => [c.addGroup('main', BATCH), c.coreDns = { age: 1, servingPods: 1 }], /spare pod/],
   ['a profile that is being created', (c) => [c.addProfile('system', 'kube-system'), c.profiles[0].status = 'CREATING'], /still being created/],
   ['an add-on whose status is stale', (c) => [c.addGroup('main'), c.addons.coredns = DEGRADED], /left over/],
-  ['a cluster with another DNS', (c) => [c.addGroup('main'), c.coreDns = null], /no CoreDNS Deployment/],
+  ['a cluster that may have another DNS', (c) => [c.addGroup('main'), c.coreDns = null, c.unread = ['dnsService']], /no pods of the Deployment coredns/],
   ['Auto Mode with no pods and so no nodes', (c) => c.useAutoMode(), /Auto Mode can launch a node/],
 ])('does not warn of %s, and says so', async (_, edit, words) => {
   const { warns, remarks, gaps } = await after(edit);

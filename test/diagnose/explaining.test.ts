@@ -4,6 +4,7 @@ import { addon, PlainCluster } from './plain-cluster';
 import { securityGroup } from './plain-network';
 import { diagnose } from '../../lib/diagnose';
 import { LIVE_RULES } from '../../lib/diagnose/rules';
+import { badBootstrap } from '../../lib/diagnose/rules/bad-bootstrap';
 
 const NO_SPOT = 'There is no Spot capacity available';
 
@@ -13,7 +14,7 @@ test('a launch that fails does not explain the instances that never joined', asy
 });
 
 test.each<[string, object, (c) => unknown]>([
-  ['no-cni', { states: ['no-cni', 'absent'] }, (c) => c.cnis = []],
+  ['no-cni', { states: ['no-cni', 'absent'] }, (c) => delete c.workloads['aws-node']],
   ['bad-bootstrap', { states: ['absent', 'no-cni'], userData: '' }, () => {}],
   ['role-not-admitted', { states: ['absent', 'no-cni'], entry: null }, () => {}],
   ['no-egress', { states: ['absent', 'absent'] }, (c) => c.network.subnets[0].routeTableId = 'rtb-empty'],
@@ -92,7 +93,7 @@ describe('a part that throws costs only its own results', () => {
   const fail = () => { throw new Error('boom'); };
 
   test('a rule', async () => {
-    const rules = LIVE_RULES.map((rule) => (rule.id === 'bad-bootstrap' ? { ...rule, check: fail } : rule));
+    const rules = LIVE_RULES.map((rule) => (rule === badBootstrap ? { ...rule, check: fail } : rule));
     const { findings, notChecked } = diagnose(await broken(), undefined, rules);
     expect(findings).toMatchObject([
       { rule: 'role-not-admitted' },

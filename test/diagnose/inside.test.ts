@@ -34,7 +34,7 @@ test.each<[string, RegExp, (c) => unknown]>([
   ['one group cannot reach CoreDNS on another', /UDP 53 and TCP 53 from node group "second" .* to CoreDNS on node group "first"/, twoGroups],
   ['a pod on Fargate cannot reach CoreDNS', /from Fargate \(security group sg-cluster\)/, (c) => [onFargate(c), c.addFargatePod('10.0.1.50', { asksCoreDns: true })]],
   ['Fargate, which cannot use NodeLocal DNSCache, is admitted only over TCP', /UDP 53 from Fargate/, (c) =>
-    [onFargate(c), c.addFargatePod('10.0.1.50', { asksCoreDns: true }), admit(c, 'sg-main', 'sg-cluster', tcp(53)), c.hasNodeLocalDns = true]],
+    [onFargate(c), c.addFargatePod('10.0.1.50', { asksCoreDns: true }), admit(c, 'sg-main', 'sg-cluster', tcp(53)), c.workloads['node-local-dns'] = { kind: 'DaemonSet', duty: 'dns-cache' }]],
   ['the pods have other groups than their nodes', /from node group "main" \(security group sg-pods\)/, (c) => {
     c.addGroup('main');
     c.network.securityGroups.push(securityGroup('sg-pods'));
@@ -59,7 +59,7 @@ test.each<[string, (c) => unknown]>([
   ['a single node, whose pods reach CoreDNS without leaving it', (c) => [ownGroup(c, 'main', { size: 1 }), c.network.securityGroups[1].inbound.shift()]],
   ['the same where the nodes cannot be listed', (c) => [ownGroup(c, 'main', { size: 1 }), c.network.securityGroups[1].inbound.shift(), c.unread = ['nodes']]],
   ['a pod on Fargate that asks the VPC\'s resolver', (c) => [onFargate(c), c.addFargatePod('10.0.1.50', { asksCoreDns: false })]],
-  ['NodeLocal DNSCache, which needs only TCP', (c) => [twoGroups(c), admit(c, 'sg-first', 'sg-second', tcp(53)), c.hasNodeLocalDns = true]],
+  ['NodeLocal DNSCache, which needs only TCP', (c) => [twoGroups(c), admit(c, 'sg-first', 'sg-second', tcp(53)), c.workloads['node-local-dns'] = { kind: 'DaemonSet', duty: 'dns-cache' }]],
   ['an address of CoreDNS in a prefix of its node', (c) => {
     c.addGroup('main');
     Object.assign(c.instances[0].podInterfaces[0], { addresses: [], prefixes: ['10.0.0.96/27'] });

@@ -3,7 +3,7 @@ import { summaryOf } from './diagnosis';
 import { diagnoseCluster } from '../../lib/cli/diagnose';
 import { LiveAccount, REGION } from '../lab/live/account';
 import { StandInKubernetes } from '../lab/live/kubernetes-api';
-import { LabEc2 } from '../lab/moto-ec2';
+import { denied, Intercept, jsonRefusal, LabEc2, throttled, xmlRefusal } from '../lab/moto-ec2';
 
 /** Call it inside a `describe`. */
 export function diagnosisScene() {
@@ -38,9 +38,19 @@ export function diagnosisScene() {
   };
 }
 
-export async function diagnosis({ kubernetes = true, profile = undefined } = {}) {
-  const { clusters: [cluster] } = await diagnoseCluster({ cluster: 'lab', region: REGION, kubernetes, profile }, () => {});
-  return summaryOf(cluster);
+export async function diagnosis(options = {}, progress = (_line: string) => {}, clock?) {
+  const { report: { clusters: [cluster] }, exitCode } = await diagnoseCluster({ cluster: 'lab', region: REGION, kubernetes: true, ...options }, progress, clock);
+  return { ...summaryOf(cluster), readAt: undefined, exitCode };
 }
 
 export const WITHOUT_KUBERNETES = { kubernetes: false };
+
+const REFUSALS: Record<string, [denial: Intercept, throttle: Intercept]> = {
+  ec2: [denied, throttled],
+  eks: [jsonRefusal(403, 'AccessDeniedException'), jsonRefusal(429, 'TooManyRequestsException')],
+  route53resolver: [jsonRefusal(400, 'AccessDeniedException'), jsonRefusal(400, 'ThrottlingException')],
+};
+
+export const refusalsOf = (permission: string) => REFUSALS[permission.split(':')[0]] ?? [xmlRefusal(403, 'AccessDenied'), xmlRefusal(400, 'Throttling')];
+
+export const actionOf = (permission: string) => permission.split(':')[1];

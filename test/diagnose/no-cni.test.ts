@@ -1,23 +1,32 @@
 import { after, warning } from './diagnosis';
+import { unreadyPod } from './plain-kubernetes';
 
 const notReady = (more: (c) => unknown) => after((c) => [c.addGroup('main', { state: 'no-cni' }), more(c)]);
-const withoutCni = (c) => [c.cnis = [], delete c.addons['vpc-cni']];
+const withoutCni = (c) => [delete c.workloads['aws-node'], delete c.addons['vpc-cni']];
 
 test.each<[string, RegExp, (c) => unknown]>([
   ['no CNI', /no DaemonSet[^]*create-addon --cluster-name lab --addon-name vpc-cni/, withoutCni],
   ['no CNI, where the nodes cannot be listed', /no DaemonSet/, (c) => [withoutCni(c), c.unread = ['nodes']]],
-  ['an add-on whose DaemonSet is gone', /update-addon .* --resolve-conflicts OVERWRITE/, (c) => c.cnis = []],
-  ['a CNI that passes these nodes by', /DaemonSet agent has no pod on such a node/, (c) => c.cnis = [{ name: 'agent', namespace: 'net', pod: null }]],
+  ['an add-on whose DaemonSet is gone', /update-addon .* --resolve-conflicts OVERWRITE/, (c) => delete c.workloads['aws-node']],
+  ['a CNI that passes these nodes by', /DaemonSet kube-system\/aws-node has no pod on such a node/, (c) => c.workloads['aws-node'].on = []],
+  ['an add-on with a role, which the command repeats', /update-addon .* --service-account-role-arn arn:cni /, (c) =>
+    [delete c.workloads['aws-node'], c.addons['vpc-cni'].roleArn = 'arn:cni']],
+  ['custom networking with no ENIConfig', /would use the ENIConfig "eu-west-1a", which does not exist/, (c) => {
+    Object.assign(c.workloads['aws-node'], { trouble: 'crashing', cni: { eniConfigKeys: {} } });
+    c.nodes.forEach((node) => node.eniConfig = 'eu-west-1a');
+    c.inKubernetes.eniConfigs = new Map([['eu-west-1b', 'subnet-b']]);
+  }],
 ])('names %s', async (_, words, edit) => expect(await notReady(edit)).toMatchObject(warning('no-cni', words)));
 
 test('where the DaemonSets cannot be listed, a Ready node shows that there is a CNI', async () => {
-  const unlisted = (c) => [withoutCni(c), c.unread = ['cnis']];
+  const unlisted = (c) => [withoutCni(c), c.unread = ['daemonSets']];
   expect((await notReady(unlisted)).warns).toEqual(['no-cni']);
   expect((await notReady((c) => [unlisted(c), c.addGroup('old')])).warns).toEqual(['unhealthy']);
 });
 
 test('the VPC CNI does not serve hybrid nodes', async () => {
-  const withCni = (name) => after((c) => [c.addGroup('main'), c.addNode('rack-1', 'no-cni', { computeType: 'hybrid' }), c.cnis = [{ name }]]);
+  const withCni = (name) => after((c) => [c.addGroup('main'), c.addNode('rack-1', 'no-cni', { computeType: 'hybrid' }),
+    c.workloads[name] ??= { kind: 'DaemonSet', duty: 'cni' }]);
   expect(await withCni('aws-node')).toMatchObject(warning('no-cni', /^Hybrid nodes[^]*Cilium/));
   expect(await withCni('cilium')).toMatchObject(warning('unhealthy', /Lead: The kubelet of node-rack-1 says/));
 });
@@ -27,10 +36,12 @@ test('a missing add-on alone proves nothing', async () => {
   expect(found).toMatchObject(warning('unhealthy', /Lead: .* most often lack a CNI\. EKS lists no vpc-cni/));
 });
 
-test.each([[false, true], [true, false]])('a CNI that crashes, with a role of its own: %s, is blamed on the nodes\' role: %s', async (hasOwnRole, isBlamed) => {
-  const { warns, says } = await notReady((c) => {
-    c.cnis[0].pod = { hasOwnRole, problem: { pod: { metadata: { name: 'aws-node-1' } }, account: 'Pod aws-node-1: CrashLoopBackOff' } };
-    Object.values<any>(c.roles)[0].actions.refused = ['ec2:DescribeNetworkInterfaces'];
-  });
-  expect([warns, says.includes('CrashLoopBackOff'), says.includes('Attach AmazonEKS_CNI_Policy')]).toEqual([['unhealthy'], true, isBlamed]);
+test('a CNI that crashes is no missing CNI, and its pod is quoted', async () => {
+  const found = await notReady((c) => c.workloads['aws-node'].trouble = 'crashing');
+  expect(found).toMatchObject({ ...warning('unhealthy', /Lead: The CNI's pod .*CrashLoopBackOff/), states: { 'pod-network': 'failing' } });
+});
+
+test('a CNI that was removed from Ready nodes shows in the pods that get no address', async () => {
+  const found = await after((c) => [c.addGroup('main'), withoutCni(c), c.pendingPods.push(unreadyPod('web', 'no-sandbox', { nodeName: 'node-i-1' }))]);
+  expect(found).toMatchObject({ ...warning('no-cni', /Pods get no address/), notOk: { 'pod-network': 'failing' } });
 });

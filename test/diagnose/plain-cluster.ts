@@ -1,4 +1,5 @@
 // What the collectors return for a sound cluster, `lab`, that has no compute yet. A test edits these plain values, and needs no server.
+import { minutesAgo, NOW, unreadyPod, workloadAsRead } from './plain-kubernetes';
 import { plainNetwork } from './plain-network';
 import { assembleGroups } from '../../lib/diagnose/collect/assemble-groups';
 import { factsOfUserData, signsInConsole } from '../../lib/diagnose/collect/boot-facts';
@@ -8,9 +9,6 @@ import { coreDnsDeployment } from '../lab/kubernetes/coredns';
 
 /** It is in all user data and console output, and must never be printed. */
 export const SECRET = 'hunter2-licence-key';
-
-const NOW = Date.parse('2026-12-01T12:00:00Z');
-export const minutesAgo = (minutes: number) => NOW - minutes * 60_000;
 
 export const API = { endpoint: 'https://lab.eks.example.com', certificateAuthority: Buffer.from('the certificate of the lab').toString('base64') };
 
@@ -25,7 +23,7 @@ export function nodeConfig(settings = {}) {
 }
 
 export const addon = (name: string, status = 'ACTIVE', ...codes: string[]) =>
-  ({ name, status, issues: codes.map((code) => ({ code, message: '' })), hasOwnRole: false, setsTolerations: false });
+  ({ name, status, issues: codes.map((code) => ({ code, message: '' })), modifiedAt: minutesAgo(90), hasOwnRole: false, setsTolerations: false });
 
 const CONDITIONS = {
   'ready': { ready: 'True' },
@@ -41,6 +39,11 @@ export class PlainCluster {
     name: 'lab',
     region: 'eu-west-1',
     account: '111122223333',
+    partition: 'aws',
+    version: '1.35',
+    issuer: 'oidc.example.com/id/1',
+    serviceCidr: '172.20.0.0/16',
+    remoteCidrs: [],
     status: 'ACTIVE',
     createdAt: minutesAgo(200),
     issues: [],
@@ -64,8 +67,19 @@ export class PlainCluster {
   public readonly inspections: Record<string, any> = {};
 
   public readonly nodes: any[] = [];
-  public cnis: any[] = [{ name: 'aws-node', namespace: 'kube-system' }];
-  public hasNodeLocalDns = false;
+  /** By name. `workloadAsRead` has their settings. */
+  public workloads: Record<string, any> = {
+    'aws-node': { kind: 'DaemonSet', duty: 'cni', cni: { usesPrefixes: false }, usesHostNetwork: true },
+    'kube-proxy': { kind: 'DaemonSet', duty: 'service-proxy', usesHostNetwork: true },
+  };
+
+  public readonly webhooks: any[] = [];
+  public readonly aggregatedApis: any[] = [];
+  public readonly pendingPods: any[] = [];
+  public readonly pools: any[] = [];
+  /** More of what Kubernetes shows, and of what AWS does. */
+  public readonly inKubernetes: any = { dnsService: null };
+  public readonly inAws: any = { associations: [], hasOidcProvider: true };
   public readonly fargateDnsClients: string[] = [];
   public readonly podInterfaces: any[] = [];
   public awsAuth: any = 'missing';
@@ -96,7 +110,7 @@ export class PlainCluster {
       const tags = { 'aws:autoscaling:groupName': name, 'aws:eks:cluster-name': one === 'absent' ? undefined : 'lab' };
       const subnetId = subnetIds[index % subnetIds.length];
       const podInterfaces = [{ subnetId, groupIds, addresses: [podAddressOn(id)], prefixes: [] }];
-      this.instances.push({ id, launchedAt: minutesAgo(age), vpcId: 'vpc-1', subnetId, groupIds, podInterfaces, tags });
+      this.instances.push({ id, launchedAt: minutesAgo(age), vpcId: 'vpc-1', subnetId, groupIds, podInterfaces, tags, metadataHops: options.hops ?? 2 });
       if (one !== 'absent') this.addNode(id, one, { taints: fullTaints, createdAt: minutesAgo(age), ...options.node });
       return id;
     });
@@ -129,27 +143,66 @@ export class PlainCluster {
     if (asksCoreDns) this.fargateDnsClients.push(name);
   }
 
+  /** A webhook that fails closed, whose pod is on the first node. Returns its Service. */
+  public addWebhook(id: string, { port = 9443, address = podAddressOn(this.nodes[0]?.name ?? '0'), ...workload }: any = {}) {
+    this.workloads[id] = { namespace: id, ...workload };
+    const endpoints = workload.trouble ? [] : [{ address, port, nodeName: this.nodes[0].name }];
+    const service = { selector: { app: id }, isExternal: false, endpoints };
+    const names = { name: `the webhook "${id}.example.com"`, webhookNames: [`${id}.example.com`], objects: [`validatingwebhookconfiguration/${id}`] };
+    this.webhooks.push({ role: 'webhook', ...names, target: { namespace: id, name: id, port: 443 }, service, createdAt: minutesAgo(60) });
+    return service;
+  }
+
+  /** A pool of Karpenter, with a class that is ready. */
+  public addPool(id: string, { nodeClass = {} as object | null, ...more }: any = {}) {
+    const ready = { troubles: [], roleName: `${id}-role`, subnetIds: ['subnet-a', 'subnet-b'], groupIds: ['sg-cluster'] };
+    const className = `${more.isOfAutoMode ? '' : 'EC2'}NodeClass "${id}"`;
+    this.addRole(`${id}-role`, more.isOfAutoMode ? null : 'EC2_LINUX');
+    this.inspections[id] = { image: 'al2023', userData: nodeConfig() };
+    const state = { createdAt: minutesAgo(60), taints: [], hasStatus: true, troubles: [], unlaunched: [] };
+    this.pools.push({ id, isOfAutoMode: false, className, ...state, nodeClass: nodeClass && { ...ready, ...nodeClass }, ...more });
+  }
+
+  /** An instance of a pool. With `lived` it has ended, after so many minutes. */
+  public addPoolInstance(pool: string, { age, hasJoined = false, lived = undefined as number | undefined, code = 'Client.UserInitiatedShutdown' }) {
+    const id = `i-${this.instances.length + 1}`;
+    const tags = { 'karpenter.sh/nodepool': pool, 'aws:eks:cluster-name': hasJoined ? 'lab' : undefined };
+    const state = lived === undefined
+      ? { vpcId: 'vpc-1', subnetId: 'subnet-a' }
+      : { hasEnded: true, ending: { code, message: `${code}: it ended`, at: minutesAgo(age - lived) } };
+    this.instances.push({ id, launchedAt: minutesAgo(age), groupIds: ['sg-cluster'], podInterfaces: [], tags, ...state });
+    if (hasJoined && lived === undefined) this.addNode(id, 'ready', { pool });
+  }
+
   public useAutoMode(entry: string | null = 'EC2') {
     this.facts.autoMode = { pools: ['general-purpose'], roleArn: this.addRole('auto', entry) };
-    Object.assign(this, { coreDns: null, cnis: [] });
+    Object.assign(this, { coreDns: null, workloads: {} });
   }
 
   public withoutKubernetes() {
-    this.unread = ['nodes', 'coreDns', 'cnis', 'awsAuth'];
+    this.unread = ['nodes', 'coreDns', 'daemonSets', 'deployments', 'webhooks', 'aggregatedApis', 'pendingPods', 'pools', 'awsAuth'];
   }
 
   public async collected(): Promise<LiveCluster> {
-    const { facts, managedGroups, scalingGroups, nodes, cnis, awsAuth, hasNodeLocalDns, fargateDnsClients } = this;
-    const kubernetes = { nodes, cnis, awsAuth, hasNodeLocalDns, fargateDnsClients, coreDns: this.coreDns && await this.coreDnsAsRead() };
+    const { facts, managedGroups, scalingGroups, nodes, awsAuth, fargateDnsClients, webhooks, aggregatedApis, pools } = this;
+    const workloads = Object.entries(this.workloads).map(([id, settings]) => workloadAsRead(id, settings, nodes));
+    const [daemonSets, deployments] = ['DaemonSet', 'Deployment'].map((kind) => workloads.filter((workload) => workload.kind === kind));
+    const coreDns = this.coreDns && await this.coreDnsAsRead();
+    const pendingPods = [...this.pendingPods, ...coreDns?.problem?.code === 'unschedulable' ? [unreadyPod('coredns-1', 'unschedulable')] : []];
+    const kubernetes = {
+      nodes, daemonSets, deployments, webhooks, aggregatedApis, pendingPods, pools, awsAuth, fargateDnsClients, coreDns, ...this.inKubernetes,
+    };
     this.unread.forEach((part) => delete kubernetes[part]);
     const instances = this.instances.filter(({ hasEnded }) => !hasEnded);
-    const endedIds = this.instances.filter(({ hasEnded }) => hasEnded).map(({ id }) => id);
-    const groups = assembleGroups(facts, { managedGroups, scalingGroups, instances, endedIds, nodes: kubernetes.nodes }, NOW);
+    const ended = this.instances.filter(({ hasEnded }) => hasEnded);
+    const groups = assembleGroups(facts, { managedGroups, scalingGroups, instances, ended, nodes: kubernetes.nodes, pools: kubernetes.pools }, NOW);
     return {
       ...facts,
       now: NOW,
       groups: groups.map((group) => ({ ...group, ...this.inspectionOf(group) })),
       hasAllGroups: true,
+      hasAllInstances: true,
+      hasAllProfiles: true,
       profiles: this.profiles,
       addons: Object.values(this.addons),
       network: structuredClone(this.network),
@@ -157,14 +210,16 @@ export class PlainCluster {
       podInterfaces: this.podInterfaces,
       roles: new Map(Object.entries(this.roles)),
       gaps: [],
+      ...this.inAws,
     };
   }
 
-  private inspectionOf({ id, members }) {
+  private inspectionOf({ id, members, lostInstances }: any) {
     if (!this.inspections[id]) return {};
-    const { userData, console, ...rest } = this.inspections[id];
+    const { userData, console = '', ...rest } = this.inspections[id];
     const consoleSigns = signsInConsole(base64(`cloud-init: + KEY=${SECRET}\n${console}`));
-    return { ...rest, sampleId: members[0]?.id, userData: factsOfUserData(base64(userData), rest.image, this.facts), consoleSigns };
+    const sampleId = (members[0] ?? lostInstances?.[0])?.id;
+    return { ...rest, sampleId, userData: factsOfUserData(base64(userData), rest.image, this.facts), consoleSigns };
   }
 
   private async coreDnsAsRead() {

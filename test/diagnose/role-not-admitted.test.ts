@@ -1,5 +1,5 @@
 import { ABSENT, after, warning } from './diagnosis';
-import { minutesAgo } from './plain-cluster';
+import { minutesAgo } from './plain-kubernetes';
 
 const NO_ENTRY = { ...ABSENT, entry: null };
 const mapping = (roleArn: string, groups = ['system:bootstrappers', 'system:nodes']) => ({ roleArn, username: 'system:node:{{EC2PrivateDNSName}}', groups });

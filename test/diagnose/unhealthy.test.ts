@@ -1,5 +1,6 @@
 import { ABSENT, after, warning } from './diagnosis';
-import { addon, minutesAgo, SECRET } from './plain-cluster';
+import { addon, SECRET } from './plain-cluster';
+import { minutesAgo } from './plain-kubernetes';
 
 test('finds nothing in a sound cluster, and leaves nothing unchecked', async () => {
   const found = await after((c) => [c.addGroup('main'), c.addGroup('own', { managed: false })]);
@@ -17,7 +18,7 @@ test.each<[string, (c) => unknown]>([
   ['a new instance beside Ready nodes, whatever its user data', (c) => [c.nodes.pop(), c.instances[1].launchedAt = minutesAgo(1), c.inspections.main.userData = '']],
   ['a status that has outlived its fault', (c) => Object.assign(c.managedGroups[0], { status: 'CREATE_FAILED', issues: [{ code: 'NodeCreationFailure' }] })],
   ['a group that is growing', (c) => c.scalingGroups[0].desired++],
-  ['a CNI that is no add-on', (c) => [delete c.addons['vpc-cni'], c.cnis = [{ name: 'cilium' }]]],
+  ['a CNI that is no add-on', (c) => [delete c.addons['vpc-cni'], c.workloads.cilium = { kind: 'DaemonSet', duty: 'cni' }, delete c.workloads['aws-node']]],
 ])('does not warn of %s', async (_, edit) => {
   expect((await after((c) => [c.addGroup('main'), edit(c)])).warns).toEqual([]);
 });
@@ -29,7 +30,7 @@ test('gives the symptom, what was ruled out, what the console hints at, and the 
 
 test('blames a permission that the role lacks, but not one that the simulator cannot decide', async () => {
   const simulated = (verdict) => after((c) => c.roles[c.addGroup('main', ABSENT)].actions[verdict] = ['ec2:DescribeInstances']);
-  expect(await simulated('refused')).toMatchObject(warning('unhealthy', /Lead: .*call ec2:DescribeInstances.*Attach AmazonEKSWorkerNodePolicy/));
+  expect(await simulated('refused')).toMatchObject(warning('missing-permissions', /call ec2:DescribeInstances\.\nFix: attach AmazonEKSWorkerNodePolicy/));
   expect(await simulated('undecided')).toMatchObject({ ...warning('unhealthy', /^(?![^]*simulator)/), gaps: expect.stringContaining('may call ec2:DescribeInstances') });
 });
 

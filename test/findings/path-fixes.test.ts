@@ -157,7 +157,7 @@ describe('in the terms of L2 props', () => {
   fixes('a looked-up VPC that may have no way out', /if there is no way out/, (t, says) => {
     const vpc = ec2.Vpc.fromLookup(t.stack, 'Vpc', { vpcId: 'vpc-0123' });
     t.endpoints(vpc, SIX);
-    const cluster = verified(t, says, vpc, { endpointAccess: eks.EndpointAccess[says(/turn on private access/) ? 'PUBLIC_AND_PRIVATE' : 'PUBLIC'] });
+    const cluster = verified(t, says, vpc, { endpointAccess: eks.EndpointAccess[says(/turn private access on/) ? 'PUBLIC_AND_PRIVATE' : 'PUBLIC'] });
     t.acknowledge(cluster, says(/acknowledge (\S+)/)?.[1]);
   }, { context: lookupContext('vpc-0123', 'Isolated') });
   fixes('a chart that may be out of reach', /from a copy in ECR/, (t, says) => {

@@ -45,6 +45,7 @@ const EKS_LISTS = {
   'fargate-profiles': ['FargateProfiles', 'FargateProfile'],
   'addons': ['Addons', 'Addon'],
   'access-entries': ['AccessEntries', 'AccessEntry'],
+  'pod-identity-associations': ['PodIdentityAssociations', 'PodIdentityAssociation'],
 };
 
 /** The name of a call, and its parameters. Those of a JSON body are left out, except for the token of a page. */

@@ -14,7 +14,7 @@ export function spoke(t: TestApp, options: any = {}) {
   function addRoutes(destinationCidrBlock: string, subnets = vpc.selectSubnets(DATA[0]).subnets) {
     for (const subnet of subnets) {
       const { routeTableId } = subnet.routeTable;
-      new ec2.CfnRoute(subnet, `To${destinationCidrBlock}`, { routeTableId, destinationCidrBlock, transitGatewayId }).addDependency(attachment);
+      new ec2.CfnRoute(subnet, `To${destinationCidrBlock}`, { routeTableId, destinationCidrBlock, transitGatewayId }).node.addDependency(attachment);
     }
   }
   if (route) addRoutes(route);

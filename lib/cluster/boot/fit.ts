@@ -1,6 +1,7 @@
 // Says whether user data joins a node of a given image to a given cluster. The answer is data, and holds nothing of the text.
 import { readBottlerocketSettings } from './bottlerocket';
 import { unzipped } from './encodings';
+import { refusedLabelsIn } from './labels';
 import { readMultipart } from './mime';
 import { NodeConfigFault, readNodeConfigs } from './node-config';
 import { usesOf, withoutComments } from './shell';
@@ -20,6 +21,7 @@ export type BootFault =
   | NodeConfigFault
   | { readonly code: 'old-script' | 'empty' | 'only-node-config' | 'not-a-script' | 'not-toml' }
   | { readonly code: 'incomplete-node-config' | 'incomplete-settings'; readonly missing: string[] }
+  | { readonly code: 'refused-label'; readonly labels: string[] }
   | { readonly code: 'other-cluster'; readonly settings: (keyof JoinSettings)[] };
 
 /**
@@ -39,9 +41,11 @@ const wrongUnless = (mayBeMadeUpFor: boolean, fault: BootFault): Fit => ({ verdi
 
 /** @param image It is absent if unknown. On an image that we do not know, only the settings of another cluster are a fault. */
 export function fitOf(userData: UserData, image: Image | undefined, cluster: JoinSettings): Fit {
-  if (image === 'al2023') return forNodeadm(userData, cluster);
-  if (image === 'al2') return forBootstrapScript(userData, cluster);
-  if (image === 'bottlerocket') return forBottlerocket(userData, cluster);
+  if (image === 'al2023' || image === 'al2' || image === 'bottlerocket') {
+    const fit = { al2023: forNodeadm, al2: forBootstrapScript, bottlerocket: forBottlerocket }[image](userData, cluster);
+    const labels = fit.verdict === 'wrong' ? [] : refusedLabelsIn(userData, image);
+    return labels.length > 0 ? { verdict: 'wrong', fault: { code: 'refused-label', labels } } : fit;
+  }
   const fits = [forNodeadm, forBottlerocket].map((read) => read(userData, cluster));
   return [...fits, compare(settingsOfScript(userData), cluster)].find((fit) => fit.verdict === 'wrong' && fit.fault.code === 'other-cluster') ?? UNSURE;
 }

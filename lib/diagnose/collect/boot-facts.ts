@@ -1,4 +1,5 @@
 // Says what a node's user data and console output show. Both may hold secrets, so nothing of their text leaves this file.
+import { dnsAddressOf } from '../../cluster/boot/dns-address';
 import { fitOf, Image } from '../../cluster/boot/fit';
 import { describesCluster, mentionsKubernetes, proxyOf, readUserData } from '../../cluster/boot/user-data';
 import { BootFacts, ClusterFacts, ConsoleSign } from '../model';
@@ -12,6 +13,7 @@ export function factsOfUserData(base64: string, image: Image | undefined, { name
     describesCluster: describesCluster(userData) === 'yes',
     mentionsKubernetes: mentionsKubernetes(userData),
     proxy: proxyOf(userData),
+    dnsAddress: dnsAddressOf(userData, image),
   };
 }
 

@@ -4,6 +4,7 @@ import { AutoScalingClient } from '@aws-sdk/client-auto-scaling';
 import { EC2Client } from '@aws-sdk/client-ec2';
 import { EKSClient } from '@aws-sdk/client-eks';
 import { IAMClient } from '@aws-sdk/client-iam';
+import { STSClient } from '@aws-sdk/client-sts';
 import pLimit from 'p-limit';
 import { ReadAction } from './permissions';
 import { DnsAccess } from '../../aws/describe-dns';
@@ -30,8 +31,10 @@ export class Calls {
   public readonly ec2: EC2Client;
   public readonly autoScaling: AutoScalingClient;
   public readonly iam: IAMClient;
+  public readonly sts: STSClient;
   public readonly dnsAccess: DnsAccess;
-  public readonly failures = new Failures();
+  /** Those of the current reading. */
+  public failures = new Failures();
 
   private readonly queues = new Memo();
 
@@ -44,6 +47,7 @@ export class Calls {
     this.ec2 = new EC2Client({ ...settings(`ec2.${region}`), credentials });
     this.autoScaling = new AutoScalingClient({ ...settings(`autoscaling.${region}`), credentials });
     this.iam = new IAMClient({ ...settings('iam'), credentials });
+    this.sts = new STSClient({ ...settings(`sts.${region}`), credentials });
     this.dnsAccess = { region, profile, credentials, agentFor };
   }
 
@@ -57,8 +61,13 @@ export class Calls {
     return this.send(permission, call, CALL_MS).catch((failure: DescribeFailure) => (failure.kind === 'not-found' ? null : void this.failures.add(failure)));
   }
 
+  /** Forgets the failures of the last reading, and keeps the connections and the credentials. */
+  public startOver(): void {
+    this.failures = new Failures();
+  }
+
   public close(): void {
-    [this.eks, this.ec2, this.autoScaling, this.iam].forEach((client) => client.destroy());
+    [this.eks, this.ec2, this.autoScaling, this.iam, this.sts].forEach((client) => client.destroy());
   }
 
   private send<T>(permission: ReadAction, call: (limit: Limit) => Promise<T>, timeoutMs: number): Promise<T> {

@@ -1,15 +1,15 @@
 // Reads a live cluster: first what EKS says of it, then everything else at once, and last a closer look at what is not known to work.
 import { assembleGroups } from './assemble-groups';
 import { Calls } from './calls';
-import { isFailing, isOutOfTouch } from '../groups';
 import { inspectGroups } from './inspect-groups';
-import { ClusterFacts, Group, LiveCluster, FargateProfile, Role } from '../model';
+import { ClusterFacts, Group, LiveCluster, Role } from '../model';
+import { readKubernetes, withoutKubernetes } from './kubernetes';
 import { gapsOfFailures } from './permissions';
 import { clusterTag, readCompute } from './read-compute';
-import { listAccessEntries, readAddons, readManagedGroups, readProfiles } from './read-eks';
-import { readRole } from './read-iam';
+import { isWhole, listAccessEntries, readAddons, readAssociations, readManagedGroups, readProfiles } from './read-eks';
+import { hasOidcProvider, readCallerArn, readRole } from './read-iam';
 import { readPodInterfaces } from './read-interfaces';
-import { readKubernetes, withoutKubernetes } from './read-kubernetes';
+import { needsRoleOf, questionsAboutRoles } from './role-questions';
 import { describeVpc } from '../../aws/describe';
 import { describeDns } from '../../aws/describe-dns';
 import { DescribeFailure } from '../../aws/failure';
@@ -17,7 +17,7 @@ import { isOwner, toNetwork } from '../../aws/to-network';
 import { leavesAGap } from '../../aws/transit';
 import { Network } from '../../network/model';
 import { Log } from '../../util/clock';
-import { unique } from '../../util/collections';
+import { troubledWorkloads } from '../credentials';
 
 const VPC_PATIENCE = { firstCallMs: 20_000, restMs: 20_000, optionalMs: 10_000 };
 
@@ -35,36 +35,51 @@ export async function readLiveCluster(calls: Calls, cluster: ClusterFacts, usesK
   ]);
 
   const now = Date.now();
-  const assembled = assembleGroups(cluster, { ...compute, managedGroups, nodes: kubernetes.nodes }, now);
-  const [inspected, podInterfaces] = await Promise.all([
-    inspectGroups(calls, cluster, assembled),
+  const { nodes, pools } = kubernetes;
+  const assembled = assembleGroups(cluster, { ...compute, managedGroups: managedGroups.items, nodes, pools }, now);
+  const troubled = troubledWorkloads(kubernetes);
+  const [inspected, podInterfaces, associations, hasProvider, callerArn] = await Promise.all([
+    inspectGroups(calls, cluster, assembled, needsRoleOf(kubernetes)),
     vpc.network && readPodInterfaces(calls, vpc.network, assembled, kubernetes),
+    readAssociations(calls, name, troubled),
+    cluster.issuer && troubled.some(({ credentials }) => credentials?.source === 'irsa') ? hasOidcProvider(calls, cluster) : undefined,
+    kubernetes.refusesCaller ? readCallerArn(calls) : undefined,
   ]);
-  const roles = await readRoles(calls, cluster, inspected, profiles ?? [], entryArns);
+  const questions = questionsAboutRoles({ ...cluster, groups: inspected, profiles: profiles.items, kubernetes, associations });
+  const roles = new Map(await Promise.all(questions.map(async (question) =>
+    [question.roleArn, await readRole(calls, cluster, question, entryArns)] as const)));
+  const hasAllInstances = compute.scalingGroups !== undefined && compute.instances !== undefined;
   const strangers = inspected.filter((group) => isNoNode(group, roles.get(group.roleArn ?? '')));
   const groups = inspected.filter((group) => !strangers.includes(group));
   const otherGaps = strangers.map((group) => `Did not check ${group.name}. Its instances, such as ${group.sampleId}, `
     + `have the tag ${clusterTag(name)}, but neither their image nor their user data is that of a node.`);
+  const undescribed = [...managedGroups.failed.map((id) => `node group "${id}"`), ...profiles.failed.map((id) => `Fargate profile "${id}"`)]
+    .map((one) => `Could not describe ${one}.`);
   return {
     ...cluster,
     now,
     groups,
-    hasAllGroups: [managedGroups, compute.scalingGroups, compute.instances].every(Boolean),
-    profiles,
+    hasAllGroups: hasAllInstances && isWhole(managedGroups),
+    hasAllInstances,
+    profiles: profiles.items,
+    hasAllProfiles: isWhole(profiles),
     addons,
     network: vpc.network,
     kubernetes,
     podInterfaces,
     roles,
-    gaps: [...gaps, ...gapsOfFailures(calls.failures.all), ...vpc.gaps, ...otherGaps],
+    associations,
+    hasOidcProvider: hasProvider,
+    callerArn,
+    gaps: [...gaps, ...gapsOfFailures(calls.failures.all), ...undescribed, ...vpc.gaps, ...otherGaps],
   };
 }
 
 /** Some tools put the cluster's tag on all that they make, such as a bastion host. */
 function isNoNode({ kind, image, userData, members, sampleId }: Group, role: Role | undefined): boolean {
-  const hasSignOfANode = members.some(({ node, state, instance }) => node || state === 'presumed' || instance?.tags['karpenter.sh/nodepool']);
+  const hasSignOfANode = members.some(({ node, state }) => node || state === 'presumed');
   const hasNodeImage = image !== undefined && image !== 'other' && image !== 'windows';
-  if (kind === 'managed' || kind === 'auto-mode' || !sampleId || hasSignOfANode || hasNodeImage) return false;
+  if ((kind !== 'self-managed' && kind !== 'other') || members.length === 0 || !sampleId || hasSignOfANode || hasNodeImage) return false;
   if (userData?.mentionsKubernetes) return false;
   // An Auto Scaling group with the tag is most likely meant for nodes, unless its whole user data, or a user's access entry, says otherwise.
   return kind === 'other' || userData?.mayHoldMore === false || role?.entry?.type === 'STANDARD';
@@ -85,16 +100,4 @@ async function readNetwork(calls: Calls, { vpcId, account }: ClusterFacts): Prom
     network: { ...network, hidden },
     gaps: isOwner(description) ? [] : [`Could not check the NAT gateways, endpoints and security groups of account ${network.ownerId}, which owns ${vpcId}.`],
   };
-}
-
-async function readRoles(
-  calls: Calls, cluster: ClusterFacts, groups: Group[], profiles: FargateProfile[], entryArns?: string[],
-): Promise<Map<string, Role>> {
-  const failing = groups.filter(({ members }) => members.some(isFailing));
-  const unproven = groups.filter(({ kind, members }) => members.some(isOutOfTouch) || (kind === 'auto-mode' && members.length === 0));
-  const roleArns = unique([...failing, ...unproven, ...profiles].flatMap(({ roleArn }) => roleArn || []));
-  return new Map(await Promise.all(roleArns.map(async (roleArn): Promise<[string, Role]> => {
-    const isOfFailingNodes = failing.some((group) => group.roleArn === roleArn && group.kind !== 'auto-mode');
-    return [roleArn, await readRole(calls, cluster, { roleArn, isOfFailingNodes }, entryArns)];
-  })));
 }

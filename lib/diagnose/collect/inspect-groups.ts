@@ -5,7 +5,7 @@ import {
 } from '@aws-sdk/client-ec2';
 import { factsOfUserData, signsInConsole } from './boot-facts';
 import { Calls } from './calls';
-import { hasNeverJoined, isFailing, isOutOfTouch, lacksInstances } from '../groups';
+import { hasNeverJoined, isFailing, lacksInstances, publicIpOf } from '../groups';
 import { ClusterFacts, Group, Instance, LaunchNetworking, ScalingGroup } from '../model';
 import { timeOf } from './read-eks';
 import { readRoleOfProfile } from './read-iam';
@@ -13,9 +13,10 @@ import { allPages } from '../../aws/sdk';
 import { Image } from '../../cluster/boot/fit';
 import { chunksOf, unique } from '../../util/collections';
 
-export async function inspectGroups(calls: Calls, cluster: ClusterFacts, groups: Group[]): Promise<Group[]> {
+/** @param needsRole Whether a rule will ask about the role of the group's instances. */
+export async function inspectGroups(calls: Calls, cluster: ClusterFacts, groups: Group[], needsRole: (group: Group) => boolean): Promise<Group[]> {
   const images = readImages(calls, unique(groups.filter(({ image }) => !image).flatMap((group) => sampleOf(group)?.imageId ?? [])));
-  return Promise.all(groups.map((group) => inspect(calls, cluster, group, images)));
+  return Promise.all(groups.map((group) => inspect(calls, cluster, group, images, !group.roleArn && needsRole(group))));
 }
 
 /** The instance that says most: one that never joined, else one that is failing, and of those the oldest, whose console is the fullest. */
@@ -26,26 +27,27 @@ function sampleOf({ members }: Group): Instance | undefined {
     .at(0)?.instance;
 }
 
-async function inspect(calls: Calls, cluster: ClusterFacts, group: Group, images: Promise<Map<string, Image>>): Promise<Group> {
-  // AWS runs the instances of Auto Mode, and shows neither their user data nor their console.
+async function inspect(calls: Calls, cluster: ClusterFacts, group: Group, images: Promise<Map<string, Image>>, readsRole: boolean): Promise<Group> {
+  // AWS writes the user data of Auto Mode.
   if (group.kind === 'auto-mode') return group;
-  const { scalingGroup, members } = group;
+  const { scalingGroup, members, lostInstances } = group;
   const sample = sampleOf(group);
-  const needsRole = !group.roleArn && members.some((member) => isOutOfTouch(member) || isFailing(member));
+  const unjoined = members.some(hasNeverJoined) ? sample : lostInstances?.[0];
   const [source, consoleOutput, role, launchError] = await Promise.all([
     sample ? readUserData(calls, sample.id) : scalingGroup && readLaunchSettings(calls, scalingGroup),
-    sample && members.some(hasNeverJoined) ? readConsole(calls, sample.id) : undefined,
-    sample && needsRole ? readRoleOfProfile(calls, sample.profileArn) : undefined,
+    unjoined && readConsole(calls, unjoined.id),
+    sample && readsRole ? readRoleOfProfile(calls, sample.profileArn) : undefined,
     scalingGroup && lacksInstances(group) ? readLaunchError(calls, scalingGroup.name) : undefined,
   ]);
   const image = group.image ?? (sample?.isWindows ? 'windows' : (await images).get(sample?.imageId ?? ''));
   return {
     ...group,
-    sampleId: sample?.id,
+    sampleId: (unjoined ?? sample)?.id,
     image,
     launch: source?.launch ?? group.launch,
     userData: source ? factsOfUserData(source.userData, image, cluster) : undefined,
-    consoleSigns: consoleOutput ? signsInConsole(consoleOutput) : undefined,
+    consoleSigns: consoleOutput?.output ? signsInConsole(consoleOutput.output) : undefined,
+    lacksLatestConsole: consoleOutput ? !consoleOutput.isLatest : undefined,
     roleArn: group.roleArn ?? role ?? undefined,
     lacksRole: role === null,
     launchError,
@@ -83,14 +85,13 @@ function readUserData(calls: Calls, InstanceId: string) {
   });
 }
 
-/** We do not ask for the latest output, which only Nitro instances have. The output of the boot is what matters. */
-async function readConsole(calls: Calls, InstanceId: string): Promise<string | undefined> {
-  return (await calls.ask('ec2:GetConsoleOutput', (limit) => calls.ec2.send(new GetConsoleOutputCommand({ InstanceId }), limit)))?.Output;
-}
-
-function publicIpOf(isAssociated: boolean | undefined): LaunchNetworking['publicIp'] {
-  if (isAssociated === undefined) return 'subnet-default';
-  return isAssociated ? 'yes' : 'no';
+/** The stored output can be empty for 20 minutes. Only an instance of Nitro has the latest. */
+function readConsole(calls: Calls, InstanceId: string) {
+  return calls.ask('ec2:GetConsoleOutput', async (limit) => {
+    const read = async (Latest?: true) =>
+      ({ output: (await calls.ec2.send(new GetConsoleOutputCommand({ InstanceId, Latest }), limit)).Output, isLatest: Latest });
+    return read(true).catch((error: Error) => (error.name === 'UnsupportedOperation' ? read() : Promise.reject(error)));
+  });
 }
 
 async function readLaunchSettings(calls: Calls, { template, configurationName }: ScalingGroup): Promise<Source | null | undefined> {

@@ -19,14 +19,19 @@ export const READ_ACTIONS = {
   'eks:DescribeCluster': 'the cluster',
   'eks:DescribeFargateProfile': 'the Fargate profiles',
   'eks:DescribeNodegroup': 'the managed node groups',
+  'eks:DescribePodIdentityAssociation': 'the roles that Pod Identity gives',
   'eks:ListAccessEntries': 'the access entries',
   'eks:ListAddons': 'the add-ons',
   'eks:ListClusters': 'the other clusters',
   'eks:ListFargateProfiles': 'the Fargate profiles',
   'eks:ListNodegroups': 'the managed node groups',
+  'eks:ListPodIdentityAssociations': 'the Pod Identity associations',
   'iam:GetInstanceProfile': 'the roles of self-managed nodes',
-  'iam:GetRole': 'whether a role was deleted or made anew',
-  'iam:SimulatePrincipalPolicy': 'the IAM permissions of the nodes',
+  'iam:GetOpenIDConnectProvider': 'the OIDC provider of the cluster',
+  'iam:GetRole': 'whether a role exists, and whom it trusts',
+  'iam:SimulatePrincipalPolicy': 'the IAM permissions of nodes and pods',
+  // IAM allows this call to everyone.
+  'sts:GetCallerIdentity': 'who you are',
 };
 
 export type ReadAction = keyof typeof READ_ACTIONS;

@@ -21,7 +21,7 @@ export interface Compute {
   /** The instances that run, or are about to. */
   readonly instances?: Instance[];
   /** The instances that are stopping or have ended, whose nodes may linger in Kubernetes. */
-  readonly endedIds?: string[];
+  readonly ended?: Instance[];
 }
 
 /** Larger pages take longer to parse than they save. EC2 allows 200 values in one filter. */
@@ -41,10 +41,10 @@ export async function readCompute(calls: Calls, clusterName: string, isAutoMode:
     readInstances(calls, byTag),
     isAutoMode ? readInstances(calls, { Name: `tag:${AUTO_MODE_TAG}`, Values: [clusterName] }, true) : [],
   ]);
-  if (!tagged) return { scalingGroups };
+  if (!tagged || !ofAutoMode) return { scalingGroups };
 
   // A group need not pass its tags on to its instances.
-  const found = byId([...tagged, ...ofAutoMode ?? []]);
+  const found = byId([...tagged, ...ofAutoMode]);
   const untaggedIds = (scalingGroups ?? []).flatMap(({ instanceIds }) => instanceIds).filter((id) => !found.has(id));
   const untagged = await Promise.all([
     ...chunksOf(untaggedIds, PAGE_SIZE).map((Values) => readInstances(calls, { Name: 'instance-id', Values })),
@@ -53,8 +53,7 @@ export async function readCompute(calls: Calls, clusterName: string, isAutoMode:
   ]);
   if (untagged.includes(undefined)) return { scalingGroups };
   const all = [...byId([...found.values(), ...untagged.flatMap((some) => some ?? [])]).values()];
-  const endedIds = all.filter(({ isRunning }) => !isRunning).map(({ id }) => id);
-  return { scalingGroups, instances: all.filter(({ isRunning }) => isRunning), endedIds };
+  return { scalingGroups, instances: all.filter(({ isRunning }) => isRunning), ended: all.filter(({ isRunning }) => !isRunning) };
 }
 
 async function readScalingGroups(calls: Calls, filter: Filter): Promise<TaggedGroup[] | undefined> {
@@ -92,14 +91,23 @@ async function readInstances(calls: Calls, filter: Filter, IncludeManagedResourc
   return pages?.flatMap(({ instances }) => instances);
 }
 
+/** EC2 gives the time only inside a sentence, such as "User initiated (2026-01-01 10:00:00 GMT)". */
+function endingOf({ State, StateReason, StateTransitionReason = '' }: Ec2Instance): Instance['ending'] {
+  if (State?.Name !== 'terminated' && State?.Name !== 'shutting-down') return undefined;
+  const [, day, time] = /\((\S+) (\S+) GMT\)/.exec(StateTransitionReason) ?? [];
+  return { code: StateReason?.Code ?? '', message: StateReason?.Message ?? '', at: Date.parse(`${day}T${time}Z`) || undefined };
+}
+
 const toInstance = (instance: Ec2Instance): Instance => ({
   id: instance.InstanceId ?? '',
   isRunning: ['pending', 'running'].includes(instance.State?.Name ?? ''),
   launchedAt: timeOf(instance.LaunchTime),
+  ending: endingOf(instance),
   vpcId: instance.VpcId,
   subnetId: instance.SubnetId,
   groupIds: (instance.SecurityGroups ?? []).flatMap(({ GroupId }) => GroupId ?? []).sort(),
   hasPublicIp: Boolean(instance.PublicIpAddress),
+  metadataHops: instance.MetadataOptions?.HttpEndpoint === 'disabled' ? 0 : instance.MetadataOptions?.HttpPutResponseHopLimit,
   podInterfaces: podInterfacesOf(instance),
   imageId: instance.ImageId,
   isWindows: instance.Platform?.toLowerCase() === 'windows',

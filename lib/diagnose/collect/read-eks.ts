@@ -1,26 +1,31 @@
 // Reads what EKS itself knows of a cluster. Its lists give only names, so each item takes a call of its own.
 import * as eks from '@aws-sdk/client-eks';
 import { Calls } from './calls';
-import { Addon, ClusterFacts, Group, Issue, FargateProfile, Role } from '../model';
+import { latestBy } from '../../util/collections';
+import { Workload } from '../kubernetes-model';
+import { Addon, Association, ClusterFacts, Group, Issue, FargateProfile, Role } from '../model';
 import { ReadAction } from './permissions';
 import { allPages, Limit } from '../../aws/sdk';
 import { Image } from '../../cluster/boot/fit';
 
 export const timeOf = (date: Date | undefined): number => date?.getTime() ?? 0;
 
-const issuesOf = (health: { issues?: { code?: string; message?: string }[] } | undefined): Issue[] =>
-  (health?.issues ?? []).map(({ code = 'Unknown', message = '' }) => ({ code, message }));
+const issuesOf = (health: { issues?: { code?: string; message?: string; resourceIds?: string[] }[] } | undefined): Issue[] =>
+  (health?.issues ?? []).map(({ code = 'Unknown', message = '', resourceIds }) => ({ code, message, resourceIds }));
 
 /** Throws a `DescribeFailure`. */
 export async function readClusterFacts(calls: Calls, name: string, region: string): Promise<ClusterFacts> {
   const cluster = await calls.require('eks:DescribeCluster', async (limit) =>
     (await calls.eks.send(new eks.DescribeClusterCommand({ name }), limit)).cluster ?? Promise.reject(new Error('the answer holds no cluster')));
-  const { resourcesVpcConfig: vpc = {}, endpoint, computeConfig } = cluster;
+  const { resourcesVpcConfig: vpc = {}, endpoint, computeConfig, kubernetesNetworkConfig } = cluster;
+  const { remoteNodeNetworks = [], remotePodNetworks = [] } = cluster.remoteNetworkConfig ?? {};
   const certificateAuthority = cluster.certificateAuthority?.data;
   return {
     name,
     region,
     account: cluster.arn?.split(':')[4] ?? '',
+    partition: cluster.arn?.split(':')[1] ?? 'aws',
+    version: cluster.version ?? 'unknown',
     status: cluster.status ?? 'UNKNOWN',
     createdAt: timeOf(cluster.createdAt),
     issues: issuesOf(cluster.health),
@@ -37,8 +42,11 @@ export async function readClusterFacts(calls: Calls, name: string, region: strin
       publicCidrs: vpc.publicAccessCidrs ?? [],
     },
     autoMode: computeConfig?.enabled ? { pools: computeConfig.nodePools ?? [], roleArn: computeConfig.nodeRoleArn } : undefined,
-    hasHybridNodes: (cluster.remoteNetworkConfig?.remoteNodeNetworks ?? []).length > 0,
-    isIpv6: cluster.kubernetesNetworkConfig?.ipFamily === 'ipv6',
+    hasHybridNodes: remoteNodeNetworks.length > 0,
+    remoteCidrs: [...remoteNodeNetworks, ...remotePodNetworks].flatMap(({ cidrs = [] }) => cidrs),
+    isIpv6: kubernetesNetworkConfig?.ipFamily === 'ipv6',
+    serviceCidr: kubernetesNetworkConfig?.serviceIpv4Cidr,
+    issuer: cluster.identity?.oidc?.issuer?.replace('https://', ''),
   };
 }
 
@@ -51,10 +59,19 @@ async function listNames(calls: Calls, permission: ReadAction, call: (nextToken:
   return pages?.flatMap(({ names }) => names);
 }
 
-/** The result is absent unless every item was read. One that was deleted after the listing is left out. */
-async function describeEach<T>(names: string[] | undefined, describe: (name: string) => Promise<T | null | undefined>): Promise<T[] | undefined> {
-  const items = names && await Promise.all(names.map(describe));
-  return items?.includes(undefined) ? undefined : items?.flatMap((item) => item ?? []);
+export interface Described<T> {
+  /** Absent if the names could not be listed. An item that was deleted after the listing is left out. */
+  readonly items?: T[];
+  /** The names that could not be described. */
+  readonly failed: string[];
+}
+
+export const isWhole = ({ items, failed }: Described<unknown>): boolean => items !== undefined && failed.length === 0;
+
+async function describeEach<T>(names: string[] | undefined, describe: (name: string) => Promise<T | null | undefined>): Promise<Described<T>> {
+  if (!names) return { failed: [] };
+  const items = await Promise.all(names.map(describe));
+  return { items: items.flatMap((item) => item ?? []), failed: names.filter((_, index) => items[index] === undefined) };
 }
 
 export const listClusters = (calls: Calls): Promise<string[] | undefined> => listNames(calls, 'eks:ListClusters', (nextToken, limit) =>
@@ -71,11 +88,12 @@ const EFFECTS: Record<string, string | undefined> = { NO_SCHEDULE: 'NoSchedule',
 
 const IMAGE_TYPES: [string, Image][] = [['AL2023_', 'al2023'], ['AL2_', 'al2'], ['BOTTLEROCKET_', 'bottlerocket'], ['WINDOWS_', 'windows']];
 
-export async function readManagedGroups(calls: Calls, clusterName: string): Promise<ManagedGroup[] | undefined> {
+export async function readManagedGroups(calls: Calls, clusterName: string): Promise<Described<ManagedGroup>> {
   const names = await listNames(calls, 'eks:ListNodegroups', (nextToken, limit) =>
     calls.eks.send(new eks.ListNodegroupsCommand({ clusterName, nextToken }), limit).then((page) => [page.nodegroups, page.nextToken]));
   return describeEach(names, (nodegroupName) => calls.ask('eks:DescribeNodegroup', async (limit): Promise<ManagedGroup> => {
     const { nodegroup: group = {} } = await calls.eks.send(new eks.DescribeNodegroupCommand({ clusterName, nodegroupName }), limit);
+    const image = IMAGE_TYPES.find(([start]) => group.amiType?.startsWith(start))?.[1];
     return {
       kind: 'managed',
       id: nodegroupName,
@@ -86,7 +104,9 @@ export async function readManagedGroups(calls: Calls, clusterName: string): Prom
       desired: group.scalingConfig?.desiredSize,
       subnetIds: group.subnets ?? [],
       taints: (group.taints ?? []).flatMap(({ key = '', value = '', effect = '' }) => (EFFECTS[effect] ? [{ key, value, effect: EFFECTS[effect] }] : [])),
-      image: IMAGE_TYPES.find(([start]) => group.amiType?.startsWith(start))?.[1],
+      labelKeys: Object.keys(group.labels ?? {}),
+      image,
+      isBootedByEks: image !== undefined,
       roleArn: group.nodeRole,
       scalingGroupNames: (group.resources?.autoScalingGroups ?? []).flatMap(({ name }) => name ?? []),
       hasOwnTemplate: group.launchTemplate !== undefined,
@@ -94,7 +114,7 @@ export async function readManagedGroups(calls: Calls, clusterName: string): Prom
   }));
 }
 
-export async function readProfiles(calls: Calls, clusterName: string): Promise<FargateProfile[] | undefined> {
+export async function readProfiles(calls: Calls, clusterName: string): Promise<Described<FargateProfile>> {
   const names = await listNames(calls, 'eks:ListFargateProfiles', (nextToken, limit) =>
     calls.eks.send(new eks.ListFargateProfilesCommand({ clusterName, nextToken }), limit).then((page) => [page.fargateProfileNames, page.nextToken]));
   return describeEach(names, (fargateProfileName) => calls.ask('eks:DescribeFargateProfile', async (limit): Promise<FargateProfile> => {
@@ -115,16 +135,37 @@ export async function readProfiles(calls: Calls, clusterName: string): Promise<F
 export async function readAddons(calls: Calls, clusterName: string): Promise<Addon[] | undefined> {
   const names = await listNames(calls, 'eks:ListAddons', (nextToken, limit) =>
     calls.eks.send(new eks.ListAddonsCommand({ clusterName, nextToken }), limit).then((page) => [page.addons, page.nextToken]));
-  return describeEach(names, (addonName) => calls.ask('eks:DescribeAddon', async (limit): Promise<Addon> => {
+  const { items, failed } = await describeEach(names, (addonName) => calls.ask('eks:DescribeAddon', async (limit): Promise<Addon> => {
     const { addon = {} } = await calls.eks.send(new eks.DescribeAddonCommand({ clusterName, addonName }), limit);
     return {
       name: addonName,
       status: addon.status ?? 'UNKNOWN',
       issues: issuesOf(addon.health),
+      modifiedAt: timeOf(addon.modifiedAt ?? addon.createdAt),
+      namespace: addon.namespaceConfig?.namespace,
+      roleArn: addon.serviceAccountRoleArn,
       hasOwnRole: Boolean(addon.serviceAccountRoleArn || addon.podIdentityAssociations?.length),
       setsTolerations: addon.configurationValues?.includes('tolerations') ?? false,
     };
   }));
+  return items && [...items, ...failed.map((name) => ({ name, issues: [], modifiedAt: 0, hasOwnRole: true, setsTolerations: true }))];
+}
+
+/** Only the description of an association has its role. */
+export async function readAssociations(calls: Calls, clusterName: string, workloads: Workload[]): Promise<Association[] | undefined> {
+  const accounts = latestBy(workloads.map(({ pod: { namespace }, serviceAccount }) => ({ namespace, serviceAccount })), (one) => JSON.stringify(one));
+  const found = await Promise.all(accounts.map(async (account): Promise<Association[] | undefined> => {
+    const ids = await listNames(calls, 'eks:ListPodIdentityAssociations', async (nextToken, limit) => {
+      const page = await calls.eks.send(new eks.ListPodIdentityAssociationsCommand({ clusterName, ...account, nextToken }), limit);
+      return [page.associations?.flatMap(({ associationId }) => associationId ?? []), page.nextToken];
+    });
+    return ids && Promise.all(ids.map(async (associationId) => {
+      const answer = await calls.ask('eks:DescribePodIdentityAssociation', (limit) =>
+        calls.eks.send(new eks.DescribePodIdentityAssociationCommand({ clusterName, associationId }), limit));
+      return { ...account, roleArn: answer?.association?.roleArn, hasTargetRole: Boolean(answer?.association?.targetRoleArn) };
+    }));
+  }));
+  return found.includes(undefined) ? undefined : found.flatMap((some) => some ?? []);
 }
 
 /** The ARNs that have an access entry. In mode CONFIG_MAP there are none, and EKS would refuse the call. */

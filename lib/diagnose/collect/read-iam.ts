@@ -1,9 +1,13 @@
-// Reads the roles of nodes and of Fargate pods.
-import { EvaluationResult, GetInstanceProfileCommand, GetRoleCommand, SimulatePrincipalPolicyCommand } from '@aws-sdk/client-iam';
+// Reads the roles of nodes and of pods.
+import {
+  EvaluationResult, GetInstanceProfileCommand, GetOpenIDConnectProviderCommand, GetRoleCommand, SimulatePrincipalPolicyCommand,
+} from '@aws-sdk/client-iam';
+import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import { Calls } from './calls';
 import { ClusterFacts, Role } from '../model';
 import { readAccessEntry, timeOf } from './read-eks';
-import { CNI_ACTIONS, isSameRole, nameIn, NODE_ACTIONS } from '../roles';
+import { isSameRole, nameIn, providerArnOf } from '../roles';
+import { readTrustPolicy } from '../trust';
 
 /** The result is null if the instance has no profile, or the profile is gone or has no role. */
 export async function readRoleOfProfile(calls: Calls, profileArn: string | undefined): Promise<string | null | undefined> {
@@ -15,30 +19,48 @@ export async function readRoleOfProfile(calls: Calls, profileArn: string | undef
 
 export interface RoleQuestion {
   readonly roleArn: string;
-  /** Whether to ask what the role may do. */
-  readonly isOfFailingNodes: boolean;
+  /** Whether the cluster must admit the role, as it must that of nodes and of a Fargate profile. */
+  readonly mustBeAdmitted: boolean;
+  /** The calls to ask IAM's simulator about. */
+  readonly actions: string[];
 }
+
+const getRole = (calls: Calls, RoleName: string) => calls.ask('iam:GetRole', async (limit) => (await calls.iam.send(new GetRoleCommand({ RoleName }), limit)).Role);
 
 /** @param entryArns The ARNs that have an access entry. They are absent if they could not be listed. */
 export async function readRole(calls: Calls, cluster: ClusterFacts, question: RoleQuestion, entryArns: string[] | undefined): Promise<Role> {
-  const { roleArn, isOfFailingNodes } = question;
+  const { roleArn, mustBeAdmitted } = question;
   // An entry may name the role with its path or without.
   const principalArn = entryArns ? entryArns.find((arn) => isSameRole(arn, roleArn)) : roleArn;
-  const [createdAt, entry, actions] = await Promise.all([
-    calls.ask('iam:GetRole', async (limit) => timeOf((await calls.iam.send(new GetRoleCommand({ RoleName: nameIn(roleArn) }), limit)).Role?.CreateDate)),
-    principalArn ? readAccessEntry(calls, cluster.name, principalArn) : null,
-    isOfFailingNodes ? simulate(calls, roleArn) : undefined,
+  const [role, entry] = await Promise.all([
+    getRole(calls, nameIn(roleArn)),
+    principalArn && mustBeAdmitted ? readAccessEntry(calls, cluster.name, principalArn) : null,
   ]);
-  return { createdAt, entry, actions: actions ?? undefined };
+  const actions = role !== null && question.actions.length > 0 ? await simulate(calls, role?.Arn ?? roleArn, question.actions) : undefined;
+  const trust = role?.AssumeRolePolicyDocument ? readTrustPolicy(role.AssumeRolePolicyDocument) : undefined;
+  return { createdAt: role && timeOf(role.CreateDate), arn: role?.Arn, trust, entry, actions: actions ?? undefined };
+}
+
+export async function hasOidcProvider(calls: Calls, cluster: ClusterFacts): Promise<boolean | undefined> {
+  const provider = await calls.ask('iam:GetOpenIDConnectProvider', (limit) =>
+    calls.iam.send(new GetOpenIDConnectProviderCommand({ OpenIDConnectProviderArn: providerArnOf(cluster) }), limit));
+  return provider === undefined ? undefined : provider !== null;
+}
+
+/** An access entry needs the ARN of the role with its path, which STS leaves out of that of a session. */
+export async function readCallerArn(calls: Calls): Promise<string | undefined> {
+  const arn = (await calls.ask('sts:GetCallerIdentity', (limit) => calls.sts.send(new GetCallerIdentityCommand(), limit)))?.Arn;
+  const [, partition, account, roleName] = /^arn:([^:]+):sts::(\d+):assumed-role\/([^/]+)\//.exec(arn ?? '') ?? [];
+  if (!roleName) return arn;
+  return (await getRole(calls, roleName))?.Arn ?? `arn:${partition}:iam::${account}:role/${roleName}`;
 }
 
 /**
  * The simulator weighs inline and managed policies alike. It is not given the keys that conditions test, so we count no refusal that
  * depends on one. Nor do we count one by the organisation, whose policies often test the region, and whose keys it does not list.
  */
-function simulate(calls: Calls, PolicySourceArn: string) {
+function simulate(calls: Calls, PolicySourceArn: string, ActionNames: string[]) {
   return calls.ask('iam:SimulatePrincipalPolicy', async (limit) => {
-    const ActionNames = [...NODE_ACTIONS, ...CNI_ACTIONS];
     const { EvaluationResults = [] } = await calls.iam.send(new SimulatePrincipalPolicyCommand({ PolicySourceArn, ActionNames }), limit);
     const namesWith = (verdict: ReturnType<typeof verdictOf>) =>
       ActionNames.filter((name) => verdictOf(EvaluationResults.find(({ EvalActionName }) => EvalActionName === name)) === verdict);

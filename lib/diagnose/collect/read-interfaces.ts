@@ -4,8 +4,9 @@ import { Calls } from './calls';
 import { allPages } from '../../aws/sdk';
 import { Network } from '../../network/model';
 import { chunksOf, unique } from '../../util/collections';
-import { Group, Kubernetes, NetworkInterface } from '../model';
-import { interfaceOnNode, isInVpc, servingCoreDnsPods } from '../paths/interfaces';
+import { Kubernetes } from '../kubernetes-model';
+import { Group, NetworkInterface } from '../model';
+import { interfaceOnNode, isInVpc, calledPods } from '../paths/interfaces';
 
 /** EC2 allows 200 values in the filters of one call, and the VPC is one of them. */
 const MOST_ADDRESSES = 199;
@@ -28,16 +29,19 @@ export const podInterfacesOf = ({ NetworkInterfaces = [] }: Ec2Instance): Networ
   .map((one) => toInterface({ ...one, PrivateIpAddresses: one.PrivateIpAddresses?.filter(({ Primary }) => !Primary) }))
   .filter(({ groupIds, addresses, prefixes }) => groupIds.length > 0 && addresses.length + prefixes.length > 0);
 
-/** Looks up the addresses that no instance holds: those of Fargate's pods, and of a CoreDNS that has security groups of its own. */
+/** Looks up the addresses that no instance holds: those of Fargate's pods, and of a pod that is called and has security groups of its own. */
 export async function readPodInterfaces(
   calls: Calls, network: Network, groups: Group[], kubernetes: Kubernetes,
 ): Promise<NetworkInterface[] | undefined> {
   const ofFargate = (kubernetes.nodes ?? []).filter(({ computeType }) => computeType === 'fargate').flatMap(({ address }) => address ?? []);
-  const ofCoreDns = servingCoreDnsPods(kubernetes).filter((pod) => !interfaceOnNode(pod, groups)).map(({ address }) => address);
-  const addresses = unique([...ofFargate, ...ofCoreDns]).filter((address) => isInVpc(address, network));
+  const ofCalled = calledPods(kubernetes).filter((pod) => !interfaceOnNode(pod, groups)).map(({ address }) => address);
+  const addresses = unique([...ofFargate, ...ofCalled]).filter((address) => isInVpc(address, network));
   const answers = await Promise.all(chunksOf(addresses, MOST_ADDRESSES).map((Values) => calls.ask('ec2:DescribeNetworkInterfaces', (limit) => {
     const Filters = [{ Name: 'vpc-id', Values: [network.id] }, { Name: 'addresses.private-ip-address', Values }];
-    return allPages((page) => calls.ec2.send(new DescribeNetworkInterfacesCommand({ ...page, Filters, MaxResults: MOST_ADDRESSES }), limit));
+    // An account may hide the interfaces that Auto Mode manages.
+    const IncludeManagedResources = groups.some(({ kind }) => kind === 'auto-mode') || undefined;
+    return allPages((page) =>
+      calls.ec2.send(new DescribeNetworkInterfacesCommand({ ...page, Filters, IncludeManagedResources, MaxResults: MOST_ADDRESSES }), limit));
   })));
   if (answers.includes(undefined)) return undefined;
   return answers.flatMap((pages) => pages ?? []).flatMap((page) => page.NetworkInterfaces ?? []).map(toInterface);

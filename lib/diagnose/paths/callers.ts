@@ -1,11 +1,17 @@
 // Turns the groups and profiles of a live cluster into the callers that synth's engine traces, and says what is known to work.
 import { Caller, CallerKind } from '../../cluster/model';
+import { ecrRegionOf } from '../../cluster/services';
+import { SymptomId } from '../../findings/finding';
 import { addressesOf, overlap } from '../../network/addresses';
 import { Subnet } from '../../network/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 import { seemsToLackCoreDns, stateOf } from '../coredns';
+import { hasLostRunning } from '../groups';
 import { Group, LiveCluster, Member, FargateProfile } from '../model';
+import { sourceOf } from '../phrases';
+import { COREDNS_SYMPTOM, workloadSymptom } from '../symptoms/symptom';
+import { workloadsIn } from '../workloads';
 
 export interface LiveCaller {
   readonly caller: Caller;
@@ -15,7 +21,11 @@ export interface LiveCaller {
 }
 
 const KINDS: Record<Group['kind'], CallerKind> = {
-  'managed': 'managed-nodes', 'self-managed': 'self-managed-nodes', 'auto-mode': 'auto-mode-nodes', 'other': 'self-managed-nodes',
+  'managed': 'managed-nodes',
+  'self-managed': 'self-managed-nodes',
+  'karpenter': 'self-managed-nodes',
+  'auto-mode': 'auto-mode-nodes',
+  'other': 'self-managed-nodes',
 };
 
 export function callersOf(cluster: LiveCluster): LiveCaller[] {
@@ -35,10 +45,11 @@ export function callersOf(cluster: LiveCluster): LiveCaller[] {
 
 /** An instance is judged by its own subnet, security groups and address, which need not be those that its group would give today. */
 function callersOfGroup(subject: Group, { vpcId }: LiveCluster): LiveCaller[] {
-  const { kind, name, userData, launch, subnetIds } = subject;
+  const { kind, name, userData, launch, subnetIds, pool } = subject;
   const common = {
     kind: KINDS[kind],
-    detail: kind === 'auto-mode' ? undefined : name,
+    detail: kind === 'auto-mode' && !pool ? undefined : name,
+    nodeClass: kind === 'karpenter' || pool ? sourceOf(subject) : undefined,
     ...userData?.proxy,
     features: userData?.describesCluster ? [{ kind: 'describes-cluster' as const }] : [],
     audience: 'aws' as const,
@@ -78,6 +89,15 @@ export function hasReadyNodeIn({ id, cidr }: Subnet, live: LiveCaller, { kuberne
     computeType === 'fargate' && ready === 'True' && cidr && address && overlap(addressesOf(cidr), addressesOf(`${address}/32`)));
 }
 
+/** The symptoms of the system pods on these nodes that cannot pull from ECR. No other registry is among the paths that we trace. */
+export function failedPullsOn(members: Member[], { kubernetes }: LiveCluster): SymptomId[] {
+  const isHere = (nodeName: string | undefined) => members.some(({ node }) => node !== undefined && node.name === nodeName);
+  const { code, pod } = kubernetes.coreDns?.problem ?? {};
+  const stopped = workloadsIn(kubernetes)
+    .filter(({ unreadyPods = [] }) => unreadyPods.some(({ image, nodeName }) => image && ecrRegionOf(image) && isHere(nodeName)));
+  return [...code === 'image-pull' && isHere(pod?.spec.nodeName) ? [COREDNS_SYMPTOM] : [], ...stopped.map((workload) => workloadSymptom(workload, 'broken'))];
+}
+
 export function standingOf(subnetId: string, live: LiveCaller, cluster: LiveCluster): Standing {
   const { subject } = live;
   if (!('members' in subject)) {
@@ -86,12 +106,10 @@ export function standingOf(subnetId: string, live: LiveCaller, cluster: LiveClus
   }
   const members = membersIn(subnetId, live);
   const has = (...states: Member['state'][]) => members.some(({ state }) => states.includes(state));
-  const { code, pod } = cluster.kubernetes.coreDns?.problem ?? {};
-  const cannotPull = code === 'image-pull' && members.some(({ node }) => node?.name === pod?.spec.nodeName);
-  if (has('absent', 'not-ready') || cannotPull) return 'failing';
+  if (has('absent', 'not-ready') || failedPullsOn(members, cluster).length > 0 || (members.length === 0 && hasLostRunning(subject))) return 'failing';
   if (has('silent')) return 'lapsed';
   // Auto Mode launches a node as soon as a pod needs one.
-  if (members.length === 0) return subject.kind === 'auto-mode' ? 'unproven' : 'idle';
+  if (members.length === 0) return subject.kind === 'auto-mode' && !subject.pool?.taints.length ? 'unproven' : 'idle';
   if (has('ready')) return 'working';
   return has('starting', 'unknown') || seemsToLackCoreDns(cluster) ? 'unproven' : 'working';
 }

@@ -1,19 +1,23 @@
 // Traces the paths to the kubelets and to CoreDNS, between the network interfaces that the nodes and the pods really have.
-import { interfaceOnNode, InterfaceSettings, isInVpc, memberHosting, ownInterfaceOf, servingCoreDnsPods } from './interfaces';
+import { traceBackends } from './backends';
+import { InterfaceSettings, isInOverlay, ownInterfaceOf, partyOfPod, servingCoreDnsPods } from './interfaces';
 import { InsidePath, KUBELET, KUBELET_PORT, Party } from '../../cluster/inside/model';
 import { traceDns, traceFromControlPlane, unlessEveryHostIsBlocked, unlessOpen } from '../../cluster/inside/trace';
+import { obscuring, Observation } from '../../findings/finding';
 import { namesOf } from '../../findings/phrases';
 import { knownOverIpv6 } from '../../network/ipv6';
 import { tcp } from '../../network/ports';
 import { Topology } from '../../network/topology';
 import { groupBy } from '../../util/collections';
-import { addonNamed, coreDnsPod, groupsFitting, profilesSelecting } from '../coredns';
+import { addonNamed } from '../addons';
+import { coreDnsPod, groupsFitting, profilesSelecting } from '../coredns';
 import { Group, LiveCluster } from '../model';
+import { workloadsWith } from '../workloads';
 
 export interface TracedInside {
   readonly paths: InsidePath[];
-  /** A sentence for each thing that could not be traced. */
-  readonly gaps: string[];
+  /** What could not be traced. */
+  readonly gaps: Observation[];
 }
 
 /** A node that has joined. */
@@ -31,6 +35,10 @@ interface JoinedNode {
 
 const FARGATE = 'Fargate';
 
+const hasDnsCache = ({ kubernetes }: LiveCluster) => workloadsWith('dns-cache', kubernetes).length > 0;
+
+const dnsGap = (text: string) => obscuring(['dns'], text);
+
 /** The result is absent if the VPC could not be read. */
 export function traceInside(cluster: LiveCluster): TracedInside | undefined {
   const { network, controlPlane, isIpv6 } = cluster;
@@ -42,15 +50,18 @@ export function traceInside(cluster: LiveCluster): TracedInside | undefined {
   const dns = cluster.kubernetes.coreDns === undefined ? toWhereCoreDnsCanRun(vpc, nodes, cluster) : toCoreDnsPods(vpc, nodes, cluster);
 
   const unseen = nodes.filter(({ own }) => !own).map(({ host }) => ({ name: host }));
-  const gaps = unseen.length > 0 ? [`Could not trace the paths inside the cluster for some nodes of ${namesOf(unseen)}, whose network interfaces EC2 did not show.`] : [];
-  const paths = [...toKubelets, ...dns.paths];
-  return { paths: isIpv6 ? paths.map((path) => unlessOpen(path, { code: 'ipv6-pods' })) : paths, gaps: [...gaps, ...dns.gaps] };
+  const gaps = unseen.length > 0 ? [obscuring(['dns', 'api-to-nodes'],
+    `Could not trace the paths inside the cluster for some nodes of ${namesOf(unseen)}, whose network interfaces EC2 did not show.`)] : [];
+  const backends = traceBackends(vpc, cluster);
+  const paths = [...toKubelets, ...backends.paths, ...dns.paths];
+  return { paths: isIpv6 ? paths.map((path) => unlessOpen(path, { code: 'ipv6-pods' })) : paths, gaps: [...gaps, ...backends.gaps, ...dns.gaps] };
 }
 
 const isSame = (one: InterfaceSettings, other: InterfaceSettings) => one.subnetId === other.subnetId && `${one.groupIds}` === `${other.groupIds}`;
 
 /** Hybrid nodes, and instances in another VPC, have notes of their own. */
-function instanceNodes({ groups, vpcId, kubernetes: { hasNodeLocalDns } }: LiveCluster): JoinedNode[] {
+function instanceNodes(cluster: LiveCluster): JoinedNode[] {
+  const { groups, vpcId } = cluster;
   const joined = groups.flatMap((group) => group.members
     .filter(({ node, state, instance }) => (node ? node.computeType !== 'hybrid' : state === 'presumed') && (instance?.vpcId ?? vpcId) === vpcId)
     .map((member) => ({ group, ...member, own: ownInterfaceOf(member.instance) })));
@@ -58,7 +69,7 @@ function instanceNodes({ groups, vpcId, kubernetes: { hasNodeLocalDns } }: LiveC
   return joined.map(({ group, id, node, instance, own }) => {
     const { podInterfaces = [] } = instance ?? {};
     // NodeLocal DNSCache asks from the node's own address. So would the first pod on a node that has no addresses for pods yet.
-    const asksAsNode = hasNodeLocalDns || (podInterfaces.length === 0 && !hasCustomNetworking);
+    const asksAsNode = hasDnsCache(cluster) || (podInterfaces.length === 0 && !hasCustomNetworking);
     const dnsClients = asksAsNode && own ? [own] : podInterfaces;
     // Each node of Auto Mode runs a DNS server of its own.
     return { host: group.name, group, id, kubeletPort: node?.kubeletPort ?? KUBELET_PORT, own, dnsClients: group.kind === 'auto-mode' ? [] : dnsClients };
@@ -84,24 +95,22 @@ function partiesOf(nodes: JoinedNode[], interfacesOf: (node: JoinedNode) => Inte
   });
 }
 
-function toCoreDns(vpc: Topology, nodes: JoinedNode[], servers: Party[], { kubernetes: { hasNodeLocalDns } }: LiveCluster): InsidePath[] {
-  return traceDns(vpc, partiesOf(nodes, ({ dnsClients }) => dnsClients), servers, hasNodeLocalDns);
+function toCoreDns(vpc: Topology, nodes: JoinedNode[], servers: Party[], cluster: LiveCluster): InsidePath[] {
+  const paths = traceDns(vpc, partiesOf(nodes, ({ dnsClients }) => dnsClients), servers, hasDnsCache(cluster));
+  if (cluster.kubernetes.daemonSets) return paths;
+  // The nodes may run NodeLocal DNSCache, and then need no UDP. That cannot be so where TCP is blocked too.
+  const needsUdp = paths.some(({ traffic, trace }) => traffic.protocol === 'tcp' && trace.verdict === 'blocked');
+  return paths.map((path) => (needsUdp || path.from.some(({ isFargate }) => isFargate) || path.trace.verdict !== 'blocked' ? path : unlessOpen(path, { code: 'unseen-dns-cache' })));
 }
 
 function toCoreDnsPods(vpc: Topology, nodes: JoinedNode[], cluster: LiveCluster): TracedInside {
-  const { groups, kubernetes, podInterfaces = [], isIpv6 } = cluster;
-  if (isIpv6 || nodes.every(({ dnsClients }) => dnsClients.length === 0)) return { paths: [], gaps: [] };
-  const pods = servingCoreDnsPods(kubernetes);
-  const inVpc = pods.filter(({ address }) => isInVpc(address, vpc.network));
-  const servers = inVpc.flatMap((pod): Party[] => {
-    const found = interfaceOnNode(pod, groups) ?? podInterfaces.find(({ addresses }) => addresses.includes(pod.address));
-    const onlyNode = memberHosting(pod, groups)?.id ?? pod.nodeName;
-    const name = nodes.find(({ id }) => id === onlyNode)?.host ?? pod.nodeName;
-    return found ? [{ name, subnetIds: [found.subnetId], groupIds: found.groupIds, onlyNode }] : [];
-  });
-  const gaps: string[] = [];
-  if (inVpc.length < pods.length) gaps.push('Did not trace the paths to CoreDNS, because its pods have addresses of an overlay network, outside the VPC.');
-  if (servers.length < inVpc.length) gaps.push('Could not trace the paths to some pods of CoreDNS, whose network interfaces EC2 did not show.');
+  if (nodes.every(({ dnsClients }) => dnsClients.length === 0)) return { paths: [], gaps: [] };
+  const pods = servingCoreDnsPods(cluster.kubernetes);
+  const inVpc = pods.filter(({ address }) => !isInOverlay(address, cluster));
+  const servers = inVpc.flatMap((pod) => partyOfPod(pod, cluster) ?? []);
+  const gaps: Observation[] = [];
+  if (inVpc.length < pods.length) gaps.push(dnsGap('Did not trace the paths to CoreDNS, because its pods have addresses of an overlay network, outside the VPC.'));
+  if (servers.length < inVpc.length) gaps.push(dnsGap('Could not trace the paths to some pods of CoreDNS, whose network interfaces EC2 did not show.'));
   return { paths: toCoreDns(vpc, nodes, servers, cluster), gaps };
 }
 
@@ -110,8 +119,8 @@ function toWhereCoreDnsCanRun(vpc: Topology, nodes: JoinedNode[], cluster: LiveC
   const { groups, controlPlane, autoMode, hasAllGroups } = cluster;
   const hasVpcCni = addonNamed(cluster, 'vpc-cni') || groups.some(({ members }) => members.some(({ instance }) => instance?.podInterfaces.length));
   if (nodes.every(({ dnsClients }) => dnsClients.length === 0)) return { paths: [], gaps: [] };
-  if (!hasVpcCni || autoMode || !hasAllGroups || !cluster.profiles) {
-    return { paths: [], gaps: ['Did not trace the paths to CoreDNS, because only Kubernetes can tell where it runs in this cluster.'] };
+  if (!hasVpcCni || autoMode || !hasAllGroups || !cluster.hasAllProfiles) {
+    return { paths: [], gaps: [dnsGap('Did not trace the paths to CoreDNS, because only Kubernetes can tell where it runs in this cluster.')] };
   }
   const fitting = new Set(addonNamed(cluster, 'coredns')?.setsTolerations ? groups : groupsFitting(coreDnsPod(), cluster));
   const servers = [

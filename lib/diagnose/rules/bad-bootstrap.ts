@@ -1,4 +1,5 @@
-import { Fit } from '../../cluster/boot/fit';
+import { Fit, JoinSettings } from '../../cluster/boot/fit';
+import { refusedAmong } from '../../cluster/boot/labels';
 import { NODE_CONFIG_TYPE } from '../../cluster/boot/node-config';
 import { A_NODE_CONFIG, BootWords, wordsFor } from '../../findings/boot-faults';
 import { Finding, fix, lead, notChecked, Observation, Result, ruledOut } from '../../findings/finding';
@@ -8,7 +9,7 @@ import { groupBy, unique } from '../../util/collections';
 import { hasNeverJoined } from '../groups';
 import { Group, LiveCluster, Member } from '../model';
 import { sourceOf } from '../phrases';
-import { nodeSymptom } from '../symptoms/symptom';
+import { symptomsOfUnjoined } from '../symptoms/symptom';
 
 /** The user data of nodes that never joined does not fit their image, or names another cluster. No message quotes the user data. */
 export const badBootstrap: Rule<LiveCluster> = { id: 'bad-bootstrap', check };
@@ -17,6 +18,8 @@ interface FailedBoot {
   readonly group: Group;
   readonly key: string;
   readonly words: BootWords;
+  /** Present if the edit is not one of the user data. */
+  readonly edit?: string;
 }
 
 /** Where nodes are Ready, a new instance gets its time to join, whatever we make of its user data. */
@@ -28,8 +31,8 @@ function check(cluster: LiveCluster): Result[] {
   const doubts: Observation[] = [];
   for (const group of cluster.groups) {
     const { kind, members, userData } = group;
-    if (kind === 'auto-mode' || !members.some(hasNeverJoined) || isOnlyGrowing(members)) continue;
-    const failure = failureIn(group, userData?.fit) ?? byConsole(group);
+    if (kind === 'auto-mode' || !(members.some(hasNeverJoined) || group.lostInstances) || isOnlyGrowing(members)) continue;
+    const failure = byLabels(group) ?? failureIn(group, userData?.fit) ?? byConsole(group);
     if (failure) failures.push(failure);
     else if (userData?.fit.verdict === 'fits') fitting.push(group);
     else doubts.push(...doubtsAbout(group));
@@ -41,8 +44,31 @@ function check(cluster: LiveCluster): Result[] {
   ];
 }
 
-const failureIn = (group: Group, fit: Fit | undefined): FailedBoot | undefined =>
-  (fit?.verdict === 'wrong' ? { group, key: JSON.stringify(fit.fault), words: wordsFor(fit.fault) } : undefined);
+const CONTROLLER_SETTINGS: Record<keyof JoinSettings, string> = {
+  name: 'settings.clusterName (CLUSTER_NAME)',
+  endpoint: 'settings.clusterEndpoint (CLUSTER_ENDPOINT)',
+  certificateAuthority: 'settings.clusterCABundle (CLUSTER_CA_BUNDLE)',
+};
+
+function failureIn(group: Group, fit: Fit | undefined): FailedBoot | undefined {
+  if (fit?.verdict !== 'wrong') return undefined;
+  const { fault } = fit;
+  const failure = { group, key: JSON.stringify(fault), words: wordsFor(fault) };
+  if (group.kind !== 'karpenter' || fault.code !== 'other-cluster') return failure;
+  // Karpenter writes these into the user data itself, unless the class has the family Custom.
+  const settings = listed(fault.settings.map((key) => CONTROLLER_SETTINGS[key]));
+  const edit = `set ${settings} of Karpenter's controller for this cluster, and correct any such value in the userData of ${sourceOf(group)}`;
+  return { ...failure, key: `controller ${failure.key}`, edit };
+}
+
+/** EKS accepts such a label on a managed group, and hands it to the kubelet unless the image is custom. */
+function byLabels(group: Group): FailedBoot | undefined {
+  const labels = refusedAmong(group.labelKeys ?? []);
+  const fault = group.userData?.fit.verdict === 'wrong' ? group.userData.fit.fault : undefined;
+  if (labels.length === 0 || !(group.isBootedByEks || fault?.code === 'refused-label')) return undefined;
+  const words = wordsFor({ code: 'refused-label', labels });
+  return { group, key: `labels ${labels}`, words, edit: `create the group again without that label, or ${words[1]}` };
+}
 
 /** The console tells of an image whose name we do not know, and settles what our parser cannot. */
 function byConsole(group: Group): FailedBoot | undefined {
@@ -79,7 +105,7 @@ function doubtsAbout(group: Group): Observation[] {
 }
 
 function describe(failures: FailedBoot[], { name, isIpv6 }: LiveCluster): Finding {
-  const [{ key, words: [cause, edit] }] = failures;
+  const [{ key, words: [cause, ofUserData], edit }] = failures;
   const groups = failures.map(({ group }) => group);
   const query = `cluster.[name,endpoint,certificateAuthority.data,kubernetesNetworkConfig.serviceIpv${isIpv6 ? 6 : 4}Cidr]`;
   return {
@@ -87,8 +113,8 @@ function describe(failures: FailedBoot[], { name, isIpv6 }: LiveCluster): Findin
     key,
     headline: `The user data of ${namesOf(groups)} cannot join its instances to this cluster.`,
     causes: [{ text: `on ${listed(groups.flatMap(({ sampleId }) => sampleId ?? []))}, ${cause}` }],
-    fixes: [fix(`in the user data of its ${listed(unique(groups.map(sourceOf)))}, ${edit}; and replace the instances`)],
+    fixes: [fix(edit ?? `in the user data of its ${listed(unique(groups.map(sourceOf)))}, ${ofUserData}; and replace the instances`)],
     nextSteps: [fix('see the cluster\'s values', ['aws', 'eks', 'describe-cluster', '--name', name, '--query', query])],
-    explains: groups.flatMap(({ members }) => members.filter(hasNeverJoined).map(nodeSymptom)),
+    explains: groups.flatMap(symptomsOfUnjoined),
   };
 }

@@ -9,8 +9,9 @@ import { Rule } from '../../findings/rule';
 import { annotationOf, COMPUTE_TYPE, isReady, isStranded } from '../../kubernetes/coredns-state';
 import { Pod } from '../../kubernetes/objects';
 import { latestBy } from '../../util/collections';
+import { addonNamed } from '../addons';
 import {
-  addonNamed, coreDnsPod, groupsFitting, hostOf, isNewPod, isOfCondition, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns,
+  coreDnsPod, groupsFitting, hostOf, isNewPod, isOfCondition, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns,
 } from '../coredns';
 import { lacksInstances } from '../groups';
 import { Group, LiveCluster, FargateProfile } from '../model';
@@ -25,24 +26,25 @@ function check(cluster: LiveCluster): Finding[] {
   const { pods = [], allPods = [] } = cluster.kubernetes.coreDns?.state ?? {};
   const stranded = pods.find(isStranded);
   if (stranded ? cluster.autoMode : !mayBeStranded(cluster)) return [];
-  // In a rollout or a scale-up the other pods serve, while an autoscaler adds a node for the new one.
-  if (stranded && isNewPod(stranded, cluster) && allPods.some(isReady)) return [];
+  // While other pods serve, the one that has no place is only a spare.
+  if (allPods.some(isReady)) return [];
   const explanation = explain(stranded, cluster);
   return explanation ? [{ ...explanation, rule: 'coredns-unschedulable', explains: [COREDNS_SYMPTOM] }] : [];
 }
 
 /** Without Kubernetes we go by AWS alone, and only if it shows all that could run CoreDNS and nothing says that CoreDNS runs. */
 function mayBeStranded(cluster: LiveCluster): boolean {
-  const { kubernetes, status, hasAllGroups, profiles, addons, autoMode, hasHybridNodes, groups } = cluster;
+  const { kubernetes, status, hasAllGroups, hasAllProfiles, addons, autoMode, hasHybridNodes, groups } = cluster;
   const addon = addonNamed(cluster, 'coredns');
   const isInDoubt = addon ? seemsToLackCoreDns(cluster) && !addon.setsTolerations : groups.length === 0 && !kubernetes.nodes?.length;
-  const showsAll = hasAllGroups && profiles !== undefined && addons !== undefined && !autoMode && !hasHybridNodes;
+  const showsAll = hasAllGroups && hasAllProfiles && addons !== undefined && !autoMode && !hasHybridNodes;
   return kubernetes.coreDns === undefined && status === 'ACTIVE' && showsAll && isInDoubt;
 }
 
 const isAnnotated = (pod: Pod | undefined) => pod?.metadata.annotations?.[COMPUTE_TYPE] === 'ec2';
 
-const lacksNodes = (group: Group) => lacksInstances(group) || group.members.some(({ state }) => state !== 'ready' && state !== 'presumed');
+const lacksNodes = (group: Group) => lacksInstances(group) || (group.members.length === 0 && (group.lostInstances ?? group.pool) !== undefined)
+  || group.members.some(({ state }) => state !== 'ready' && state !== 'presumed');
 
 function explain(stranded: Pod | undefined, cluster: LiveCluster): Explanation | undefined {
   const pod = coreDnsPod(stranded);
@@ -53,7 +55,7 @@ function explain(stranded: Pod | undefined, cluster: LiveCluster): Explanation |
   if (stranded && active.length > 0) return keptOffFargate(active, cluster);
 
   // A profile that is still being created may take the next pods, and a call that failed may hide a profile or a group.
-  if (profiles.some(({ status }) => status !== 'CREATE_FAILED') || !cluster.profiles) return undefined;
+  if (profiles.some(({ status }) => status !== 'CREATE_FAILED') || !cluster.hasAllProfiles) return undefined;
   const hosts = hostsIn(cluster);
   if (hosts.length === 0 && !cluster.hasAllGroups) return undefined;
   if (hosts.every((host) => canRun(pod, host) === 'no')) return { ...coreDnsHasNoPlace(pod, hosts), fixes: waysToPlace(stranded, hosts, cluster) };

@@ -41,7 +41,7 @@ interface FailedLaunch {
 
 function check({ groups }: LiveCluster): Result[] {
   const full = groups.filter((group) => group.desired && !lacksInstances(group));
-  const failures = groups.filter(lacksInstances).flatMap(failureOf);
+  const failures = groups.filter((group) => lacksInstances(group) && !group.pool).flatMap(failureOf);
   return [...groupBy(failures, ({ key }) => key).map(describe), ...ruledOut(full, `The instances of ${namesOf(full)} have launched.`)];
 }
 

@@ -1,29 +1,32 @@
 import { Finding, fix, lead, Observation, Result, ruledOut } from '../../findings/finding';
-import { namesOf } from '../../findings/phrases';
+import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
 import { isStranded } from '../../kubernetes/coredns-state';
-import { addonNamed } from '../coredns';
-import { Cni, Group, LiveCluster, Member } from '../model';
+import { unique } from '../../util/collections';
+import { addonNamed, installAddon, onlyLacksPods } from '../addons';
+import { isPlainLinux, memberOn, waitsForCni } from '../groups';
+import { Workload } from '../kubernetes-model';
+import { Group, LiveCluster, Member } from '../model';
 import { quoted } from '../phrases';
-import { nodeSymptom } from '../symptoms/symptom';
+import { ADDRESS_SYMPTOM, addonSymptom, nodeSymptom, symptomsOfRunning } from '../symptoms/symptom';
+import { cnisIn, podsWithoutAddress } from '../workloads';
 
 /** Nodes have joined, and stay NotReady because nothing installs a CNI on them. A CNI that is there and fails has another cause. */
 export const noCni: Rule<LiveCluster> = { id: 'no-cni', check };
 
 const isNotReady = ({ state }: Member) => state === 'not-ready';
 
-const waitsForCni = (member: Member) => isNotReady(member) && /cni|network ?plugin/i.test(member.node?.message ?? '');
-
 const isHybrid = ({ members }: Group) => members.some(({ node }) => node?.computeType === 'hybrid');
 
 function check(cluster: LiveCluster): Result[] {
   const linux = cluster.groups.filter(({ kind, image }) => kind !== 'auto-mode' && image !== 'windows');
   const inAws = linux.filter((group) => !isHybrid(group));
-  return [...linux.filter(isHybrid).flatMap((group) => checkHybrid(group, cluster)), ...checkInAws(inAws, cluster)];
+  return [...linux.filter(isHybrid).flatMap((group) => checkHybrid(group, cluster)), ...checkInAws(inAws, cluster), ...withoutEniConfig(cluster)];
 }
 
 function checkInAws(groups: Group[], cluster: LiveCluster): Result[] {
-  const { cnis, nodes, coreDns } = cluster.kubernetes;
+  const { nodes, coreDns } = cluster.kubernetes;
+  const cnis = cnisIn(cluster.kubernetes);
   const members = groups.flatMap((group) => group.members);
   const waiting = members.filter(waitsForCni);
   if (cnis?.length === 0 && !nodes) {
@@ -34,17 +37,54 @@ function checkInAws(groups: Group[], cluster: LiveCluster): Result[] {
   }
   // A CNI need not be an add-on, and one Ready node shows that there is a CNI.
   const hasNone = cnis ? cnis.length === 0 : cluster.addons && !addonNamed(cluster, 'vpc-cni') && !members.some(({ state }) => state === 'ready');
-  if (waiting.length > 0 && hasNone) return [noneInstalled(waiting, cluster)];
-  if (waiting.length > 0 && cnis?.every(({ pod }) => pod === null)) return [noPod(waiting, cnis)];
+  // A node stays Ready after its CNI has been removed, and only new pods show that.
+  const showsLack = waiting.length > 0 || (cnis && members.some(isPlainLinux) && podsWithoutAddress(cluster.kubernetes, cluster.now).length > 0);
+  if (showsLack && hasNone) return [noneInstalled(waiting, cluster)];
+  const passedBy = cnis ? waiting.filter(isPassedBy(cnis, members)) : [];
+  if (cnis && passedBy.length > 0) return [noPod(passedBy, cnis)];
 
   const notReady = groups.filter((group) => group.members.some(isNotReady));
   return [...notReady.flatMap((group) => leadsFor(group, cluster)), ...ruledOut(cnis?.length ? notReady : [], `A CNI is installed: ${namesOf(cnis ?? [])}.`)];
 }
 
+/** A node that waits for a CNI has no ready pod of one. If every DaemonSet has all the pods that it wants, the node has none at all. */
+function isPassedBy(cnis: Workload[], members: Member[]): (member: Member) => boolean {
+  const areComplete = cnis.every(({ unreadyPods, ready, desired }) => unreadyPods && ready + unreadyPods.length >= desired);
+  const withUnreadyPod = new Set(cnis.flatMap(({ unreadyPods = [] }) => unreadyPods).map(({ nodeName }) => nodeName));
+  const coversAll = cnis.reduce((sum, { desired }) => sum + desired, 0) >= members.filter(({ node }) => node).length;
+  return ({ node }) => areComplete && !coversAll && !withUnreadyPod.has(node?.name);
+}
+
+/** Under custom networking the VPC CNI does not start on a node whose ENIConfig is missing, and gives no addresses once that is gone. */
+function withoutEniConfig(cluster: LiveCluster): Finding[] {
+  const { kubernetes, kubernetes: { eniConfigs }, now } = cluster;
+  const vpcCni = cnisIn(kubernetes)?.find(({ cni }) => cni?.eniConfigKeys);
+  if (!vpcCni || !eniConfigs) return [];
+  const hosts = [...vpcCni.unreadyPods ?? [], ...podsWithoutAddress(kubernetes, now)].flatMap(({ nodeName }) => memberOn(nodeName, cluster) ?? []);
+  const lacking = unique(hosts).filter(({ node }) => node?.eniConfig && !eniConfigs.has(node.eniConfig));
+  if (lacking.length === 0) return [];
+  const names = unique(lacking.flatMap(({ node }) => node?.eniConfig ?? [])).sort();
+  const named = listed(names.map((name) => `"${name}"`));
+  const fixes = [fix(`create an ENIConfig named ${named}, with a subnet in the zone of those nodes`)];
+  if (names.includes('default')) {
+    fixes.unshift(fix('set ENI_CONFIG_LABEL_DEF to topology.kubernetes.io/zone for the CNI, and have an ENIConfig named after each zone, with a subnet in it'));
+  }
+  return [{
+    rule: 'no-cni',
+    key: 'no eniconfig',
+    headline: 'The VPC CNI does not work, because custom networking is on and nodes have no ENIConfig.',
+    causes: [{ text: `${listed(lacking.map(({ id }) => id), 3)} would use the ENIConfig ${named}, which does not exist` }],
+    fixes: [...fixes, fix('if the pods should use the subnets of their nodes, set AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG to false for the CNI')],
+    explains: symptomsOfRunning(vpcCni, cluster),
+    // The ENIConfigs may be on their way, as they are when one tool applies them after the nodes.
+    unlessNeeded: [],
+  }];
+}
+
 /** The VPC CNI does not run on hybrid nodes: https://docs.aws.amazon.com/eks/latest/userguide/hybrid-nodes-cni.html */
-function checkHybrid(group: Group, { kubernetes: { cnis } }: LiveCluster): Result[] {
+function checkHybrid(group: Group, { kubernetes }: LiveCluster): Result[] {
   const waiting = group.members.filter(waitsForCni);
-  if (waiting.length === 0 || !cnis?.every(({ name }) => name === 'aws-node')) return wordsOfKubelet(group);
+  if (waiting.length === 0 || !cnisIn(kubernetes)?.every(({ cni }) => cni)) return wordsOfKubelet(group);
   return [{
     rule: 'no-cni',
     key: 'hybrid',
@@ -56,31 +96,29 @@ function checkHybrid(group: Group, { kubernetes: { cnis } }: LiveCluster): Resul
 }
 
 function noneInstalled(members: Member[], cluster: LiveCluster): Finding {
-  const which = ['--cluster-name', cluster.name, '--addon-name', 'vpc-cni'];
-  const useVpcCni = addonNamed(cluster, 'vpc-cni')
-    ? fix('have EKS restore the vpc-cni add-on', ['aws', 'eks', 'update-addon', ...which, '--resolve-conflicts', 'OVERWRITE'])
-    : fix('install the vpc-cni add-on', ['aws', 'eks', 'create-addon', ...which]);
-  const cause = cluster.kubernetes.cnis
+  const addon = addonNamed(cluster, 'vpc-cni');
+  const cause = cluster.kubernetes.daemonSets
     ? 'no DaemonSet of the cluster installs one'
     : 'their kubelet says that no CNI is initialized, and the cluster has no vpc-cni add-on';
   return {
     rule: 'no-cni',
     key: 'none installed',
-    headline: 'Nodes do not become Ready, because they have no CNI.',
+    headline: members.length > 0 ? 'Nodes do not become Ready, because they have no CNI.' : 'Pods get no address, because the nodes have no CNI.',
     causes: [{ text: cause }],
-    fixes: [useVpcCni, fix('if you mean to use another CNI, install that. Do not make its installation wait for Ready nodes')],
-    explains: members.map(nodeSymptom),
+    fixes: [installAddon('vpc-cni', cluster), fix('if you mean to use another CNI, install that. Do not make its installation wait for Ready nodes')],
+    explains: [...members.map(nodeSymptom), ADDRESS_SYMPTOM, ...addon && onlyLacksPods(addon) ? [addonSymptom(addon)] : []],
+    breaks: ['pod-network'],
   };
 }
 
-function noPod(members: Member[], cnis: Cni[]): Finding {
-  const [{ name, namespace }] = cnis;
+function noPod(members: Member[], cnis: Workload[]): Finding {
+  const [{ id, pod: { namespace } }] = cnis;
   return {
     rule: 'no-cni',
     key: 'no pod',
     headline: 'Nodes do not become Ready, because the CNI does not run on them.',
-    causes: [{ text: `DaemonSet ${namesOf(cnis)} has no pod on such a node` }],
-    fixes: [fix('make its node selector, affinity and tolerations fit these nodes', ['kubectl', '-n', namespace, 'edit', 'daemonset', name])],
+    causes: [{ text: `${namesOf(cnis)} has no pod on such a node` }],
+    fixes: [fix('make its node selector, affinity and tolerations fit these nodes', ['kubectl', '-n', namespace, 'edit', 'daemonset', id])],
     explains: members.map(nodeSymptom),
   };
 }
@@ -96,10 +134,10 @@ function leadsFor(group: Group, cluster: LiveCluster): Observation[] {
     const addons = cluster.addons && !addonNamed(cluster, 'vpc-cni') ? ' EKS lists no vpc-cni add-on, though a CNI may be installed without one.' : '';
     leads.push(lead([group], `Nodes that join and stay NotReady most often lack a CNI.${addons}`));
   }
-  for (const { namespace, pod } of cluster.kubernetes.cnis ?? []) {
-    if (!pod?.problem) continue;
-    const readLog = ['kubectl', '-n', namespace, 'logs', pod.problem.pod.metadata.name];
-    leads.push(lead([group], `The CNI's pod is not ready, and its log may say why. ${quoted(pod.problem.account)}.`, readLog));
+  const nodeNames = new Set(group.members.filter(isNotReady).map(({ node }) => node?.name));
+  for (const { unreadyPods = [] } of cnisIn(cluster.kubernetes) ?? []) {
+    const pod = unreadyPods.find(({ nodeName }) => nodeNames.has(nodeName));
+    if (pod) leads.push(lead([group], `The CNI's pod is not ready, and its log may say why. ${quoted(pod.account)}.`, ['kubectl', '-n', pod.namespace, 'logs', pod.name]));
   }
   return leads;
 }

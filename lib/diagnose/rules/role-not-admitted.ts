@@ -3,13 +3,13 @@ import { allOf } from '../../findings/fixes/audience';
 import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
 import { groupBy, unique } from '../../util/collections';
-import { Admission, ADMISSIONS, admit, judgeRole, Rejection } from '../admission';
-import { isOf, stateOf } from '../coredns';
-import { isOutOfTouch } from '../groups';
+import { Admission, ADMISSIONS, admit, associatePolicy, judgeRole, Rejection, UNAUTHORIZED_ROLE } from '../admission';
+import { isOf, podsStuckIn, stateOf } from '../coredns';
+import { hasLostRunning, isOutOfTouch } from '../groups';
 import { Group, LiveCluster, FargateProfile } from '../model';
 import { sentence, sourceOf } from '../phrases';
 import { nameIn } from '../roles';
-import { nodeSymptom, symptomsOfProfile } from '../symptoms/symptom';
+import { launchSymptom, nodeSymptom, symptomsOfProfile, symptomsOfUnjoined } from '../symptoms/symptom';
 
 /** The role of nodes, or of Fargate pods, has no fitting access entry or aws-auth mapping. A kubelet that reports is proof of the opposite. */
 export const roleNotAdmitted: Rule<LiveCluster> = { id: 'role-not-admitted', check };
@@ -28,7 +28,7 @@ function check(cluster: LiveCluster): Result[] {
   const uses = groupBy([...groups, ...profiles].filter(({ roleArn }) => roleArn), (user) => `${user.roleArn} ${admissionOf(user).type}`)
     .map((users): RoleUse => ({ roleArn: users[0].roleArn!, admission: admissionOf(users[0]), users }));
 
-  const results: Result[] = withoutRole(groups.filter(({ lacksRole }) => lacksRole), cluster);
+  const results: Result[] = [...withoutRole(groups.filter(({ lacksRole }) => lacksRole), cluster), ...refusedToAutoMode(cluster)];
   const rejected: (RoleUse & Rejection)[] = [];
   for (const use of uses) {
     const verdict = verdictOn(use, cluster);
@@ -46,17 +46,21 @@ function admissionOf(user: Group | FargateProfile): Admission {
 
 function groupsInDoubt({ groups }: LiveCluster): Group[] {
   const provenRoles = new Set(groups.filter(({ members }) => members.some(({ state }) => state === 'ready')).flatMap(({ roleArn }) => roleArn ?? []));
-  return groups.filter(({ kind, members, roleArn = '', status }) => {
-    if (members.some(({ state }) => state === 'absent')) return true;
+  return groups.filter((group) => {
+    const { kind, members, roleArn = '', status, pool } = group;
+    if (members.some(({ state }) => state === 'absent') || hasLostRunning(group)) return true;
     // EKS admits the role of a managed group itself, while it creates that, and long before an instance counts as absent.
     if (provenRoles.has(roleArn) || status === 'CREATING') return false;
-    return members.some(isOutOfTouch) || (kind === 'auto-mode' && members.length === 0);
+    return members.some(isOutOfTouch) || (kind === 'auto-mode' && members.length === 0 && !pool);
   });
 }
 
 function verdictOn({ roleArn, admission, users }: RoleUse, cluster: LiveCluster): ReturnType<typeof judgeRole> {
   const { problem } = cluster.kubernetes.coreDns ?? {};
-  const code = users.some((user) => !('members' in user) && isOf(user, problem?.pod)) ? problem?.code : undefined;
+  const [code] = users.flatMap((user) => {
+    if ('members' in user) return [];
+    return [...podsStuckIn(user, cluster), ...problem && isOf(user, problem.pod) ? [problem] : []].map((one) => one.code);
+  });
   if (code === 'fargate-cannot-assume-role') {
     const trust = 'let eks-fargate-pods.amazonaws.com call sts:AssumeRole in its trust policy, under conditions that fit this profile';
     return { code, cause: 'Fargate cannot assume the role', fix: fix(`restore the role if it is gone, and ${trust}`) };
@@ -68,7 +72,27 @@ function verdictOn({ roleArn, admission, users }: RoleUse, cluster: LiveCluster)
 }
 
 const symptomsOf = (user: Group | FargateProfile, cluster: LiveCluster): SymptomId[] =>
-  ('members' in user ? user.members.filter(isOutOfTouch).map(nodeSymptom) : symptomsOfProfile(user, cluster));
+  ('members' in user ? [...user.members.filter(isOutOfTouch).map(nodeSymptom), ...symptomsOfUnjoined(user)] : symptomsOfProfile(user, cluster));
+
+/** Auto Mode launches no instance for a class whose role has no fitting access entry, and says so in a condition. */
+function refusedToAutoMode(cluster: LiveCluster): Finding[] {
+  const refused = cluster.groups.filter(({ pool }) => pool?.nodeClass?.troubles.some(({ reason }) => reason === UNAUTHORIZED_ROLE));
+  return groupBy(refused, ({ roleArn }) => roleArn).map((users) => {
+    const [{ roleArn = '' }] = users;
+    const admission = ADMISSIONS.autoMode;
+    const verdict = judgeRole(roleArn, admission, cluster);
+    const cure = typeof verdict === 'object' ? verdict.fix : { text: 'see that it has an access entry', commands: verdict ? [associatePolicy(roleArn, admission, cluster)] : [] };
+    return {
+      rule: 'role-not-admitted',
+      key: `auto mode ${roleArn}`,
+      headline: `The cluster does not admit ${roleArn ? phraseFor({ roleArn, admission, users }) : `the role of ${namesOf(users)}`}.`,
+      causes: [{ text: `${listed(unique(users.map(sourceOf)))} reports ${UNAUTHORIZED_ROLE}, so no instance launches` }],
+      fixes: [{ ...cure, text: `${cure.text}, of the type ${admission.type} and with the access policy ${admission.policy}` }],
+      explains: users.map(launchSymptom),
+      unlessNeeded: [],
+    };
+  });
+}
 
 const phraseFor = ({ roleArn, users }: RoleUse) => `the role ${nameIn(roleArn)} of ${namesOf(users)}`;
 

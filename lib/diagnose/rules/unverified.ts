@@ -1,6 +1,6 @@
 import { destinationName } from '../../cluster/need';
 import { subnetsIn } from '../../cluster/paths';
-import { lead, notChecked, Observation, remark, ruledOut } from '../../findings/finding';
+import { ConditionId, lead, notChecked, obscuring, Observation, remark, ruledOut } from '../../findings/finding';
 import { notCheckedIn } from '../../findings/gaps';
 import { listed, namesOf, subnetsPhrase } from '../../findings/phrases';
 import { byObstacle, reasonOfPath } from '../../findings/reasons';
@@ -9,7 +9,7 @@ import { groupBy, unique } from '../../util/collections';
 import { LivePath, TracedCluster } from '../paths/trace';
 
 /** Says what is known, and what is not, of the paths that are no finding. */
-export const unverified: Rule<TracedCluster> = { id: 'unverified', check: (cluster) => [...aboutPaths(cluster), ...limitsOf(cluster).map(notChecked)] };
+export const unverified: Rule<TracedCluster> = { id: 'unverified', check: (cluster) => [...aboutPaths(cluster), ...limitsOf(cluster)] };
 
 const subjectsOf = (paths: LivePath[]) => unique(paths.map(({ live }) => live.subject));
 
@@ -44,14 +44,16 @@ function remarkOn(paths: LivePath[]): Observation {
     + `${reasonOfPath(paths[0])}. ${outlook}`);
 }
 
-function limitsOf({ hasHybridNodes, isIpv6, groups, vpcId }: TracedCluster): string[] {
-  const limits: string[] = [];
-  if (groups.some(({ kind, members }) => kind === 'auto-mode' && members.length === 0)) {
-    limits.push('Could not check that Auto Mode can launch a node. It has none now, and its NodePools and NodeClasses are not read.');
+function limitsOf({ hasHybridNodes, isIpv6, groups, vpcId }: TracedCluster): Observation[] {
+  const limits: Observation[] = [];
+  if (groups.some(({ kind, members, pool }) => kind === 'auto-mode' && members.length === 0 && !pool)) {
+    limits.push(notChecked('Could not check that Auto Mode can launch a node. It has none now, and Kubernetes showed no pool of it.'));
   }
-  if (isIpv6) limits.push('Did not check the paths of the pods over IPv6. The paths that are shown are over IPv4.');
-  if (hasHybridNodes) limits.push('Could not check the paths of the hybrid nodes.');
+  if (isIpv6) limits.push(notChecked('Did not check the paths of the pods out of the cluster over IPv6. Those that are shown are over IPv4.'));
+  const inside: ConditionId[] = ['dns', 'api-to-nodes'];
+  const runsHybridNodes = groups.some(({ members }) => members.some(({ node }) => node?.computeType === 'hybrid'));
+  if (hasHybridNodes || runsHybridNodes) limits.push(obscuring(runsHybridNodes ? inside : [], 'Could not check the paths of the hybrid nodes.'));
   const elsewhere = groups.filter(({ members }) => members.some(({ instance }) => instance?.vpcId && instance.vpcId !== vpcId));
-  if (elsewhere.length > 0) limits.push(`Could not check the paths of ${namesOf(elsewhere)}, whose instances are in another VPC than the cluster.`);
+  if (elsewhere.length > 0) limits.push(obscuring(inside, `Could not check the paths of ${namesOf(elsewhere)}, whose instances are in another VPC than the cluster.`));
   return limits;
 }

@@ -1,10 +1,11 @@
-import { COREDNS_SYMPTOM, nodeSymptom, profileSymptom, shortfallsOf, Symptom, SymptomRule } from './symptom';
-import { fix, lead, notChecked, Observation, ruledOut, SymptomId } from '../../findings/finding';
+import { ADDRESS_SYMPTOM, COREDNS_SYMPTOM, nodeSymptom, profileSymptom, shortfallsOf, Symptom, SymptomRule } from './symptom';
+import { ConditionId, fix, lead, Observation, remark, ruledOut, SymptomId } from '../../findings/finding';
 import { namesOf } from '../../findings/phrases';
 import { CoreDnsProblem, statementOf } from '../../kubernetes/coredns-problem';
 import { hasNode, isReady, isStranded } from '../../kubernetes/coredns-state';
 import { Pod } from '../../kubernetes/objects';
-import { coreDnsPod, groupsFitting, isNewPod, isOf, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns } from '../coredns';
+import { coreDnsPod, groupsFitting, isNewPod, isOf, lacksOnlySpares, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns } from '../coredns';
+import { isLeaving } from '../groups';
 import { LiveCluster } from '../model';
 import { quoted, sentence } from '../phrases';
 
@@ -12,17 +13,16 @@ export const coreDnsSymptoms: SymptomRule = { id: 'unhealthy', check };
 
 const COREDNS = { name: 'CoreDNS' };
 
+const conditions: ConditionId[] = ['dns', 'system-pods'];
+
 const READ_EVENTS = { next: fix('read the pods\' events', ['kubectl', '-n', 'kube-system', 'describe', 'pods', '-l', 'k8s-app=kube-dns']) };
 
 function check(cluster: LiveCluster): (Symptom | Observation)[] {
-  const { kubernetes: { coreDns }, autoMode } = cluster;
+  const { coreDns } = cluster.kubernetes;
   if (coreDns === undefined) return seemsToLackCoreDns(cluster) ? withoutKubernetes(cluster) : [];
-  if (coreDns === null || coreDns.state.deployment.spec.replicas === 0) {
-    // Auto Mode serves DNS on each node.
-    return autoMode ? [] : [notChecked('Could not check DNS in the cluster, which has no CoreDNS Deployment or has scaled it to zero. '
-      + 'If nothing else serves DNS, add the coredns add-on.')];
-  }
+  if (coreDns === null || coreDns.state.deployment.spec.replicas === 0) return [];
   const { state, problem } = coreDns;
+  if (problem && lacksOnlySpares(state)) return [remark(`A spare pod of CoreDNS has no place. ${sentence(quoted(problem.account ?? ''))}`)];
   return problem ? [ofProblem(problem, cluster)] : ruledOut([COREDNS], `CoreDNS has ${state.allPods.filter(isReady).length} ready pods.`);
 }
 
@@ -30,7 +30,7 @@ function ofProblem(problem: CoreDnsProblem, cluster: LiveCluster): Symptom {
   const { code, pod, account } = problem;
   const { groups, profiles = [] } = cluster;
   const details = account ? ` ${sentence(quoted(account))}` : '';
-  const isStarting = pod && code !== 'image-pull' && isNewPod(pod, cluster);
+  const isStarting = pod && ((code !== 'image-pull' && isNewPod(pod, cluster)) || isLeaving(pod.spec.nodeName, cluster));
   return {
     kind: 'symptom',
     id: COREDNS_SYMPTOM,
@@ -38,8 +38,9 @@ function ofProblem(problem: CoreDnsProblem, cluster: LiveCluster): Symptom {
       ...groups.filter(({ members }) => members.some(({ node }) => node && node.name === pod?.spec.nodeName)),
       ...profiles.filter((profile) => isOf(profile, pod)),
     ],
-    seen: [statementOf(problem) + details],
-    followsFrom: pod && awaitedBy(pod, cluster),
+    conditions,
+    seen: [statementOf(problem), ...account ? [details.trim()] : []],
+    followsFrom: pod && [...awaitedBy(pod, cluster), ...code === 'no-sandbox' ? [ADDRESS_SYMPTOM] : []],
     outlook: isStarting ? { remark: `A new CoreDNS pod is not ready yet.${details}`, isStarting: true } : READ_EVENTS,
   };
 }
@@ -59,7 +60,8 @@ function withoutKubernetes(cluster: LiveCluster): (Symptom | Observation)[] {
     kind: 'symptom',
     id: COREDNS_SYMPTOM,
     about: [COREDNS, ...cluster.groups, ...profiles],
-    seen: ['The coredns add-on lacks ready pods. EKS can go on saying so after a fault has gone.'],
+    conditions,
+    seen: ['The coredns add-on lacks ready pods.', 'EKS can go on saying so after a fault has gone.'],
     followsFrom: [...cluster.groups.flatMap(shortfallsOf), ...profiles.map(profileSymptom)],
     outlook: READ_EVENTS,
   };

@@ -22,6 +22,7 @@ export const ownerOf = ({ kind, detail }: Caller): string => detail ?? `each ${k
 /** The setting that puts the caller in its subnets. The pods of a chart or add-on have none, because they follow their hosts. */
 export function subnetsSettingOf(caller: Caller, cluster: Cluster): string | undefined {
   if (caller.kind === 'workload' || caller.kind === 'alb-controller') return undefined;
+  if (caller.nodeClass) return `the subnetSelectorTerms of ${caller.nodeClass}`;
   const host = cluster.contents?.hosts.find(({ id }) => caller.startedBy?.includes(id));
   if (host?.kind === 'nodes' && host.isDefaultCapacity) return 'the subnets of a node group of your own, in place of the defaultCapacity';
   const own = caller.subnetIds && OWN_SUBNETS[caller.kind];
@@ -49,6 +50,7 @@ export function givePublicAddresses(paths: Path[]): Fix[] {
 }
 
 function associateAddress(caller: Caller): Fix {
+  if (caller.nodeClass) return fix(`set associatePublicIPAddress: true in ${caller.nodeClass}`);
   const hasProp = (caller.audience ?? 'l2') === 'l2' && caller.kind === 'self-managed-nodes';
   return fix(hasProp
     ? `set associatePublicIpAddress: true on ${ownerOf(caller)}`

@@ -1,11 +1,12 @@
 // The fixes that give a caller an endpoint in place of a route to the internet.
 import { allOf, forCluster, forResource, forResources } from './audience';
-import { tableOf } from './routes';
+import { sayWhoShares, tableOf } from './routes';
+import { withItsPrerequisites } from './side-effects';
 import { Assessment, isForeign, Path } from '../../cluster/assessment';
 import { Cluster } from '../../cluster/model';
 import { servicesIn, subnetsIn } from '../../cluster/paths';
 import { Endpoint, MAIN_TABLE } from '../../network/model';
-import { EndpointGap, EndpointGaps } from '../../network/obstacle';
+import { EndpointGaps } from '../../network/obstacle';
 import { groupBy, unique } from '../../util/collections';
 import { fix, Fix } from '../finding';
 import { listed, namesOf } from '../phrases';
@@ -49,19 +50,30 @@ function endpointsPhrase(services: string[]): string {
 const modifyEndpoint = ({ id }: Endpoint, ...options: string[]) => ['aws', 'ec2', 'modify-vpc-endpoint', '--vpc-endpoint-id', id, ...options];
 
 /** The option to make clients use the endpoints which the VPC has. There is none unless those endpoints cover every gap. */
-export function useExistingEndpoints(gaps: (EndpointGap | undefined)[]): Fix[] {
-  const unnamed = gaps.filter((gap) => gap?.code === 'private-dns-off');
+export function useExistingEndpoints(paths: Path[], assessment: Assessment): Fix[] {
+  const gaps = paths.flatMap(({ trace: { obstacle } }) => (obstacle?.kind === 'no-route' ? [obstacle.endpointGap] : []));
+  // By default the private DNS of an S3 interface endpoint serves only queries from outside the VPC.
+  const unnamed = gaps.filter((gap) => gap?.code === 'private-dns-off').filter(({ endpoint }) => endpoint.service !== 's3');
   const elsewhere = gaps.filter((gap) => gap?.code === 'gateway-elsewhere');
   if (unnamed.length + elsewhere.length < gaps.length) return [];
-  const edits = groupBy(elsewhere, ({ endpoint }) => endpoint.id).map(attachGateway);
-  if (unnamed.length > 0) edits.unshift(turnOnPrivateDns(unique(unnamed.map(({ endpoint }) => endpoint))));
-  return [allOf(edits)];
+  const toName = unique(unnamed.map(({ endpoint }) => endpoint));
+  const edits = groupBy(elsewhere, ({ endpoint }) => endpoint.id).map((alike) => sayWhoShares(attachGateway(alike), alike, assessment));
+  if (toName.length > 0) edits.unshift(turnOnPrivateDns(toName));
+
+  const { network } = assessment;
+  const endpoints = network.endpoints.map((endpoint) => {
+    const tableIds = elsewhere.filter((gap) => gap.endpoint.id === endpoint.id).flatMap(({ routeTable }) => routeTable?.id ?? []);
+    if (tableIds.length > 0) return { ...endpoint, routeTableIds: [...endpoint.routeTableIds ?? [], ...tableIds] };
+    return toName.some(({ id }) => id === endpoint.id) ? { ...endpoint, privateDns: true } : endpoint;
+  });
+  return [withItsPrerequisites(allOf(edits), { network: { ...network, endpoints } }, paths, assessment)];
 }
 
 const turnOnPrivateDns = (all: Endpoint[]) => forResources(all, (endpoints) => ({
   l2: `set privateDnsEnabled: true on ${namesOf(endpoints)}`,
   template: `set PrivateDnsEnabled: true on ${namesOf(endpoints)}`,
-  aws: fix(`turn on private DNS for ${namesOf(endpoints)}`, ...endpoints.map((endpoint) => modifyEndpoint(endpoint, '--private-dns-enabled'))),
+  aws: fix(`turn on private DNS for ${namesOf(endpoints)}, to which every client in the VPC then goes`,
+    ...endpoints.map((endpoint) => modifyEndpoint(endpoint, '--private-dns-enabled'))),
 }));
 
 function attachGateway(gaps: EndpointGaps['gateway-elsewhere'][]): Fix {

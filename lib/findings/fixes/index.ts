@@ -24,7 +24,7 @@ export function fixesForPaths(paths: Path[], assessment: Assessment): Fix[] {
   switch (paths[0].need.destination.kind) {
     case 'service': return fixesForDeadEnds(paths, assessment, [addEndpoints(assessment, paths)]);
     case 'internet': return fixesForDeadEnds(paths, assessment, [useCopies(paths, cluster)]);
-    case 'api': return [turnOnPrivateAccess(cluster), ...openThePublicPath(paths, assessment)];
+    case 'api': return [turnOnPrivateAccess(paths, assessment), ...openThePublicPath(paths, assessment)];
   }
 }
 
@@ -37,12 +37,11 @@ function openThePublicPath(paths: Path[], assessment: Assessment): Fix[] {
 
 /** @param alternatives The options that do without a route to the internet. */
 function fixesForDeadEnds(paths: Path[], assessment: Assessment, alternatives: Fix[]): Fix[] {
-  const deadEnds = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'no-route' ? [obstacle] : []));
-  const causes = deadEnds.map(({ cause }) => cause);
+  const causes = obstaclesIn(paths).flatMap((obstacle) => (obstacle.kind === 'no-route' ? [obstacle.cause] : []));
   // The app has what these paths need, so to add it once more would not help.
   if (causes.some(({ code }) => code === 'deployed-later')) return [mendRoutes(paths, assessment)];
   if (causes.every(({ code }) => code === 'no-public-address')) return fixesInPublicSubnets(paths, assessment, alternatives);
-  const first = [...useExistingEndpoints(deadEnds.map(({ endpointGap }) => endpointGap)), ...setHttpsProxy(paths)];
+  const first = [...useExistingEndpoints(paths, assessment), ...setHttpsProxy(paths)];
   const routes = mendRoutes(paths, assessment);
   const others = [...leaveOut(paths, assessment), ...alternatives];
   const isTheCustom = latestBy(causes, ({ code }) => code).some((cause) => cause.code === 'no-route-to-central' || wayFor(cause, assessment)?.isTheCustom);

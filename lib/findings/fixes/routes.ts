@@ -1,9 +1,10 @@
 // The fixes for a path that leads nowhere.
 import { allOf, forResource, forResources } from './audience';
+import { withItsPrerequisites } from './side-effects';
 import { attachmentFaultOf, clearWayInto, mendAttachments } from './transit';
 import { WayOut, wayOutOf, wayToHubOf } from './way-out';
 import { Assessment, Path } from '../../cluster/assessment';
-import { MAIN_TABLE, Named, RouteTarget } from '../../network/model';
+import { MAIN_TABLE, Named, Network, RouteTarget } from '../../network/model';
 import { AttachmentFaults, Coded, DeadEnd, DeadEnds, Routing } from '../../network/obstacle';
 import { groupBy, unique } from '../../util/collections';
 import { Command, fix, Fix } from '../finding';
@@ -15,6 +16,14 @@ const ANYWHERE = '0.0.0.0/0';
 export function tableOf({ subnet, routeTable }: Routing): Named {
   if (routeTable?.id === MAIN_TABLE) return { ...subnet, name: `a new route table for ${subnet.name}`, audience: 'template' };
   return routeTable ?? { ...subnet, name: `the route table of ${subnet.name}` };
+}
+
+/** An edit of a route table is one for every subnet that uses the table. */
+export function sayWhoShares(edit: Fix, routings: Routing[], { network }: Assessment): Fix {
+  const tableIds = new Set(routings.map(({ routeTable }) => routeTable?.id).filter((id) => id !== undefined && id !== MAIN_TABLE));
+  const subnetIds = new Set(routings.map(({ subnet }) => subnet.id));
+  const others = network.subnets.filter(({ id, routeTableId }) => tableIds.has(routeTableId ?? '') && !subnetIds.has(id));
+  return others.length > 0 ? { ...edit, text: `${edit.text} (this also changes the routes of ${subnetsPhrase(others)})` } : edit;
 }
 
 function targetPhrase([{ nat }]: Routing[], wayOut: WayOut | undefined): string {
@@ -132,6 +141,15 @@ export function wayFor(cause: DeadEnd, assessment: Assessment): WayOut | undefin
   return cause.code === 'no-public-address' || ('routeTable' in cause && !cause.nat) ? wayOutOf(assessment) : undefined;
 }
 
+const EDITS_A_TABLE: DeadEnd['code'][] = ['no-internet-route', 'looked-up-isolated', 'no-route-to-central', 'blackhole', 'peering'];
+
+function withDefaultRoutes(network: Network, routings: Routing[], target: RouteTarget): Network {
+  const tableIds = new Set(routings.map(({ routeTable }) => routeTable?.id));
+  const routeTables = network.routeTables.map((table) =>
+    (tableIds.has(table.id) ? { ...table, routes: [...table.routes.filter(({ cidr }) => cidr !== ANYWHERE), { cidr: ANYWHERE, target }] } : table));
+  return { ...network, routeTables };
+}
+
 /** The edits that open the dead ends of all these paths. */
 export function mendRoutes(paths: Path[], assessment: Assessment): Fix {
   const stops = paths.flatMap((path) => (path.trace.obstacle?.kind === 'no-route' ? [{ path, cause: path.trace.obstacle.cause }] : []));
@@ -140,7 +158,12 @@ export function mendRoutes(paths: Path[], assessment: Assessment): Fix {
     const direct = alike.filter(({ cause }) => !('routeTable' in cause && cause.nat));
     const way = direct.length > 0 ? wayFor(direct[0].cause, assessment) : undefined;
     const onTheWay = way?.attachment ? clearWayInto(way.target, direct.map(({ path }) => path), assessment) : [];
-    return [...onTheWay, fixOf(alike.map(({ cause }) => cause), way)];
+    const causes = alike.map(({ cause }) => cause);
+    const routings = causes.flatMap((cause) => (EDITS_A_TABLE.includes(cause.code) && 'routeTable' in cause ? [cause] : []));
+    const edit = sayWhoShares(fixOf(causes, way), routings, assessment);
+    if (!way || way.attachment || causes[0].code === 'no-route-to-central' || routings.length === 0) return [...onTheWay, edit];
+    const network = withDefaultRoutes(assessment.network, routings.filter(({ nat }) => !nat), way.target);
+    return [withItsPrerequisites(edit, { network }, direct.map(({ path }) => path), assessment)];
   });
   return allOf([...mendAttachments(paths.flatMap((path) => attachmentFaultOf(path) ?? []), assessment), ...edits]);
 }

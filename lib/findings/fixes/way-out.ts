@@ -2,7 +2,7 @@
 import { Assessment } from '../../cluster/assessment';
 import { subnetsIn } from '../../cluster/paths';
 import { traceInternet } from '../../network/internet-path';
-import { Named, Subnet, TransitAttachment } from '../../network/model';
+import { RouteTarget, Subnet, TransitAttachment } from '../../network/model';
 import { ALL_EPHEMERAL } from '../../network/ports';
 import { defaultTarget, privateLinks } from '../../network/routes';
 import { Topology } from '../../network/topology';
@@ -10,7 +10,7 @@ import { attachmentTo } from '../../network/transit';
 
 /** A target that the VPC has already. */
 export interface WayOut {
-  readonly target: Named;
+  readonly target: RouteTarget;
   /** The target, and why it is chosen, as in "Nat, as SubnetA does". */
   readonly phrase: string;
   /** Whether the VPC is evidently meant to be left this way. Most have a NAT gateway somewhere, so one that only other workloads use says little. */
@@ -41,7 +41,7 @@ export function wayToHubOf({ network }: Assessment): WayOut | undefined {
   return subnet ? asNeighbourDoes(vpc, subnet, privateLinks(vpc, subnet)[0], true) : ownGateway(vpc);
 }
 
-const asNeighbourDoes = (vpc: Topology, subnet: Subnet, target: Named, isTheCustom: boolean): WayOut =>
+const asNeighbourDoes = (vpc: Topology, subnet: Subnet, target: RouteTarget, isTheCustom: boolean): WayOut =>
   ({ target, phrase: `${target.name}, as ${subnet.name} does`, isTheCustom, attachment: attachmentTo(vpc, target) });
 
 /** In a live VPC, a sound NAT gateway that no subnet uses is most likely the one to which a route was lost. */
@@ -49,7 +49,7 @@ function unusedNat(vpc: Topology): WayOut | undefined {
   const isPublic = (subnet: Subnet) => defaultTarget(vpc, subnet)?.kind === 'internet-gateway'
     && traceInternet(vpc, { subnet, hasPublicIp: true, returnPorts: ALL_EPHEMERAL }).verdict !== 'blocked';
   const nat = vpc.network.nats.find(({ kind, subnetId }) => kind === 'public' && subnetId !== undefined && isPublic(vpc.subnet(subnetId)));
-  return nat && { target: nat, phrase: `${nat.name}, which is in the public subnet ${vpc.subnet(nat.subnetId!).name}`, isTheCustom: true };
+  return nat && { target: { ...nat, kind: 'nat' }, phrase: `${nat.name}, which is in the public subnet ${vpc.subnet(nat.subnetId!).name}`, isTheCustom: true };
 }
 
 /** A gateway that carries only some ranges is a link to other networks, and a VPC that has lost its NAT was not meant to be left through one. */
@@ -62,5 +62,6 @@ function unusedGateway(vpc: Topology): WayOut | undefined {
 
 function ownGateway({ network: { transitAttachments = [] } }: Topology): WayOut | undefined {
   const attachment = transitAttachments.find(({ state }) => state === 'available') ?? transitAttachments.find(({ state }) => state !== 'failed');
-  return attachment && { target: attachment.gateway, phrase: `${attachment.gateway.name}, to which the VPC is attached`, isTheCustom: true, attachment };
+  if (!attachment) return undefined;
+  return { target: { ...attachment.gateway, kind: 'transit' }, phrase: `${attachment.gateway.name}, to which the VPC is attached`, isTheCustom: true, attachment };
 }

@@ -27,6 +27,7 @@ function check(assessment: Assessment): Finding[] {
     headline: headlineOf(paths),
     ...describeBlocks(paths, vpc),
     fixes: [openInside(paths, assessment), ...addClusterGroup(paths, assessment)],
+    insidePaths: paths,
     subnets: isByAcl(paths[0]) ? subnetsOfAcls(paths, vpc) : subnetsIn(paths),
     isAcknowledged: isAcknowledgedInside(paths[0], assessment),
   }));

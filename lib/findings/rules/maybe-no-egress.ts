@@ -5,6 +5,7 @@ import { isKnown } from '../../network/unknown-text';
 import { unique } from '../../util/collections';
 import { acknowledgementId } from '../catalogue';
 import { fix, Fix } from '../finding';
+import { turnOnPrivateAccess } from '../fixes/api-access';
 import { allOf } from '../fixes/audience';
 import { addEndpoints } from '../fixes/endpoints';
 import { attachmentFaultOf, mendAttachments } from '../fixes/transit';
@@ -47,7 +48,7 @@ function ifMissing(paths: Path[], assessment: Assessment): Fix {
   const edits: Record<Destination['kind'], string> = {
     service: `if the endpoints are missing, ${addEndpoints(assessment, paths).text}`,
     internet: 'if there is no way out, install each chart and image from a copy in ECR in this region',
-    api: 'if there is no way out, turn on private access to the Kubernetes API',
+    api: `if there is no way out, ${turnOnPrivateAccess(paths.filter(({ need }) => need.destination.kind === 'api'), assessment).text}`,
   };
   return allOf(unique(paths.map(({ need }) => need.destination.kind)).map((kind) => fix(edits[kind])));
 }

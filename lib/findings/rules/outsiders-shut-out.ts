@@ -10,7 +10,8 @@ import { Rule } from '../rule';
 /** A function outside any VPC calls the Kubernetes API, whose public endpoint does not let it in. */
 export const outsidersShutOut: Rule<Assessment, Finding> = { id: 'api-unreachable', check };
 
-function check({ cluster }: Assessment): Finding[] {
+function check(assessment: Assessment): Finding[] {
+  const { cluster } = assessment;
   const { controlPlane, contents } = cluster;
   const outsiders = contents?.outsiders ?? [];
   if (!controlPlane || outsiders.length === 0 || admitsOutsiders(controlPlane) !== 'no') return [];
@@ -22,7 +23,7 @@ function check({ cluster }: Assessment): Finding[] {
     template: 'set ResourcesVpcConfig.EndpointPublicAccess: true on the cluster, and remove its PublicAccessCidrs',
   });
   const moveIn = outsiders.map(moveIntoVpc);
-  if (!controlPlane.privateAccess) moveIn.unshift(turnOnPrivateAccess(cluster));
+  if (!controlPlane.privateAccess) moveIn.unshift(turnOnPrivateAccess([], assessment));
   return [{
     rule: 'api-unreachable',
     key: 'outsiders',

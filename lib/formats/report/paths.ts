@@ -14,8 +14,8 @@ import { groupBy, unique } from '../../util/collections';
 
 export function reportPaths({ network, paths, insidePaths = [] }: Pick<Assessment, 'network' | 'paths' | 'insidePaths'>): PathsReport {
   const vpc = Topology.of(network);
-  const insideIds = unique(unique(insidePaths.map(({ fromSubnetIds }) => fromSubnetIds)).flat().concat(insidePaths.map(({ toSubnetId }) =>
-    toSubnetId)));
+  const fromIds = unique(insidePaths.map(({ fromSubnetIds }) => fromSubnetIds)).flat();
+  const insideIds = unique([...fromIds, ...insidePaths.map(({ toSubnetId }) => toSubnetId)]);
   const ends: Pick<Path, 'subnet' | 'otherVpc'>[] = [...paths, ...insideIds.map((id) => ({ subnet: vpc.subnet(id) }))];
   const subnets = groupBy(ends, ({ subnet }) => subnet.id).map(([{ subnet: { name, cidr, zone, routeTableId }, otherVpc }]) => {
     const table = Topology.of(otherVpc ?? network).routeTable(routeTableId);

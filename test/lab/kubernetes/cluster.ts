@@ -76,7 +76,7 @@ export async function startCluster({ name = 'lab', address = '127.0.0.1', hostNa
 
   async function reset() {
     Object.assign(fargate, { selectors: [], provisioningTimesOut: false });
-    kubelet.waiting = undefined;
+    Object.assign(kubelet, { waiting: undefined, waitingOf: {}, podIP: undefined });
     await access.reset();
     await admin.delete(COREDNS_PATH);
     const collections = ['/apis/apps/v1/namespaces/kube-system/replicasets', `${KUBE_SYSTEM}/pods`, '/api/v1/nodes', `${KUBE_SYSTEM}/events`];

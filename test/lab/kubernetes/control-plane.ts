@@ -23,7 +23,7 @@ export interface ControlPlane {
 }
 
 // No node lifecycle controller: our nodes have no kubelet to send heartbeats.
-const CONTROLLERS = 'deployment,replicaset,serviceaccount,namespace,clusterrole-aggregation';
+const CONTROLLERS = 'deployment,replicaset,daemonset,endpointslice,serviceaccount,namespace,clusterrole-aggregation';
 
 /** Runs the real etcd, API server, controller manager and scheduler. */
 export async function startControlPlane({ address, certificates, tokenWebhookUrl, ...options }: ControlPlaneOptions): Promise<ControlPlane> {

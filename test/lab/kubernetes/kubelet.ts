@@ -5,6 +5,11 @@ export class Kubelet {
   /** The state of containers that start from now on. Absent: they run and are ready. */
   public waiting?: { readonly reason: string; readonly message: string };
 
+  /** The same, for the pods with this label `app` alone. */
+  public waitingOf: Record<string, Kubelet['waiting']> = {};
+  /** The address of the pods that start from now on. */
+  public podIP?: string;
+
   constructor(private readonly admin: Admin) {}
 
   /** Lets an EC2 node join. */
@@ -20,11 +25,12 @@ export class Kubelet {
       await this.admin.delete(`/api/v1/nodes/fargate-${metadata.name}`);
       return;
     }
-    const { waiting } = this;
+    const waiting = this.waitingOf[metadata.labels?.app] ?? this.waiting;
     if (!spec.nodeName || status.phase === 'Running' || (waiting && status.containerStatuses)) return;
     await this.admin.patch(`${path}/status`, {
       status: {
         phase: waiting ? 'Pending' : 'Running',
+        podIP: this.podIP,
         conditions: [{ type: 'PodScheduled', status: 'True' }, { type: 'Ready', status: waiting ? 'False' : 'True' }],
         containerStatuses: spec.containers.map(({ name, image }: any) => (
           { name, image, imageID: '', restartCount: 0, ready: !waiting, state: waiting ? { waiting } : { running: {} } }

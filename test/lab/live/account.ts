@@ -1,5 +1,6 @@
 // An account with one sound cluster, `lab`, that has no compute yet. Its VPC is in moto, and the rest is plain data that a test edits.
 import { serveAccount } from './aws-answers';
+import { metadataOf, minutesAgo, podOf, poolOf, serviceOf, warningAbout, webhookOf, workloadOf } from './objects';
 import { coreDnsDeployment } from '../kubernetes/coredns';
 import { MOTO_ACCOUNT } from '../moto';
 import { LabEc2 } from '../moto-ec2';
@@ -8,8 +9,6 @@ import { LabVpc } from '../moto-vpc';
 /** It is in all user data and console output, and must never be printed. */
 export const SECRET = 'hunter2-licence-key';
 export const REGION = 'eu-west-1';
-
-export const minutesAgo = (minutes: number) => new Date(Date.now() - minutes * 60_000);
 
 const IMAGES = { al2023: 'amazon-eks-node-al2023-x86_64-standard-1.35-v1', al2: 'amazon-eks-node-1.32-v1', bottlerocket: 'bottlerocket-aws-k8s-1.35', custom: 'golden' };
 const READY = { status: 'True' };
@@ -38,10 +37,15 @@ export class LiveAccount {
   public readonly activities: any[] = [];
   public readonly instances: any[] = [];
   public readonly podInterfaces: any[] = [];
+  public readonly associations: any[] = [];
+  public hasOidcProvider = true;
   public hasSmallPages = false;
 
   public readonly nodes: any[] = [];
-  public daemonSets: any[] = [daemonSet('aws-node')];
+  /** By name. `workloadOf` has their settings, and one with a `webhookPort` or an `apiPort` is called by the control plane. */
+  public workloads: Record<string, any> = { 'aws-node': { kind: 'DaemonSet' }, 'kube-proxy': { kind: 'DaemonSet' } };
+  /** Any other objects, by their resource. */
+  public readonly others: Record<string, any[]> = { events: [], configmaps: [], nodepools: [], ec2nodeclasses: [] };
   public otherPods: any[] = [];
   public mapRoles?: string;
   /** By default CoreDNS runs on the first ready node with no taint, or else is Pending. With null there is no Deployment. */
@@ -55,6 +59,9 @@ export class LiveAccount {
       name: 'lab',
       arn: `arn:aws:eks:${REGION}:${MOTO_ACCOUNT}:cluster/lab`,
       status: 'ACTIVE',
+      version: '1.35',
+      identity: { oidc: { issuer: 'https://oidc.example.com/id/1' } },
+      kubernetesNetworkConfig: { serviceIpv4Cidr: '172.20.0.0/16' },
       createdAt: minutesAgo(200),
       endpoint,
       certificateAuthority: { data: certificateAuthority },
@@ -110,6 +117,7 @@ export class LiveAccount {
         vpcId: this.vpc.id,
         subnetId: subnetIds[index % subnetIds.length],
         groupIds,
+        hops: options.hops ?? 2,
         imageId: `ami-${IMAGES[image]}`,
         profileArn: `arn:aws:iam::${MOTO_ACCOUNT}:instance-profile/${roleName}`,
         tags: { ...tags },
@@ -172,19 +180,50 @@ export class LiveAccount {
     this.addNode(`fargate-${address}`, READY, { taints, labels: { 'eks.amazonaws.com/compute-type': 'fargate' } });
     const node = this.nodes.at(-1);
     node.status.addresses = [{ type: 'InternalIP', address }];
-    this.otherPods.push({ metadata: { name: address, labels: { 'eks.amazonaws.com/fargate-profile': 'jobs' } }, spec: { nodeName: node.metadata.name, dnsPolicy } });
+    this.otherPods.push(podOf(address, 'jobs', { 'eks.amazonaws.com/fargate-profile': 'jobs' }, { nodeName: node.metadata.name, dnsPolicy }));
     this.podInterfaces.push({ address, groupId, subnetId: this.vpc.subnetIds[1] });
   }
 
+  /** Karpenter with a pool, whose class has found these subnets. */
+  public addPool(name: string, subnetIds = this.vpc.subnetIds) {
+    this.workloads.karpenter ??= {};
+    this.addRole(`${name}-role`, 'EC2_LINUX');
+    Object.entries(poolOf(name, subnetIds, this.clusterGroupId)).forEach(([resource, object]) => this.others[resource].push(object));
+  }
+
+  /** A pod of the user's that has no node, or with an event that has no address. */
+  public addPendingPod(sandboxEvent?: string) {
+    const pod = podOf('web', 'default', {}, { nodeName: sandboxEvent && this.nodes[0].metadata.name }, sandboxEvent && 'ContainerCreating');
+    this.otherPods.push(pod);
+    if (sandboxEvent) this.others.events.push(warningAbout(pod, 'FailedCreatePodSandBox', sandboxEvent));
+  }
+
   /** What the stand-in for Kubernetes serves. */
-  public readonly objects = () => ({
-    nodes: this.nodes,
-    daemonsets: this.daemonSets,
-    configmaps: this.mapRoles === undefined ? [] : [{ metadata: { name: 'aws-auth' }, data: { mapRoles: this.mapRoles } }],
-    deployments: this.coreDns ? [{ ...coreDnsDeployment(this.coreDns.annotations as any), status: {} }] : [],
-    pods: [...this.otherPods, ...this.coreDns ? [1, 2].map((index) => this.coreDnsPod(index)) : []],
-    events: this.coreDns?.event ? [{ metadata: { creationTimestamp: '' }, reason: 'FailedScheduling', message: this.coreDns.event }] : [],
-  });
+  public readonly objects = () => {
+    const workloads = Object.entries(this.workloads).map(([name, settings]) => ({ name, settings, ...workloadOf(name, settings, this.nodes) }));
+    const called = workloads.filter(({ settings }) => settings.webhookPort ?? settings.apiPort)
+      .map(({ name, settings, pods, controller: { metadata: { namespace } } }) =>
+        ({ name, settings, reference: { name, namespace }, ...serviceOf(name, namespace!, settings.webhookPort ?? settings.apiPort, pods) }));
+    const ofKind = (kind: string) => workloads.map(({ controller }) => controller).filter((controller) => controller.kind === kind);
+    const coreDnsPods = this.coreDns ? [1, 2].map((index) => this.coreDnsPod(index)) : [];
+    const coreDnsEvents = this.coreDns?.event ? coreDnsPods.map((pod) => warningAbout(pod, 'FailedScheduling', this.coreDns!.event!)) : [];
+    const awsAuth = this.mapRoles === undefined ? [] : [{ metadata: metadataOf('aws-auth', 'kube-system'), data: { mapRoles: this.mapRoles } }];
+    return {
+      ...this.others,
+      nodes: this.nodes,
+      daemonsets: ofKind('DaemonSet'),
+      configmaps: [...awsAuth, ...this.others.configmaps],
+      deployments: [...ofKind('Deployment'), ...this.coreDns ? [{ ...coreDnsDeployment(this.coreDns.annotations as any), status: {} }] : []],
+      pods: [...this.otherPods, ...coreDnsPods, ...workloads.flatMap(({ pods }) => pods)],
+      events: [...coreDnsEvents, ...this.others.events, ...workloads.flatMap(({ events }) => events)],
+      services: called.map(({ service }) => service),
+      endpointslices: called.map(({ slice }) => slice),
+      validatingwebhookconfigurations: called.filter(({ settings }) => settings.webhookPort)
+        .map(({ name, reference, settings }) => webhookOf(name, reference, settings.failurePolicy)),
+      apiservices: called.filter(({ settings }) => settings.apiPort).map(({ name, reference, settings }) =>
+        ({ metadata: metadataOf(name), spec: { service: reference }, status: { conditions: [{ type: 'Available', status: settings.isAvailable ? 'True' : 'False' }] } })),
+    };
+  };
 
   private coreDnsPod(index: number) {
     const { annotations, profile, waiting, event, age = 90 } = this.coreDns!;
@@ -193,7 +232,7 @@ export class LiveAccount {
     const nodeName = profile ? !event && 'fargate-1' : host;
     const scheduled = nodeName || profile ? [] : [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: 'no nodes available' }];
     return {
-      metadata: { name: `coredns-${index}`, annotations, creationTimestamp: minutesAgo(age), labels: { ...labels, 'eks.amazonaws.com/fargate-profile': profile } },
+      metadata: { ...metadataOf(`coredns-${index}`, 'kube-system', { ...labels, 'eks.amazonaws.com/fargate-profile': profile }), annotations, creationTimestamp: minutesAgo(age) },
       spec: { ...spec, nodeName: nodeName || undefined, schedulerName: profile ? 'fargate-scheduler' : 'default-scheduler' },
       status: {
         phase: nodeName && !waiting ? 'Running' : 'Pending',
@@ -204,6 +243,3 @@ export class LiveAccount {
     };
   }
 }
-
-export const daemonSet = (name: string, volumes: object[] = []) =>
-  ({ metadata: { name, namespace: 'kube-system' }, spec: { selector: { matchLabels: { app: name } }, template: { spec: { volumes } } } });

@@ -54,6 +54,11 @@ export function serveAccount(aws: LabEc2, account) {
     aws.intercept(`Describe${one}`, inEks((parameters) => items[parameters.get('item')!] && { [itemKey]: items[parameters.get('item')!] }));
   }
 
+  aws.intercept('ListPodIdentityAssociations', inEks((parameters) =>
+    ({ associations: account.associations.filter(({ serviceAccount }) => serviceAccount === parameters.get('serviceAccount')) })));
+  aws.intercept('DescribePodIdentityAssociation', inEks((parameters) =>
+    ({ association: account.associations.find(({ associationId }) => associationId === parameters.get('item')) })));
+
   const instanceIn = (parameters) => account.instances.find(({ id }) => id === parameters.get('InstanceId'));
   aws.intercept('DescribeInstances', (parameters) => {
     const matching = account.instances.filter((instance) => passes(instance, parameters));
@@ -70,7 +75,12 @@ export function serveAccount(aws: LabEc2, account) {
   aws.intercept('DescribeInstanceAttribute', (parameters, moto) => (instanceIn(parameters)
     ? ec2({ userData: { value: Buffer.from(instanceIn(parameters).userData).toString('base64') || undefined } })
     : refusal(400, 'InvalidInstanceID.NotFound', 'No such instance')(parameters, moto)));
-  aws.intercept('GetConsoleOutput', (parameters) => ec2({ output: Buffer.from(instanceIn(parameters).console).toString('base64') || undefined }));
+  // The stored output of a Nitro instance lags, and any other has no latest output.
+  aws.intercept('GetConsoleOutput', (parameters, moto) => {
+    const { console, isXen = false } = instanceIn(parameters);
+    if (isXen && parameters.has('Latest')) return refusal(400, 'UnsupportedOperation', 'This instance type does not support that')(parameters, moto);
+    return ec2({ output: isXen || parameters.has('Latest') ? Buffer.from(console).toString('base64') : undefined });
+  });
   aws.intercept('DescribeImages', (parameters) =>
     ec2({ imagesSet: filtersOf(parameters)[0][1].map((imageId) => ({ imageId, name: imageId.replace('ami-', ''), imageOwnerAlias: 'amazon' })) }));
   aws.intercept('DescribeLaunchTemplateVersions', (parameters) => {
@@ -97,6 +107,8 @@ export function serveAccount(aws: LabEc2, account) {
     return { Activities, NextToken };
   });
   inQuery('GetRole', (parameters) => account.roles[parameters.get('RoleName')!] && { Role: account.roles[parameters.get('RoleName')!] });
+  inQuery('GetOpenIDConnectProvider', () => (account.hasOidcProvider ? {} : undefined));
+  inQuery('GetCallerIdentity', () => ({ Arn: `${account.cluster.arn.replace(/eks:[^:]+/, 'sts:').split(':cluster')[0]}:assumed-role/oncall/session` }));
   inQuery('GetInstanceProfile', (parameters) => ({ InstanceProfile: { Roles: [account.roles[parameters.get('InstanceProfileName')!]].filter(Boolean) } }));
   inQuery('SimulatePrincipalPolicy', (parameters) => ({
     EvaluationResults: [...parameters].filter(([key]) => key.startsWith('ActionNames.'))
@@ -104,10 +116,13 @@ export function serveAccount(aws: LabEc2, account) {
   }));
 }
 
-const describeInstance = ({ id, state, launchedAt, vpcId, subnetId, groupIds, publicIp, imageId, profileArn, tags }) => ({
+const describeInstance = ({ id, state, launchedAt, vpcId, subnetId, groupIds, publicIp, imageId, profileArn, tags, hops, ending }) => ({
   instanceId: id,
   instanceState: { name: state },
   launchTime: launchedAt,
+  stateReason: ending && { code: ending.code, message: ending.code },
+  reason: ending && `Service initiated (${ending.at.toISOString().slice(0, 19).replace('T', ' ')} GMT)`,
+  metadataOptions: { httpPutResponseHopLimit: hops },
   vpcId,
   subnetId,
   ipAddress: publicIp,

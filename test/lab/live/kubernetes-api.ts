@@ -39,12 +39,15 @@ export class StandInKubernetes {
   }
 
   private answer({ pathname, searchParams }: URL): [number, object] {
-    const [resource, name] = pathname.replace(/^\/(api|apis\/apps)\/v1(\/namespaces\/[^/]+)?\//, '').split('/');
+    const [, namespace, resource, name] = /^\/(?:api|apis\/[^/]+)\/v\w+(?:\/namespaces\/([^/]+))?\/(\w+)(?:\/(.+))?$/.exec(pathname)!;
     const refusal = this.refusals[resource] ?? this.refusals['*'];
     if (refusal) return [refusal, { message: 'Refused.' }];
     const labels = searchParams.get('labelSelector')?.split(',').map((term) => term.split('=')) ?? [];
     const isSelected = (own = {}) => labels.every(([key, value]) => own[key] !== undefined && own[key] === (value ?? own[key]));
-    const items = (this.objects()[resource] ?? []).filter(({ metadata }) => (name ?? metadata.name) === metadata.name && isSelected(metadata.labels));
+    const fields = searchParams.get('fieldSelector')?.split(',').map((term) => term.split('=')) ?? [];
+    const hasFields = (item) => fields.every(([path, value]) => path.split('.').reduce((inner, key) => inner?.[key], item) === value);
+    const items = (this.objects()[resource] ?? []).filter(hasFields).filter(({ metadata }) =>
+      (name ?? metadata.name) === metadata.name && (namespace ?? metadata.namespace) === metadata.namespace && isSelected(metadata.labels));
     if (name) return items[0] ? [200, items[0]] : [404, { message: 'Not found.' }];
     const start = Number(searchParams.get('continue'));
     const end = start + Number(searchParams.get('limit') ?? Infinity);

@@ -7,6 +7,7 @@ import java.util.Map;
 import software.amazon.awscdk.App;
 import software.amazon.awscdk.Duration;
 import software.amazon.awscdk.Stack;
+import software.amazon.awscdk.services.ec2.CfnRoute;
 import software.amazon.awscdk.services.ec2.SubnetConfiguration;
 import software.amazon.awscdk.services.ec2.SubnetSelection;
 import software.amazon.awscdk.services.ec2.SubnetType;
@@ -24,6 +25,11 @@ public final class AdoptedApp {
                 .subnetConfiguration(List.of(SubnetConfiguration.builder().name("app").subnetType(SubnetType.PRIVATE_ISOLATED).build()))
                 .build();
         SubnetSelection subnets = SubnetSelection.builder().subnetGroupName("app").build();
+        vpc.getIsolatedSubnets().forEach(subnet -> CfnRoute.Builder.create(network, subnet.getNode().getId() + "ToHub")
+                .routeTableId(subnet.getRouteTable().getRouteTableId())
+                .destinationCidrBlock("10.0.0.0/8")
+                .transitGatewayId("tgw-0123")
+                .build());
 
         Stack stack = new Stack(app, "Platform");
         FargateCluster cluster = FargateCluster.Builder.create(stack, "Cluster")

@@ -1,0 +1,43 @@
+// Reads from Kubernetes in such a way that a call which fails costs only what it would have shown.
+import pLimit from 'p-limit';
+import { ApiError, HttpsClient } from '../../../kubernetes/client';
+import { Event } from '../../../kubernetes/objects';
+import { Memo } from '../../../util/memo';
+
+const MOST_CALLS_AT_ONCE = 12;
+
+export const timeAt = (timestamp: string | null | undefined): number => Date.parse(timestamp ?? '') || 0;
+
+export const lastTimeOf = ({ lastTimestamp, metadata }: Event): number => timeAt(lastTimestamp ?? metadata.creationTimestamp);
+
+/** Each result is absent if its call failed. An `action` completes the words "could not". */
+export class KubernetesReader {
+  public readonly errors: ApiError[] = [];
+
+  private readonly inTurn = pLimit(MOST_CALLS_AT_ONCE);
+  private readonly events = new Memo<string | undefined>();
+
+  constructor(public readonly client: HttpsClient) {}
+
+  public attempt<T>(read: () => Promise<T>): Promise<T | undefined> {
+    return read().catch((error) => (error instanceof ApiError ? void this.errors.push(error) : Promise.reject(error)));
+  }
+
+  /** The result is null if the object does not exist. */
+  public get<T>(action: string, path: string): Promise<T | null | undefined> {
+    return this.attempt(() => this.inTurn(async () => await this.client.get<T>(action, path) ?? null));
+  }
+
+  /** Keeps of each item only what `pick` returns, because a large cluster's objects do not fit in memory. */
+  public async list<Item, Picked>(action: string, path: string, pick: (item: Item) => Picked[], query = {}): Promise<Picked[] | undefined> {
+    return (await this.attempt(() => this.inTurn(() => this.client.list(action, path, query, pick))))?.flat();
+  }
+
+  /** The events of the type Warning in one namespace, or in all. They are listed once. */
+  public warningsIn(namespace?: string): Promise<Event[] | undefined> {
+    const pick = ({ metadata: { creationTimestamp }, reason, message, lastTimestamp, involvedObject }: Event) =>
+      [{ metadata: { creationTimestamp }, reason, message, lastTimestamp, involvedObject }];
+    const path = namespace ? `/api/v1/namespaces/${namespace}/events` : '/api/v1/events';
+    return this.events.get(namespace, () => this.list(`list events in ${namespace ?? 'all namespaces'}`, path, pick, { fieldSelector: 'type=Warning' }));
+  }
+}

@@ -1,0 +1,74 @@
+import { Finding, fix, obscuring, Result } from '../../findings/finding';
+import { namesOf } from '../../findings/phrases';
+import { Rule } from '../../findings/rule';
+import { addonNamed, installAddon, onlyLacksPods } from '../addons';
+import { runsAndFails, troubledWorkloads } from '../credentials';
+import { isPlainLinux, memberOn, membersOf, needsCoreDns } from '../groups';
+import { LiveCluster } from '../model';
+import { addonSymptom, COREDNS_SYMPTOM, symptomsOfRunning } from '../symptoms/symptom';
+import { workloadsWith } from '../workloads';
+
+/** The cluster lacks CoreDNS, kube-proxy or the agent of Pod Identity, and needs it. Only Kubernetes can show that, because none need be an add-on. */
+export const missingAddon: Rule<LiveCluster> = {
+  id: 'missing-addon',
+  check: (cluster) => [...withoutCoreDns(cluster), ...withoutKubeProxy(cluster), ...withoutIdentityAgent(cluster)],
+};
+
+/** The list is empty while EKS is installing the add-on. */
+function missing(name: string, cluster: LiveCluster, finding: Omit<Finding, 'rule' | 'key'>): Finding[] {
+  const addon = addonNamed(cluster, name);
+  if (addon?.status === 'CREATING' || addon?.status === 'UPDATING') return [];
+  const explains = [...finding.explains ?? [], ...addon && onlyLacksPods(addon) ? [addonSymptom(addon)] : []];
+  return [{ rule: 'missing-addon', key: name, fixes: [installAddon(name, cluster)], ...finding, explains }];
+}
+
+function withoutCoreDns(cluster: LiveCluster): Result[] {
+  const { coreDns, dnsService, daemonSets } = cluster.kubernetes;
+  const isGone = coreDns === null || coreDns?.state.deployment.spec.replicas === 0;
+  if (!isGone || !needsCoreDns(cluster) || dnsService?.endpoints.length) return [];
+  // Something else may serve DNS behind that Service, and have a symptom of its own.
+  const hasOther = [...daemonSets ?? [], ...cluster.kubernetes.deployments ?? []].some(({ aliases, desired }) => desired > 0 && aliases.includes('kube-dns'));
+  if (dnsService === undefined || hasOther) return [obscuring(['dns'], 'Could not check DNS in the cluster, which has no pods of the Deployment coredns.')];
+  const scaleUp = addonNamed(cluster, 'coredns')
+    ? fix('set replicaCount to 2 in the configuration values of the coredns add-on, and have EKS overwrite the Deployment')
+    : fix('scale it up', ['kubectl', '-n', 'kube-system', 'scale', 'deployment', 'coredns', '--replicas=2']);
+  return missing('coredns', cluster, {
+    headline: 'Nothing serves DNS in the cluster.',
+    causes: [{ text: `${coreDns ? 'the Deployment coredns is scaled to zero' : 'there is no Deployment coredns'}, and no other pod is behind the Service kube-dns` }],
+    ...coreDns && { fixes: [scaleUp] },
+    breaks: ['dns'],
+  });
+}
+
+/** The VPC CNI never does the work of kube-proxy. Cilium says whether it does, and of any other CNI we cannot tell. */
+function withoutKubeProxy(cluster: LiveCluster): Result[] {
+  const { kubernetes, kubernetes: { daemonSets, ciliumReplacesProxy, coreDns } } = cluster;
+  const nodes = membersOf(cluster).filter((member) => isPlainLinux(member) && member.state === 'ready');
+  const proxies = workloadsWith('service-proxy', kubernetes);
+  const proxyPods = proxies.reduce((sum, { desired }) => sum + desired, 0);
+  if (!daemonSets || proxyPods >= nodes.length || ciliumReplacesProxy) return [];
+  const mayBeReplaced = workloadsWith('cni', kubernetes).some(({ id, cni }) => !cni && !(id === 'cilium' && ciliumReplacesProxy === false));
+  if (mayBeReplaced || proxyPods > 0) {
+    return [obscuring(['pod-network'], `Could not check that the addresses of Services work, because kube-proxy runs on ${proxyPods} of ${nodes.length} nodes.`)];
+  }
+  return missing('kube-proxy', cluster, {
+    headline: 'Pods cannot reach the addresses of Services.',
+    causes: [{ text: `${proxies.length > 0 ? 'the DaemonSet kube-proxy selects no node' : 'there is no DaemonSet kube-proxy'}, and no CNI does its work` }],
+    explains: coreDns?.problem?.code === 'not-ready' ? [COREDNS_SYMPTOM] : [],
+    breaks: ['pod-network'],
+  });
+}
+
+/** Auto Mode has the agent built in. */
+function withoutIdentityAgent(cluster: LiveCluster): Finding[] {
+  const { kubernetes } = cluster;
+  if (!kubernetes.daemonSets || workloadsWith('pod-identity', kubernetes).length > 0) return [];
+  const workloads = troubledWorkloads(kubernetes).filter(({ credentials, unreadyPods = [] }) => credentials?.source === 'pod-identity'
+    && unreadyPods.some((pod) => runsAndFails(pod) && [memberOn(pod.nodeName, cluster) ?? []].flat().some(isPlainLinux)));
+  return workloads.length === 0 ? [] : missing('eks-pod-identity-agent', cluster, {
+    headline: `${namesOf(workloads)} cannot get credentials.`,
+    causes: [{ text: 'it has a Pod Identity association, and the cluster has no eks-pod-identity-agent' }],
+    explains: workloads.flatMap((workload) => symptomsOfRunning(workload, cluster)),
+    unlessNeeded: [],
+  });
+}
