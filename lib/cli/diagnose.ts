@@ -36,7 +36,8 @@ const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [4_000, 20_000];
 
 const idsIn = (state: ClusterCondition['state'], { conditions }: Diagnosis) => conditions.filter((one) => one.state === state).map(({ id }) => id);
 
-const isWorthWaiting = (diagnosis: Diagnosis) => idsIn('starting', diagnosis).length > 0 && idsIn('failing', diagnosis).length === 0;
+/** A pipeline may have made its own access entry a moment ago, and EKS takes a while to apply that. */
+const NEW_ACCESS_MS = 60_000;
 
 export async function diagnoseCluster(options: DiagnoseOptions, progress: Progress, clock: Clock = SYSTEM_CLOCK): Promise<Diagnosed> {
   const { cluster: name, profile, wait = 0 } = options;
@@ -53,11 +54,17 @@ export async function diagnoseCluster(options: DiagnoseOptions, progress: Progre
     return { cluster, diagnosis: diagnose(cluster, profile) };
   }
 
+  const accessDeadline = deadline.within(NEW_ACCESS_MS);
+  function awaitedIn({ cluster, diagnosis }: Awaited<ReturnType<typeof read>>): string[] {
+    if (idsIn('failing', diagnosis).length > 0 || deadline.remainingMs() === 0) return [];
+    const starting = diagnosis.conditions.filter(({ state }) => state === 'starting').map(({ id, detail }) => `${id} (${detail})`);
+    return cluster.kubernetes.refusesCaller && accessDeadline.remainingMs() > 0 ? [...starting, 'Kubernetes to know your identity'] : starting;
+  }
+
   try {
     let latest = await read(progress);
-    for (let pauseMs = SHORTEST_PAUSE_MS; isWorthWaiting(latest.diagnosis) && deadline.remainingMs() > 0; pauseMs *= 1.5) {
-      const starting = latest.diagnosis.conditions.filter(({ state }) => state === 'starting').map(({ id, detail }) => `${id} (${detail})`);
-      progress(`Waiting up to ${Math.ceil(deadline.remainingMs() / 1000)} s more for ${listed(starting)} ...`);
+    for (let pauseMs = SHORTEST_PAUSE_MS; awaitedIn(latest).length > 0; pauseMs *= 1.5) {
+      progress(`Waiting up to ${Math.ceil(deadline.remainingMs() / 1000)} s more for ${listed(awaitedIn(latest))} ...`);
       await clock.sleep(Math.min(pauseMs, LONGEST_PAUSE_MS, deadline.remainingMs()));
       // One lost call must not end a long wait.
       latest = await read(() => {}).catch((error) => (mayPass(error) ? latest : Promise.reject(error)));
@@ -121,6 +128,6 @@ function verdictOf(diagnosis: Diagnosis): string {
   if (warnings.length > 0) return 'is not up. Found symptoms, and no certain cause.';
   const { length } = idsIn('unknown', diagnosis);
   const unseen = `Could not see ${length} of the ${conditions.length} conditions.`;
-  if (idsIn('starting', diagnosis).length > 0) return `is still starting.${length > 0 ? ` ${unseen}` : ''}`;
+  if (idsIn('starting', diagnosis).length > 0) return `is still starting, or changing.${length > 0 ? ` ${unseen}` : ''}`;
   return length > 0 ? `shows no fault in what could be read. ${unseen}` : 'is up.';
 }

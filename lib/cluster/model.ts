@@ -18,6 +18,8 @@ export interface Cluster {
   readonly callers: Caller[];
   /** The ALB controller on the hosts where it is not expected to run, but might. Only the repair looks at these. The default is none. */
   readonly standbyCallers?: Caller[];
+  /** Callers that no rule judges, and that a fix must not cut off. The default is none. */
+  readonly bystanders?: Caller[];
   /** The version of kubectl in the handler's layer, if the handler is used and the layer says. */
   readonly kubectlVersion?: string;
   /** The deploy-time checks are not given the contents, because they look only at the network. */

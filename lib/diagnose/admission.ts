@@ -53,7 +53,9 @@ export function judgeRole(roleArn: string, admission: Admission, cluster: LiveCl
     const remove = ['aws', 'eks', 'delete-access-entry', '--cluster-name', cluster.name, '--principal-arn', entry.principalArn];
     const replace = fix('replace the entry, which ends any access that it now gives', remove, ...createEntry(roleArn, admission, cluster));
     if (admission.unfit.test(entry.type)) {
-      return { code: 'wrong type', cause: `its access entry has the type ${entry.type}, and must have ${admission.type}`, fix: replace };
+      // A role has only one entry, and one of a type for nodes may be what keeps other nodes in the cluster.
+      const separate = fix('give these a role of their own, with its own access entry, because other nodes or pods may rely on this one');
+      return { code: 'wrong type', cause: `its access entry has the type ${entry.type}, and must have ${admission.type}`, fix: entry.type === 'STANDARD' ? replace : separate };
     }
     // An entry holds the unique ID of its role, which a new role of the same name does not have.
     const isStale = createdAt !== undefined && entry.createdAt > 0 && createdAt > entry.createdAt;

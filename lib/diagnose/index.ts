@@ -68,12 +68,18 @@ export function diagnose(collected: LiveCluster, profile?: string, rules = LIVE_
 
 function remarkOn({ id, seen, outlook, followsFrom = [] }: Symptom, outcomeOf: Weighing['outcomeOf']): string[] {
   if ([id, ...followsFrom].map(outcomeOf).some(isFailure)) return [];
-  return ['remark' in outlook ? outlook.remark : `${seen.join(' ')} That may pass when the rest has started.`];
+  return ['remark' in outlook ? outlook.remark : `${seen.join(' ')} That may pass once what it waits for has started.`];
 }
+
+const AFTER_THE_FIX = 'An instance may have given up at boot. Replace any that has not joined a few minutes after the fix, and create a group that is CREATE_FAILED again.';
 
 function withSymptoms(finding: Finding, symptoms: Symptom[]): Finding {
   const explained = new Set(finding.explains);
-  return { ...finding, seen: seenIn(symptoms.filter(({ id }) => explained.has(id))) };
+  const own = symptoms.filter(({ id }) => explained.has(id));
+  // The fix of `bad-bootstrap` says this itself.
+  const hasUnjoined = finding.rule !== 'bad-bootstrap' && own.some(({ node }) => node?.member.state === 'absent');
+  const { headline, postscript = [] } = finding;
+  return { ...finding, seen: seenIn(own).filter((line) => line !== headline), postscript: hasUnjoined ? [...postscript, AFTER_THE_FIX] : postscript };
 }
 
 /** Each word is quoted for a POSIX shell, so that a name stays a name whatever it holds. */

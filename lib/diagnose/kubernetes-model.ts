@@ -8,12 +8,14 @@ import { State } from '../kubernetes/coredns-state';
 import { PodProblemCode } from '../kubernetes/pod-problem';
 
 export interface Kubernetes {
+  /** Present if nothing could be read. It is a clause. */
+  readonly whyUnread?: string;
   /** Set if the API does not know the caller's IAM identity. */
   readonly refusesCaller?: boolean;
   readonly nodes?: LiveNode[];
   /** It is null if the cluster has no CoreDNS Deployment. `problem` is present unless every pod is ready. */
   readonly coreDns?: { readonly state: State; readonly problem?: CoreDnsProblem } | null;
-  /** The Service kube-dns. It is read only if the cluster has no CoreDNS pods. */
+  /** The Service at which pods ask for DNS. It is null if there is none. */
   readonly dnsService?: LiveService | null;
   /** Only the system workloads are listed, and not CoreDNS. */
   readonly daemonSets?: Workload[];
@@ -89,6 +91,8 @@ export interface Workload {
   readonly unreadyPods?: UnreadyPod[];
   /** Kubernetes' words for why it cannot create the pods, if it cannot. */
   readonly refusal?: string;
+  /** Why a kubelet has turned one of its pods away, if one has. */
+  readonly rejection?: string;
   /** The rest is read only if something is wrong with the workload. */
   readonly credentials?: PodCredentials;
   /** The IAM actions that its events say were denied. */
@@ -116,6 +120,8 @@ export interface UnreadyPod {
   readonly isOfDaemonSet: boolean;
   readonly tolerations: PodTraits['tolerations'];
   readonly createdAt: number;
+  /** When it was given its node, or else was created. */
+  readonly placedAt: number;
   /** When it stopped being ready, or else was created. */
   readonly changedAt: number;
   /** Present if it cannot pull an image. */
@@ -132,6 +138,8 @@ export interface Backend {
   /** The objects that register it, as kubectl names them. */
   readonly objects: string[];
   readonly webhookNames: string[];
+  /** The resources that a webhook is asked about. */
+  readonly resources: string[];
   /** Absent for a webhook that has a URL. */
   readonly target?: { readonly namespace: string; readonly name: string; readonly port: number };
   /** It is null if it does not exist. */
@@ -147,11 +155,14 @@ export interface LiveService {
   readonly isExternal: boolean;
   /** Those that are ready. */
   readonly endpoints: ServiceEndpoint[];
+  /** When the newest pod that it selects was made, or 0 if it selects none. It is read only if no pod is ready. */
+  readonly newestPodAt?: number;
 }
 
 export interface ServiceEndpoint {
   readonly address: string;
   readonly port: number;
+  /** It is empty for what is no pod, such as EKS's own metrics API. */
   readonly nodeName: string;
 }
 
@@ -181,6 +192,8 @@ export interface NodePool {
   readonly nodeClass?: NodeClass | null;
   /** Why each of its claims that has no instance yet has none. */
   readonly unlaunched?: Trouble[];
+  /** Why each of its claims whose node has joined is not yet of use. */
+  readonly uninitialized?: Trouble[];
   /** The latest event that says why it launches nothing. */
   readonly launchEvent?: Trouble;
 }
@@ -189,6 +202,8 @@ export interface NodePool {
 export interface NodeClass {
   readonly troubles: Trouble[];
   readonly roleName?: string;
+  /** Its subnetSelectorTerms, as JSON. */
+  readonly subnetTerms?: string;
   readonly subnetIds: string[];
   readonly groupIds: string[];
   readonly associatesPublicIp?: boolean;

@@ -4,6 +4,9 @@ import { Backend, Duty, Kubernetes, ServiceEndpoint, UnreadyPod, Workload } from
 /** Fargate starts a pod, and an autoscaler a node for one, in a minute or two. */
 export const POD_START_MS = 5 * 60_000;
 
+/** A pod is not ready for a moment when its container restarts. */
+export const POD_RECOVERY_MS = 2 * 60_000;
+
 export const workloadsIn = ({ daemonSets = [], deployments = [] }: Kubernetes): Workload[] => [...daemonSets, ...deployments];
 
 export const backendsIn = ({ webhooks = [], aggregatedApis = [] }: Kubernetes): Backend[] => [...webhooks, ...aggregatedApis];
@@ -32,9 +35,13 @@ export function isSystemWorkload(workload: Workload, backends: Backend[]): boole
 /** The API server names a webhook in these words, whether that fails or denies. */
 export const webhookRefusing = ({ refusal = '' }: Workload): string | undefined => /(?:failed calling|admission) webhook "([^"]+)"/.exec(refusal)?.[1];
 
+/** The workload whose pods Kubernetes cannot create, because its call to this webhook fails. */
+export const failingCallTo = ({ webhookNames }: Backend, kubernetes: Kubernetes): Workload | undefined =>
+  workloadsIn(kubernetes).find((workload) => workload.refusal?.includes('failed calling webhook') && webhookNames.includes(webhookRefusing(workload) ?? ''));
+
 /** The pods that have been on a node for a while, and have no address. */
 export const podsWithoutAddress = ({ pendingPods = [] }: Kubernetes, now: number): UnreadyPod[] =>
-  pendingPods.filter(({ lacksAddress, createdAt }) => lacksAddress && now - createdAt > POD_START_MS);
+  pendingPods.filter(({ lacksAddress, placedAt }) => lacksAddress && now - placedAt > POD_START_MS);
 
 /** The scheduler has found no node for it. */
 export const isUnplaced = ({ code }: UnreadyPod): boolean => code === 'unschedulable';

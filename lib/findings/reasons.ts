@@ -1,9 +1,12 @@
 // Says why a path is blocked or unknown. Each reason is a clause, and is the same for every path that has the same cause.
 import { groupsPhrase, namesOf, trafficPhrase } from './phrases';
 import { Path } from '../cluster/assessment';
+import { SecurityGroup } from '../network/model';
 import { AclTraffic, Coded, DeadEnds, Doubts, EndpointGaps, Filters, Obstacle, Refusals } from '../network/obstacle';
 import { isKnown } from '../network/unknown-text';
 import { groupBy } from '../util/collections';
+
+const ifUnread = (groups: SecurityGroup[] = []) => (groups.length > 0 && groups.every(({ partial }) => partial) ? ', whose rules the checks cannot all see,' : '');
 
 type Traced = Pick<Path, 'trace'>;
 
@@ -48,8 +51,8 @@ const REASONS: { [Code in keyof Causes]: (subjects: Causes[Code]) => string } = 
   'endpoint-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} refuses the call`,
   'api-allow-list': () => 'the allow list of the public API endpoint does not include the public address of the caller',
 
-  'unsure-egress': ({ groups, ...traffic }) => `${groupsPhrase(groups)} might not allow outbound ${trafficPhrase(traffic)}`,
-  'unsure-ingress': ({ groups, ...traffic }) => `${groupsPhrase(groups)} might not allow ${trafficPhrase(traffic)} from the caller`,
+  'unsure-egress': ({ groups, ...traffic }) => `${groupsPhrase(groups)}${ifUnread(groups)} might not allow outbound ${trafficPhrase(traffic)}`,
+  'unsure-ingress': ({ groups, ...traffic }) => `${groupsPhrase(groups)}${ifUnread(groups)} might not allow ${trafficPhrase(traffic)} from the caller`,
   'unsure-acl': (subjects) => `network ACL ${subjects.acl.name} allows ${aclTraffic(subjects)} only for some addresses`,
   'unsure-policy': ({ endpoint }) => `the policy of endpoint ${endpoint.name} might refuse some calls`,
   'unsure-endpoint': ({ service }) => `it is not certain that clients use the endpoint for ${service}`,

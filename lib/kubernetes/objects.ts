@@ -113,6 +113,8 @@ export interface Pod {
   readonly spec: PodSpec;
   readonly status: {
     readonly phase: string;
+    /** Present if the kubelet has ended the pod, or turned it away. */
+    readonly message?: string;
     readonly podIP?: string;
     readonly conditions?: Condition[];
     readonly initContainerStatuses?: ContainerStatus[];
@@ -123,5 +125,8 @@ export interface Pod {
 export interface Event extends Explained {
   readonly metadata: { readonly creationTimestamp: string };
   readonly lastTimestamp?: string | null;
+  readonly count?: number;
+  /** An event of the newer API has this in place of `lastTimestamp` and `count`, once it has been repeated. */
+  readonly series?: { readonly count?: number; readonly lastObservedTime?: string };
   readonly involvedObject?: { readonly kind?: string; readonly name?: string; readonly uid?: string };
 }

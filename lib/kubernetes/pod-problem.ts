@@ -71,7 +71,7 @@ function stageOf(pod: Pod): Stage {
 export function whyNotReady(pod: Pod, warnings: Event[]): PodProblem {
   const stage = stageOf(pod);
   const { code, telling } = STAGES[stage];
-  const timeOf = (event: Event) => event.lastTimestamp ?? event.metadata.creationTimestamp;
+  const timeOf = (event: Event) => event.series?.lastObservedTime ?? event.lastTimestamp ?? event.metadata.creationTimestamp;
   const events = [...warnings].sort((a, b) => timeOf(b).localeCompare(timeOf(a)))
     .filter((event) => !SAYS_NOTHING.test(quote(event)) && !OUTLIVED[stage]?.test(quote(event)));
   const best = telling.find(({ pattern }) => events.some((event) => pattern.test(quote(event))));
@@ -79,12 +79,20 @@ export function whyNotReady(pod: Pod, warnings: Event[]): PodProblem {
 
   const status = statusOf(pod);
   const quotes = status?.reason ? [quote(status)] : [];
-  if (event && event.message !== status?.message) quotes.push(quote(event));
+  if (event && event.message !== status?.message) quotes.push(quote(withoutProbeOutput(event)));
   return {
     code: isStranded(pod) ? 'unschedulable' : best?.code ?? code,
     pod,
     account: `Pod ${pod.metadata.name}: ${quotes.join(' | ') || pod.status.phase}`,
   };
+}
+
+/** These are the words of the kubelet, and of the health probe of gRPC. */
+const SAFE_PROBE_FAILURE = /^\w+ probe (failed|errored): (HTTP probe failed with statuscode: \d+$|Get "https?:|dial tcp |timeout: failed to connect service )/;
+
+/** The kubelet copies the output of a probe's command into the event, and that may hold secrets. */
+function withoutProbeOutput({ reason, message = '' }: Event): Explained {
+  return { reason, message: reason !== 'Unhealthy' || SAFE_PROBE_FAILURE.test(message) ? message : message.split(':')[0] };
 }
 
 /** A container that only waits for an init container says less than that one does, and the init containers come first. */

@@ -1,4 +1,5 @@
 import { gzipSync } from 'node:zlib';
+import { dnsAddressOf } from '../../lib/cluster/boot/dns-address';
 import { fitOf, Image } from '../../lib/cluster/boot/fit';
 import { taintsIn } from '../../lib/cluster/boot/taints';
 import { describesCluster, proxyOf, readUserData } from '../../lib/cluster/boot/user-data';
@@ -179,4 +180,30 @@ describe('taints', () => {
     ['two flags', script(`${JOIN} --kubelet-extra-args '${FLAG} --register-with-taints='`), undefined],
     ['a call of kubectl', script('kubectl taint node self a=b:NoSchedule'), undefined],
   ])('in %s', (_, content, taints) => expect(taintsIn(read(content))).toEqual(taints));
+});
+
+test.each<[Image, Content, string[] | undefined]>([
+  ['al2', script(`${JOIN} --kubelet-extra-args '--node-labels=team=a,node-role.kubernetes.io/worker='`), ['node-role.kubernetes.io/worker']],
+  ['al2', script(`${JOIN} --kubelet-extra-args '--node-labels=node.kubernetes.io/lifecycle=spot,topology.kubernetes.io/zone=a'`), undefined],
+  ['al2', script(JOIN, 'echo --node-labels=kubernetes.io/role=x'), undefined],
+  ['al2023', withConfig(`${WITH_KUBELET}    flags: ["--node-labels=k8s.io/team=a"]\n`), ['k8s.io/team']],
+  ['al2023', withConfig(`${WITH_KUBELET}    flags: ["--node-labels=notk8s.io/team=a"]\n`), undefined],
+  ['bottlerocket', `${TOML}[settings.kubernetes.node-labels]\n"kubernetes.io/role" = "x"\n`, ['kubernetes.io/role']],
+])('on %s the kubelet refuses the labels of %j: %j', (image, content, labels) => {
+  expect(fitOf(read(content), image, CLUSTER)).toEqual(labels ? { verdict: 'wrong', fault: { code: 'refused-label', labels } } : { verdict: 'fits' });
+});
+
+describe('the DNS address', () => {
+  const TOLD = `${JOIN} --apiserver-endpoint ${CLUSTER.endpoint} --b64-cluster-ca ${CLUSTER.certificateAuthority}`;
+
+  test.each<[string, Image, Content, unknown]>([
+    ['a script that asks EKS', 'al2', script(JOIN), undefined],
+    ['a script that need not ask', 'al2', script(TOLD), 'guessed'],
+    ['a script that is given the range', 'al2', script('export SERVICE_IPV4_CIDR=10.9.0.0/16', TOLD), undefined],
+    ['a script with more options in a variable', 'al2', script(`${TOLD} $MORE`), undefined],
+    ['an option', 'al2', script(`${TOLD} --dns-cluster-ip 10.9.0.10`), { address: '10.9.0.10' }],
+    ['the range of a NodeConfig', 'al2023', SOUND, { address: '172.20.0.10' }],
+    ['the kubelet\'s configuration', 'al2023', withConfig(`${WITH_KUBELET}    config: { clusterDNS: [169.254.20.10] }\n`), { address: '169.254.20.10' }],
+    ['a setting', 'bottlerocket', `${TOML}cluster-dns-ip = "10.9.0.10"\n`, { address: '10.9.0.10' }],
+  ])('from %s', (_, image, content, address) => expect(dnsAddressOf(read(content), image)).toEqual(address));
 });

@@ -53,7 +53,7 @@ describeWith([motoLab], 'the calls of diagnose', () => {
     await diagnosis();
     const made = a.kubernetes.requests.map((request) => {
       const [, group = '', resource, name] = /^GET \/(?:api|apis\/([^/]+))\/v\w+(?:\/namespaces\/[^/]+)?\/(\w+)(?:\/([^?]+))?/.exec(request)!;
-      return `${name ? 'get' : 'list'} ${group} ${resource} ${resource === 'services' ? '' : name ?? ''}`;
+      return `${name ? 'get' : 'list'} ${group} ${resource} ${name ?? ''}`;
     });
     expect(new Set(made)).toEqual(new Set(GRANTS));
   });
@@ -109,7 +109,7 @@ describeWith([motoLab], 'the calls of diagnose', () => {
 
   test.each([
     [{ '*': 401 }, /does not know your IAM identity, arn:aws:iam::123456789012:role\/oncall\./],
-    [{ nodes: 403 }, /^Could not list nodes in Kubernetes, because your identity lacks that RBAC permission\.$/],
+    [{ nodes: 403 }, /^Could not list nodes in Kubernetes, because your identity lacks that RBAC permission\.\n.*has a ClusterRole/],
     [{ deployments: 500 }, /Could not read the CoreDNS Deployment in Kubernetes, because the call failed \(HTTP 500/],
   ])('goes on when Kubernetes answers %j', async (refusals, words) => {
     const a = scene.account();

@@ -28,8 +28,16 @@ test.each<[string, object, (c) => unknown]>([
   ['only AWS speaks for a managed group', UNSEEN, (c) => [c.addGroup('main'), c.withoutKubernetes()]],
   ['nothing speaks for a self-managed one', { nodes: 'unknown', ...UNSEEN }, (c) => [c.addGroup('own', { managed: false }), c.withoutKubernetes()]],
   ['a CNI may or may not do the work of kube-proxy', { 'pod-network': 'unknown' }, (c) => [c.addGroup('main'), c.workloads = { calico: { kind: 'DaemonSet', duty: 'cni' } }]],
+  ['Cilium replaces it on only some nodes', { 'pod-network': 'unknown' }, (c) => {
+    [c.addGroup('main'), c.inKubernetes.ciliumReplacesProxy = true, delete c.workloads['kube-proxy']];
+    [c.workloads['aws-node'].on = ['node-i-1'], c.workloads.cilium = { kind: 'DaemonSet', duty: 'cni', on: ['node-i-2'] }];
+  }],
+  ['a CNI for policy runs where the VPC CNI does not', { 'pod-network': 'unknown' }, (c) =>
+    [c.addGroup('main'), c.workloads['aws-node'].on = ['node-i-1'], c.workloads.calico = { kind: 'DaemonSet', duty: 'cni' }]],
+  ['the new pod of a webhook belongs to no Deployment', { 'api-to-nodes': 'starting' }, (c) =>
+    [c.addGroup('main'), c.addWebhook('operator', { trouble: 'not-ready', age: 1 }), delete c.workloads.operator]],
   ['a webhook is outside the cluster', { 'api-to-nodes': 'unknown' }, (c) => [c.addGroup('main'), c.addWebhook('vendor'), Object.assign(c.webhooks[0], { target: undefined, service: undefined })]],
-  ['the nodes have no way out', { 'nodes': 'failing', 'dns': 'failing', 'pod-network': 'unknown', 'system-pods': 'failing' }, (c) =>
+  ['the nodes have no way out', { 'nodes': 'failing', 'dns': 'failing', 'pod-network': 'unknown', 'api-to-nodes': 'unknown', 'system-pods': 'failing' }, (c) =>
     [c.addGroup('main', ABSENT), c.network.routeTables[0].routes = []]],
   ['kube-proxy crashes', { 'pod-network': 'failing', 'system-pods': 'failing' }, (c) => [c.addGroup('main'), c.workloads['kube-proxy'].trouble = 'crashing']],
   ['the kubelets are closed to the control plane', { 'api-to-nodes': 'failing' }, (c) => {

@@ -29,6 +29,8 @@ describeWith([motoLab, kubernetesLab], 'diagnose on a real control plane', () =>
     // The reader gets the Kubernetes permissions that the manual lists, and no others.
     const [apiGroup, metadata] = ['rbac.authorization.k8s.io', { name: 'reader' }];
     await cluster.admin.apply({ ...CLUSTER_ROLE, metadata });
+    const spec = { clusterIP: '172.20.0.10', selector: { 'k8s-app': 'kube-dns' }, ports: [{ port: 53, protocol: 'UDP' }] };
+    await cluster.admin.apply({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'kube-dns', namespace: 'kube-system' }, spec });
     await cluster.admin.apply({
       apiVersion: `${apiGroup}/v1`, kind: 'ClusterRoleBinding', metadata, roleRef: { apiGroup, kind: 'ClusterRole', ...metadata }, subjects: [{ apiGroup, kind: 'Group', ...metadata }],
     });
@@ -172,7 +174,8 @@ describeWith([motoLab, kubernetesLab], 'diagnose on a real control plane', () =>
       await expectConditions(['api-to-nodes'], 'webhook-failing', /leads to no ready pod/);
 
       await runWorkload('Deployment', 'policy');
-      await until('its endpoint', async () => (await cluster.admin.list('/apis/discovery.k8s.io/v1/endpointslices')).some(({ endpoints }) => endpoints?.[0]?.conditions.ready));
+      await until('its endpoint', async () => (await cluster.admin.list('/apis/discovery.k8s.io/v1/endpointslices?labelSelector=kubernetes.io/service-name=policy'))
+        .some(({ endpoints }) => endpoints?.[0]?.conditions.ready));
       expect(await run(6)).toMatchObject({ code: 0, insidePaths: expect.arrayContaining([expect.objectContaining({ port: 9443, verdict: 'open' })]) });
     });
 

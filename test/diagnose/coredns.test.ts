@@ -35,7 +35,7 @@ test.each<[string, (c) => unknown, RegExp]>([
   ['a new pod that is Pending beside one that serves', (c) => [c.addGroup('main', BATCH), c.coreDns = { age: 1, servingPods: 1 }], /spare pod/],
   ['a profile that is being created', (c) => [c.addProfile('system', 'kube-system'), c.profiles[0].status = 'CREATING'], /still being created/],
   ['an add-on whose status is stale', (c) => [c.addGroup('main'), c.addons.coredns = DEGRADED], /left over/],
-  ['a cluster that may have another DNS', (c) => [c.addGroup('main'), c.coreDns = null, c.unread = ['dnsService']], /no pods of the Deployment coredns/],
+  ['a cluster that may have another DNS', (c) => [c.addGroup('main'), c.coreDns = null, c.unread = ['dnsService']], /its Service was not read/],
   ['Auto Mode with no pods and so no nodes', (c) => c.useAutoMode(), /Auto Mode can launch a node/],
 ])('does not warn of %s, and says so', async (_, edit, words) => {
   const { warns, remarks, gaps } = await after(edit);

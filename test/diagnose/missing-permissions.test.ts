@@ -33,6 +33,8 @@ test.each<[string, RegExp, string, (c, role) => unknown]>([
   ['the role is gone', /does not exist/, 'irsa', (_, role) => role.createdAt = null],
   ['the role trusts another service account', /for the subject system:serviceaccount:kube-system:ebs-csi-controller/, 'irsa', (_, role) => role.trust = forAccount('other')],
   ['the role does not trust Pod Identity', /to pods.eks.amazonaws.com/, 'pod-identity', (_, role) => role.trust = forAccount('*')],
+  ['the pod is older than its association', /rollout restart deployment\/ebs-csi-controller/, 'node', (c, role) =>
+    [refuse(c, role), c.inAws.associations.push({ namespace: 'kube-system', serviceAccount: 'ebs-csi-controller' })]],
   ['the pod is on Fargate with no role', /on Fargate there is no node/, 'node', (c) =>
     Object.assign(c.workloads['ebs-csi-controller'], { on: ['fargate-1'], pod: { fargateProfile: 'system' } })],
 ])('a pod has missing-permissions if %s', async (_, words, source, edit) =>

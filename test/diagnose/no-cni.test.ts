@@ -31,6 +31,19 @@ test('the VPC CNI does not serve hybrid nodes', async () => {
   expect(await withCni('cilium')).toMatchObject(warning('unhealthy', /Lead: The kubelet of node-rack-1 says/));
 });
 
+test('a fix for some nodes does not change the CNI of those that work', async () => {
+  const besideWorking = (edit) => after((c) => [c.addGroup('old'), c.addGroup('new', { state: 'no-cni' }), edit(c)]);
+  const switchedOff = await besideWorking((c) => [c.workloads['aws-node'].on = [], c.workloads.cilium = { kind: 'DaemonSet', duty: 'cni', on: ['node-i-1', 'node-i-2'] }]);
+  expect(switchedOff.says.match(/edit daemonset \S+/g)).toEqual(['edit daemonset cilium']);
+
+  const unlabelled = await besideWorking((c) => {
+    Object.assign(c.workloads['aws-node'], { trouble: 'crashing', on: ['node-i-3', 'node-i-4'], cni: { eniConfigKeys: { label: 'eni' } } });
+    c.nodes.forEach((node) => node.eniConfig = node.ready === 'True' ? 'pods' : 'default');
+    c.inKubernetes.eniConfigs = new Map([['pods', 'subnet-a']]);
+  });
+  expect(unlabelled).toMatchObject(warning('no-cni', /^(?![^]*for the CNI)[^]*give these the label eni/));
+});
+
 test('a missing add-on alone proves nothing', async () => {
   const found = await notReady((c) => [withoutCni(c), c.withoutKubernetes()]);
   expect(found).toMatchObject(warning('unhealthy', /Lead: .* most often lack a CNI\. EKS lists no vpc-cni/));

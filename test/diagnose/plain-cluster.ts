@@ -78,7 +78,7 @@ export class PlainCluster {
   public readonly pendingPods: any[] = [];
   public readonly pools: any[] = [];
   /** More of what Kubernetes shows, and of what AWS does. */
-  public readonly inKubernetes: any = { dnsService: null };
+  public readonly inKubernetes: any = {};
   public readonly inAws: any = { associations: [], hasOidcProvider: true };
   public readonly fargateDnsClients: string[] = [];
   public readonly podInterfaces: any[] = [];
@@ -147,9 +147,9 @@ export class PlainCluster {
   public addWebhook(id: string, { port = 9443, address = podAddressOn(this.nodes[0]?.name ?? '0'), ...workload }: any = {}) {
     this.workloads[id] = { namespace: id, ...workload };
     const endpoints = workload.trouble ? [] : [{ address, port, nodeName: this.nodes[0].name }];
-    const service = { selector: { app: id }, isExternal: false, endpoints };
+    const service = { selector: { app: id }, isExternal: false, endpoints, newestPodAt: minutesAgo(workload.age ?? 60) };
     const names = { name: `the webhook "${id}.example.com"`, webhookNames: [`${id}.example.com`], objects: [`validatingwebhookconfiguration/${id}`] };
-    this.webhooks.push({ role: 'webhook', ...names, target: { namespace: id, name: id, port: 443 }, service, createdAt: minutesAgo(60) });
+    this.webhooks.push({ role: 'webhook', resources: ['pods'], ...names, target: { namespace: id, name: id, port: 443 }, service, createdAt: minutesAgo(60) });
     return service;
   }
 
@@ -180,7 +180,7 @@ export class PlainCluster {
   }
 
   public withoutKubernetes() {
-    this.unread = ['nodes', 'coreDns', 'daemonSets', 'deployments', 'webhooks', 'aggregatedApis', 'pendingPods', 'pools', 'awsAuth'];
+    this.unread = ['nodes', 'coreDns', 'dnsService', 'daemonSets', 'deployments', 'webhooks', 'aggregatedApis', 'pendingPods', 'pools', 'awsAuth'];
   }
 
   public async collected(): Promise<LiveCluster> {
@@ -188,10 +188,11 @@ export class PlainCluster {
     const workloads = Object.entries(this.workloads).map(([id, settings]) => workloadAsRead(id, settings, nodes));
     const [daemonSets, deployments] = ['DaemonSet', 'Deployment'].map((kind) => workloads.filter((workload) => workload.kind === kind));
     const coreDns = this.coreDns && await this.coreDnsAsRead();
-    const pendingPods = [...this.pendingPods, ...coreDns?.problem?.code === 'unschedulable' ? [unreadyPod('coredns-1', 'unschedulable')] : []];
-    const kubernetes = {
-      nodes, daemonSets, deployments, webhooks, aggregatedApis, pendingPods, pools, awsAuth, fargateDnsClients, coreDns, ...this.inKubernetes,
-    };
+    const pendingPods = [...this.pendingPods, ...coreDns?.problem?.code === 'unschedulable' ? [unreadyPod('coredns-1', 'unschedulable', { namespace: 'kube-system' })] : []];
+    const endpoints = coreDns?.state.pods.flatMap(({ spec: { nodeName }, status }) => (status.phase === 'Running' ? [{ nodeName, address: status.podIP ?? '10.0.0.50' }] : []));
+    const dnsService = endpoints ? { endpoints } : null;
+    const ofPods = { daemonSets, deployments, pendingPods, fargateDnsClients, coreDns, dnsService };
+    const kubernetes = { nodes, webhooks, aggregatedApis, pools, awsAuth, ...ofPods, ...this.inKubernetes };
     this.unread.forEach((part) => delete kubernetes[part]);
     const instances = this.instances.filter(({ hasEnded }) => !hasEnded);
     const ended = this.instances.filter(({ hasEnded }) => hasEnded);

@@ -18,6 +18,7 @@ export const unreadyPod = (name: string, code: string, { age = 60, ...more }: an
   account: `Pod ${name}: ${WORDS[code] ?? code}`,
   tolerations: [],
   createdAt: minutesAgo(age),
+  placedAt: minutesAgo(age),
   changedAt: minutesAgo(age),
   lacksAddress: code === 'no-sandbox',
   ...more,

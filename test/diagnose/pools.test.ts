@@ -30,6 +30,10 @@ test.each<[string, RegExp, object]>([
 test.each<[string, object, object, (c) => unknown]>([
   ['no pod waits', NO_SUBNETS, {}, (c) => c.pendingPods.pop()],
   ['the pod does not tolerate the pool', { ...NO_SUBNETS, taints: [{ key: 'gpu', value: '', effect: 'NoSchedule' }] }, {}, () => {}],
+  ['the pod is new, and another pool may serve it', NO_SUBNETS, { nodes: 'starting' }, (c) => c.pendingPods[0].createdAt = minutesAgo(1)],
+  ['the pod lacks its volume', NO_SUBNETS, {}, (c) => c.pendingPods[0].account = 'pod has unbound immediate PersistentVolumeClaims'],
+  ['one launch found no capacity for a new pod', { launchEvent: trouble('Event', 'InsufficientCapacityError', 1) }, { nodes: 'starting' }, (c) =>
+    c.pendingPods[0].createdAt = minutesAgo(1)],
   ['the class is new', { nodeClass: { troubles: [trouble('SubnetsReady', 'AwaitingReconciliation', 0)] } }, { nodes: 'starting' }, () => {}],
   ['a later launch has worked', { launchEvent: trouble('Event', 'InsufficientCapacityError', 6) }, {}, (c) => c.addPoolInstance('apps', { age: 5, hasJoined: true })],
   ['the ended instances were nodes', {}, { nodes: 'starting' }, (c) => replacedTwice(c, true)],
@@ -60,6 +64,16 @@ test('the endpoint of another cluster is a setting of the controller', async () 
 
 test('a pool with no status is the finding about its controller, if that crashes', async () => {
   expect(await withPool({ hasStatus: false }, (c) => c.workloads.karpenter = { duty: 'karpenter', trouble: 'crashing' })).toMatchObject(warning('unhealthy', /karpenter/));
+});
+
+test('a controller that is scaled to zero, and a node that keeps its startup taint, leave the pod without a node', async () => {
+  expect(await withPool({}, (c) => c.workloads.karpenter = { duty: 'karpenter', replicas: 0 })).toMatchObject(warning('launch-failed', /is scaled to zero/));
+  expect(await withPool({ uninitialized: [trouble('Initialized', 'StartupTaintsExist')] })).toMatchObject(warning('unhealthy', /StartupTaintsExist/));
+});
+
+test('no command deletes an access entry on which other nodes may rely', async () => {
+  const settings = { isOfAutoMode: true, nodeClass: { roleName: 'system-role', troubles: [trouble('InstanceProfileReady', 'UnauthorizedNodeRole')] } };
+  expect(await withPool(settings)).toMatchObject(warning('role-not-admitted', /^(?![^]*Run:)[^]*a role of their own/));
 });
 
 test('the role of a NodeClass needs an entry with the policy of Auto Mode', async () => {

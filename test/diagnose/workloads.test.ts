@@ -22,6 +22,9 @@ test.each<[string, string, RegExp, (c) => unknown]>([
   ['no kube-proxy', 'missing-addon', /create-addon .* kube-proxy/, (c) => delete c.workloads['kube-proxy']],
   ['a Cilium that does not replace it', 'missing-addon', /kube-proxy/, (c) =>
     [c.workloads = { cilium: { kind: 'DaemonSet', duty: 'cni' } }, c.inKubernetes.ciliumReplacesProxy = false]],
+  ['no Service for CoreDNS', 'missing-addon', /Service kube-dns, .* does not exist/, (c) => c.inKubernetes.dnsService = null],
+  ['pods that the kubelets turn away', 'unhealthy', /turns them away: DiskPressure/, (c) =>
+    c.workloads.agent = { kind: 'DaemonSet', ready: 0, rejection: 'DiskPressure' }],
   ['no CoreDNS', 'missing-addon', /create-addon .* coredns/, (c) => [c.coreDns = null, delete c.addons.coredns]],
   ['a full subnet', 'subnet-unsuitable', /no free address for pods in subnet subnet-a/, (c) => withoutAddress(c, 0)],
   ['too few addresses for a prefix', 'subnet-unsuitable', /no free prefix/, (c) => [withoutAddress(c, 15), c.workloads['aws-node'].cni.usesPrefixes = true]],
@@ -39,8 +42,15 @@ test.each<[string, (c) => unknown]>([
   ['a pod that has waited a minute for its address', (c) => c.pendingPods.push(unreadyPod('web', 'no-sandbox', { nodeName: 'node-i-1', age: 1 }))],
   ['another server behind kube-dns', (c) => [c.coreDns = null, c.inKubernetes.dnsService = { endpoints: [{ address: '10.0.0.101', nodeName: 'node-i-1' }] }]],
   ['a kube-proxy that EKS is installing', (c) => [delete c.workloads['kube-proxy'], c.addons.proxy = { ...addon('kube-proxy', 'CREATING'), modifiedAt: minutesAgo(1) }]],
+  ['a pod that was placed a moment ago', (c) => c.pendingPods.push(unreadyPod('web', 'no-sandbox', { nodeName: 'node-i-1', placedAt: minutesAgo(1) }))],
+  ['an add-on that is DEGRADED for a spare replica', (c) =>
+    [c.workloads.ebs = { replicas: 2, trouble: 'unschedulable', failing: 1 }, c.addons.ebs = addon('ebs', 'DEGRADED', 'InsufficientNumberOfReplicas')]],
   ['a container that has only just restarted', (c) => c.workloads.relay = { trouble: 'not-ready', pod: { changedAt: minutesAgo(1) } }],
 ])('%s is no warning', async (_, edit) => expect((await onNodes(edit)).warns).toEqual([]));
+
+test('the IPv4 addresses of a subnet are not blamed in an IPv6 cluster', async () => {
+  expect((await onNodes((c) => [withoutAddress(c, 0), c.facts.isIpv6 = true])).warns).toEqual(['unhealthy']);
+});
 
 test('a workload that waits for nodes which fail is the nodes\' finding', async () => {
   const found = await onNodes((c) => [c.addWebhook('policy', { trouble: 'unschedulable' }), c.network.routeTables[0].routes = []], ABSENT);
@@ -66,6 +76,9 @@ describe('a webhook', () => {
     ['on the kubelet\'s port', 'webhook-failing', /another port/, (c) =>
       [c.addGroup('main', { node: { address: '10.0.0.9', kubeletPort: 10250 } }), c.addWebhook('policy', { address: '10.0.0.9', port: 10250 })]],
     ['whose pod crashes', 'webhook-failing', /has no ready pod[^]*CrashLoopBackOff/, (c) => [c.addGroup('main'), c.addWebhook('policy', { trouble: 'crashing' })]],
+    ['that is scaled to zero', 'webhook-failing', /scale deployment policy --replicas=1/, (c) => [c.addGroup('main'), c.addWebhook('policy', { trouble: 'crashing', replicas: 0 })]],
+    ['whose calls fail', 'unhealthy', /does not answer[^]*x509/, (c) =>
+      [c.addGroup('main'), c.addWebhook('policy'), c.workloads.relay = { refusal: 'failed calling webhook "policy.example.com": x509' }]],
     ['that has been left behind', 'webhook-failing', /does not exist[^]*delete validatingwebhookconfiguration\/policy/, (c) =>
       [c.addGroup('main'), c.addWebhook('policy'), c.webhooks[0].service = null, delete c.workloads.policy]],
     ['whose pod has no room', 'pods-cannot-start', /policy/, (c) => [c.addGroup('main'), c.addWebhook('policy', { trouble: 'unschedulable' })]],

@@ -11,7 +11,7 @@ const STRANDED = pod({}, { conditions: [{ type: 'PodScheduled', status: 'False',
 const NO_NODES = 'FailedScheduling: no nodes';
 const NO_ADDRESS = 'FailedCreatePodSandBox: failed to assign an IP address to container';
 const NO_ANSWER = 'Failed: Failed to pull image "coredns": i/o timeout';
-const PROBE = 'Unhealthy: Readiness probe failed: 503';
+const PROBE = 'Unhealthy: Readiness probe failed: HTTP probe failed with statuscode: 503';
 const NOT_ADMITTED = 'FailedScheduling: Misconfigured Fargate Profile: Pod execution role is not found in auth config';
 const NOT_TRUSTED = 'FailedScheduling: Misconfigured Fargate Profile: Failed to assume PodExecutionRole';
 const TIMED_OUT = 'FailedScheduling: Pod provisioning timed out';
@@ -27,6 +27,8 @@ test.each<[string, string, object, string[]]>([
   ['not-ready', 'ContainerCreating | FailedMount: no volume', waiting('ContainerCreating'), ['FailedMount: no volume', NO_NODES]],
   ['image-pull', `ImagePullBackOff | ${NO_ANSWER}`, waiting('ImagePullBackOff'), [NO_ANSWER, 'Failed: Error: ErrImagePull', 'Failed: Error: ImagePullBackOff']],
   ['crashing', `CrashLoopBackOff | ${PROBE}`, waiting('CrashLoopBackOff'), [NO_ANSWER, PROBE, 'BackOff: Back-off restarting failed container']],
+  ['not-ready', 'Unhealthy: Readiness probe failed', onNode({ running: {} }), ['Unhealthy: Readiness probe failed: + login --password hunter2']],
+  ['crashing', 'Pending', pod({ nodeName: 'node-1' }, { containerStatuses: [{ restartCount: 3, state: { terminated: { exitCode: 1 } } }] }), []],
   ['not-ready', 'Pending', onNode({ running: {} }), [NO_NODES, NO_ADDRESS, NO_ANSWER]],
 ])('%s quotes %s', (code, words, subject: any, lines) => {
   const events = lines.map((line, index) => {

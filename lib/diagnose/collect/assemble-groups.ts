@@ -136,8 +136,9 @@ const looseGroup = (kind: Group['kind'], name: string, members: Member[]): Group
 
 function originOf({ instance, node }: Partial<Member>): string {
   const tags = instance?.tags ?? {};
+  const nodeGroup = tags['eks:nodegroup-name'] ?? node?.nodeGroup;
   if (tags[POOL_TAG]) return `Karpenter's node pool "${tags[POOL_TAG]}"`;
-  if (tags['eks:nodegroup-name']) return `node group "${tags['eks:nodegroup-name']}"`;
+  if (nodeGroup) return `node group "${nodeGroup}"`;
   if (tags[SCALING_GROUP_TAG]) return `Auto Scaling group "${tags[SCALING_GROUP_TAG]}"`;
   return node?.computeType === 'hybrid' ? 'the hybrid nodes' : 'the set of ungrouped instances';
 }

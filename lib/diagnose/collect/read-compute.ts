@@ -98,6 +98,12 @@ function endingOf({ State, StateReason, StateTransitionReason = '' }: Ec2Instanc
   return { code: StateReason?.Code ?? '', message: StateReason?.Message ?? '', at: Date.parse(`${day}T${time}Z`) || undefined };
 }
 
+/** The hop limit holds only for the token of IMDSv2. */
+function metadataHopsOf({ MetadataOptions: options }: Ec2Instance): number | undefined {
+  if (options?.HttpEndpoint === 'disabled') return 0;
+  return options?.HttpTokens === 'optional' ? undefined : options?.HttpPutResponseHopLimit;
+}
+
 const toInstance = (instance: Ec2Instance): Instance => ({
   id: instance.InstanceId ?? '',
   isRunning: ['pending', 'running'].includes(instance.State?.Name ?? ''),
@@ -107,7 +113,7 @@ const toInstance = (instance: Ec2Instance): Instance => ({
   subnetId: instance.SubnetId,
   groupIds: (instance.SecurityGroups ?? []).flatMap(({ GroupId }) => GroupId ?? []).sort(),
   hasPublicIp: Boolean(instance.PublicIpAddress),
-  metadataHops: instance.MetadataOptions?.HttpEndpoint === 'disabled' ? 0 : instance.MetadataOptions?.HttpPutResponseHopLimit,
+  metadataHops: metadataHopsOf(instance),
   podInterfaces: podInterfacesOf(instance),
   imageId: instance.ImageId,
   isWindows: instance.Platform?.toLowerCase() === 'windows',

@@ -23,7 +23,7 @@ function ofNodes(cluster: TracedCluster): ConditionEvidence {
   const { groups, profiles = [], hasAllGroups, hasAllProfiles, kubernetes: { nodes, pools } } = cluster;
   if (!hasAllGroups || !hasAllProfiles) return { unseen: `AWS did not show all the ${hasAllGroups ? 'Fargate profiles' : 'groups and instances'}`, lacksAws: true };
   const unproven = groups.filter((group) => !isSeenToWork(group, cluster));
-  if (unproven.length > 0) return { unseen: `Could not see that ${namesOf(unproven)} has Ready nodes` };
+  if (unproven.length > 0) return { unseen: `Could not see Ready nodes in ${namesOf(unproven)}` };
   if (nodes && !pools) return { unseen: 'Could not read the pools of Karpenter or Auto Mode' };
   if (!nodes && cluster.hasHybridNodes) return { unseen: 'Could not read the hybrid nodes' };
 
@@ -35,7 +35,7 @@ function ofNodes(cluster: TracedCluster): ConditionEvidence {
   }
   const { length } = membersOf(cluster);
   const seen: string[] = [];
-  if (length > 0) seen.push(nodes ? `${length} of ${length} are Ready` : `EKS calls ${counted(groups.length, 'node group')} ACTIVE, and Kubernetes was not asked`);
+  if (length > 0) seen.push(nodes ? `${length} of ${length} are Ready` : `EKS calls ${counted(groups.length, 'node group')} ACTIVE, and Kubernetes did not show the nodes`);
   else if (pools?.length) seen.push(`${counted(pools.length, 'pool')} can launch nodes, and no pod waits for one`);
   if (inUse.length > 0) seen.push(`${counted(inUse.length, 'Fargate profile')} can start pods`);
   return seen.length > 0 ? { seen: seen.join('; ') } : { unseen: 'The cluster has no nodes, no pool and no Fargate profile' };
@@ -62,11 +62,15 @@ function ofPodNetwork(cluster: TracedCluster): ConditionEvidence {
   const hosts = membersOf(cluster).filter(({ node }) => node && node.computeType !== 'auto' && !node.isWindows);
   if (hosts.length === 0) {
     const isBuiltIn = cluster.autoMode !== undefined || Boolean(cluster.profiles?.length);
-    return isBuiltIn ? { seen: 'Fargate and Auto Mode bring their own, and there are no other nodes' } : { unseen: 'There is no node for it to run on' };
+    return isBuiltIn ? { seen: `${cluster.autoMode ? 'Auto Mode' : 'Fargate'} brings its own, and there are no other nodes` } : { unseen: 'There is no node for it to run on' };
   }
   const agents = [...workloadsWith('cni', kubernetes), ...workloadsWith('service-proxy', kubernetes)].filter(({ desired }) => desired > 0);
-  const cniPods = agents.filter(({ duty }) => duty === 'cni').reduce((sum, { desired }) => sum + desired, 0);
-  if (cniPods < hosts.filter((host) => isPlainLinux(host) && host.state === 'ready').length) return { unseen: 'Found no CNI that runs on every node' };
+  const counts = agents.filter(({ duty }) => duty === 'cni').map(({ desired }) => desired);
+  const cniPods = counts.reduce((sum, count) => sum + count, 0);
+  const needed = hosts.filter((host) => isPlainLinux(host) && host.state === 'ready').length;
+  // Several CNIs either share the nodes out, or all run on each, as when one only enforces policy.
+  const areSharedOut = cniPods <= (nodes ?? []).filter(({ computeType, isWindows }) => !isWindows && (computeType ?? 'hybrid') === 'hybrid').length;
+  if (cniPods < needed || !(areSharedOut || counts.every((count) => count >= needed))) return { unseen: 'Could not see that a CNI runs on every node' };
   return { seen: `${listed(agents.map(({ id }) => id))} ${agents.length === 1 ? 'runs' : 'run'} on ${counted(hosts.length, 'node')}` };
 }
 
@@ -76,13 +80,16 @@ function ofDns(cluster: TracedCluster): ConditionEvidence {
   if (gap) return gap;
   const ready = coreDns?.state.allPods.filter(isReady).length || dnsService?.endpoints.length;
   if (!ready) return needsCoreDns(cluster) ? { unseen: 'Found no pod that serves DNS' } : { seen: 'Auto Mode serves it on each node' };
-  return unread({ 'the VPC': inside, 'the pods on Fargate': fargateDnsClients }) ?? { seen: `${counted(ready, 'pod')} ready, and every group of nodes can reach them` };
+  return unread({ 'the VPC': inside, 'its Service': dnsService, 'the pods on Fargate': fargateDnsClients }) ?? { seen: `${counted(ready, 'pod')} ready, and every group of nodes can reach them` };
 }
 
-function ofApiToNodes({ kubernetes, inside }: TracedCluster): ConditionEvidence {
-  const { nodes, webhooks, aggregatedApis, awsAuth } = kubernetes;
+function ofApiToNodes(cluster: TracedCluster): ConditionEvidence {
+  const { kubernetes: { nodes, webhooks, aggregatedApis, awsAuth }, inside } = cluster;
+  if (nodes?.length === 0 && membersOf(cluster).length > 0) return { unseen: 'No node has joined' };
+  const callees = Object.entries({ 'kubelet': nodes, 'webhook Service': webhooks, 'aggregated API': aggregatedApis })
+    .flatMap(([noun, some]) => (some?.length ? [counted(some.length, noun)] : []));
   return unread({ 'the nodes': nodes, 'the webhooks': webhooks, 'the aggregated APIs': aggregatedApis, 'aws-auth': awsAuth, 'the VPC': inside })
-    ?? { seen: `The paths are open to ${counted(nodes?.length ?? 0, 'kubelet')}, and to ${counted(backendsIn(kubernetes).length, 'Service')} of webhooks and aggregated APIs` };
+    ?? { seen: callees.length > 0 ? `The paths are open to ${listed(callees)}` : 'There is no kubelet, webhook or aggregated API to reach' };
 }
 
 function ofSystemPods({ kubernetes, addons }: TracedCluster): ConditionEvidence {
@@ -94,7 +101,7 @@ function ofSystemPods({ kubernetes, addons }: TracedCluster): ConditionEvidence 
     'which workloads serve webhooks': webhooks && aggregatedApis && (backendsIn(kubernetes).every(({ target, service }) => !target || service !== undefined) || undefined),
   });
   const count = workloadsIn(kubernetes).length + (coreDns ? 1 : 0);
-  return gap ?? { seen: `${count} of ${count} workloads are ready` };
+  return gap ?? { seen: count > 0 ? `${count} of ${count} workloads are ready` : 'There is no system workload' };
 }
 
 export const EVIDENCE: Record<ConditionId, (cluster: TracedCluster) => ConditionEvidence> = {

@@ -47,6 +47,8 @@ function conditionOf(id: ConditionId, cluster: TracedCluster, { warnings, sympto
 /** What throws here costs only its own condition, as with a rule. */
 function evidenceFor(id: ConditionId, cluster: TracedCluster): ConditionEvidence {
   if (id !== 'control-plane' && !cluster.api) return { unseen: `The cluster is ${cluster.status}` };
+  const { whyUnread } = cluster.kubernetes;
+  if (whyUnread && id !== 'control-plane' && id !== 'nodes') return { unseen: `Kubernetes was not read, because ${whyUnread}` };
   try {
     return EVIDENCE[id](cluster);
   } catch (error) {

@@ -3,6 +3,7 @@ import { isInOverlay, partyOfPod } from './interfaces';
 import { Callee, InsidePath } from '../../cluster/inside/model';
 import { traceFromControlPlane } from '../../cluster/inside/trace';
 import { obscuring, Observation } from '../../findings/finding';
+import { listed } from '../../findings/phrases';
 import { tcp } from '../../network/ports';
 import { Topology } from '../../network/topology';
 import { groupBy } from '../../util/collections';
@@ -10,12 +11,12 @@ import { Backend, ServiceEndpoint } from '../kubernetes-model';
 import { LiveCluster } from '../model';
 import { backendsIn, endpointsToJudge } from '../workloads';
 
-const IF_UNREACHABLE = {
-  'webhook': 'Kubernetes refuses every request that it should check',
-  'aggregated API': 'its clients get no answer, and the deletion of a namespace hangs',
-};
-
-export const calleeOf = ({ role, name, target }: Backend): Callee => ({ id: `${target?.namespace}/${target?.name}`, name, ifUnreachable: IF_UNREACHABLE[role] });
+export function calleeOf({ role, name, target, resources }: Backend): Callee {
+  const ifUnreachable = role === 'webhook'
+    ? `Kubernetes refuses the changes to ${resources.includes('*') ? 'any resource' : listed(resources, 4)} that the webhook should check`
+    : 'the clients of that API get no answer, and the deletion of a namespace hangs';
+  return { id: `${target?.namespace}/${target?.name}`, name, ifUnreachable };
+}
 
 /** A pod on Fargate, or in its node's network, shares its address with the kubelet. */
 export const isKubelets = ({ address, port }: ServiceEndpoint, { kubernetes: { nodes = [] } }: LiveCluster): boolean =>

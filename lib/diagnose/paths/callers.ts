@@ -2,12 +2,13 @@
 import { Caller, CallerKind } from '../../cluster/model';
 import { ecrRegionOf } from '../../cluster/services';
 import { SymptomId } from '../../findings/finding';
+import { listed } from '../../findings/phrases';
 import { addressesOf, overlap } from '../../network/addresses';
 import { Subnet } from '../../network/model';
 import { ANYTHING } from '../../network/unknown-text';
 import { groupBy, unique } from '../../util/collections';
 import { seemsToLackCoreDns, stateOf } from '../coredns';
-import { hasLostRunning } from '../groups';
+import { hasLostRunning, membersOf } from '../groups';
 import { Group, LiveCluster, Member, FargateProfile } from '../model';
 import { sourceOf } from '../phrases';
 import { COREDNS_SYMPTOM, workloadSymptom } from '../symptoms/symptom';
@@ -41,6 +42,21 @@ export function callersOf(cluster: LiveCluster): LiveCaller[] {
     },
   }));
   return [...cluster.groups.flatMap((group) => callersOfGroup(group, cluster)), ...profiles];
+}
+
+/** Under custom networking, pods reach a VPC endpoint from subnets and security groups of their own. A fix must not cut them off. */
+export function podCallersOf(cluster: LiveCluster): Caller[] {
+  const ownInterfaces = membersOf(cluster).flatMap(({ instance }) =>
+    instance?.podInterfaces.filter(({ subnetId, groupIds }) => subnetId !== instance.subnetId || `${groupIds}` !== `${instance.groupIds}`) ?? []);
+  const services = unique(cluster.network?.endpoints.flatMap(({ kind, service }) => (kind === 'interface' && service ? [service] : [])) ?? []);
+  return groupBy([...ownInterfaces, ...cluster.podInterfaces ?? []], ({ groupIds }) => `${groupIds}`).map((alike) => ({
+    kind: 'workload',
+    detail: `in security group ${listed(alike[0].groupIds)}`,
+    subnetIds: unique(alike.map(({ subnetId }) => subnetId)),
+    groupIds: alike[0].groupIds,
+    features: services.map((service) => ({ kind: 'call', service, action: `${service.split('.')[0]}:${ANYTHING}` })),
+    audience: 'aws',
+  }));
 }
 
 /** An instance is judged by its own subnet, security groups and address, which need not be those that its group would give today. */
@@ -91,7 +107,8 @@ export function hasReadyNodeIn({ id, cidr }: Subnet, live: LiveCaller, { kuberne
 
 /** The symptoms of the system pods on these nodes that cannot pull from ECR. No other registry is among the paths that we trace. */
 export function failedPullsOn(members: Member[], { kubernetes }: LiveCluster): SymptomId[] {
-  const isHere = (nodeName: string | undefined) => members.some(({ node }) => node !== undefined && node.name === nodeName);
+  const nodeNames = new Set<string | undefined>(members.flatMap(({ node }) => node?.name ?? []));
+  const isHere = (nodeName: string | undefined) => nodeNames.has(nodeName);
   const { code, pod } = kubernetes.coreDns?.problem ?? {};
   const stopped = workloadsIn(kubernetes)
     .filter(({ unreadyPods = [] }) => unreadyPods.some(({ image, nodeName }) => image && ecrRegionOf(image) && isHere(nodeName)));

@@ -25,7 +25,7 @@ export const isInOverlay = (address: string, { network, remoteCidrs }: LiveClust
 
 /** Only a pod that is ready gets queries. */
 export const servingCoreDnsPods = ({ coreDns, dnsService }: Kubernetes): PlacedPod[] =>
-  dnsService?.endpoints ?? (coreDns?.state.allPods ?? []).filter(isReady)
+  (dnsService?.endpoints.length && dnsService.endpoints) || (coreDns?.state.allPods ?? []).filter(isReady)
     .flatMap(({ spec: { nodeName }, status: { podIP } }) => (nodeName && podIP ? [{ nodeName, address: podIP }] : []));
 
 /** The pods that other parts of the cluster call. */

@@ -1,5 +1,5 @@
 // Traces the paths of a live cluster with synth's engine. What works is evidence too, and can overrule a trace.
-import { callersOf, hasReadyNodeIn, LiveCaller, membersIn, Standing, standingOf } from './callers';
+import { callersOf, hasReadyNodeIn, LiveCaller, membersIn, podCallersOf, Standing, standingOf } from './callers';
 import { TracedInside } from './inside';
 import { assess, Assessment, Path } from '../../cluster/assessment';
 import { destinationName } from '../../cluster/need';
@@ -31,7 +31,8 @@ export function tracePaths(cluster: LiveCluster): TracedCluster['assessment'] {
   const { name, network, region, account, controlPlane } = cluster;
   if (!network) return undefined;
   const callers = new Map(callersOf(cluster).map((live) => [live.caller, live]));
-  const assessment = assess({ name, region, account, audience: 'aws', controlPlane, callers: [...callers.keys()] }, network);
+  const bystanders = podCallersOf(cluster);
+  const assessment = assess({ name, region, account, audience: 'aws', controlPlane, callers: [...callers.keys()], bystanders }, network);
   const observed = assessment.paths.map((path): ObservedPath => {
     const live = callers.get(path.caller)!;
     return { ...path, live, standing: standingOf(path.subnet.id, live, cluster) };

@@ -31,6 +31,7 @@ import { launchSymptoms } from '../symptoms/launches';
 import { nodeSymptoms } from '../symptoms/nodes';
 import { profileSymptoms } from '../symptoms/profiles';
 import { Symptom } from '../symptoms/symptom';
+import { waitingPods } from '../symptoms/waiting-pods';
 import { workloadSymptoms } from '../symptoms/workloads';
 
 /** The rules that `diagnose` runs, in the order in which a cluster meets their causes as it starts. Of two that are not sure, the earlier wins. */
@@ -65,4 +66,5 @@ export const LIVE_RULES: Rule<TracedCluster, Result | Symptom>[] = [
   workloadSymptoms,
   backendSymptoms,
   addonSymptoms,
+  waitingPods,
 ];

@@ -6,7 +6,7 @@ import { runsAndFails, troubledWorkloads } from '../credentials';
 import { isPlainLinux, memberOn, membersOf, needsCoreDns } from '../groups';
 import { LiveCluster } from '../model';
 import { addonSymptom, COREDNS_SYMPTOM, symptomsOfRunning } from '../symptoms/symptom';
-import { workloadsWith } from '../workloads';
+import { workloadsIn, workloadsWith } from '../workloads';
 
 /** The cluster lacks CoreDNS, kube-proxy or the agent of Pod Identity, and needs it. Only Kubernetes can show that, because none need be an add-on. */
 export const missingAddon: Rule<LiveCluster> = {
@@ -23,17 +23,21 @@ function missing(name: string, cluster: LiveCluster, finding: Omit<Finding, 'rul
 }
 
 function withoutCoreDns(cluster: LiveCluster): Result[] {
-  const { coreDns, dnsService, daemonSets } = cluster.kubernetes;
-  const isGone = coreDns === null || coreDns?.state.deployment.spec.replicas === 0;
-  if (!isGone || !needsCoreDns(cluster) || dnsService?.endpoints.length) return [];
-  // Something else may serve DNS behind that Service, and have a symptom of its own.
-  const hasOther = [...daemonSets ?? [], ...cluster.kubernetes.deployments ?? []].some(({ aliases, desired }) => desired > 0 && aliases.includes('kube-dns'));
-  if (dnsService === undefined || hasOther) return [obscuring(['dns'], 'Could not check DNS in the cluster, which has no pods of the Deployment coredns.')];
-  const scaleUp = addonNamed(cluster, 'coredns')
-    ? fix('set replicaCount to 2 in the configuration values of the coredns add-on, and have EKS overwrite the Deployment')
-    : fix('scale it up', ['kubectl', '-n', 'kube-system', 'scale', 'deployment', 'coredns', '--replicas=2']);
+  const { kubernetes, kubernetes: { coreDns, dnsService } } = cluster;
+  if (coreDns === undefined || !needsCoreDns(cluster) || dnsService?.endpoints.length) return [];
+  const isGone = coreDns === null || coreDns.state.deployment.spec.replicas === 0;
+  // Another server has a symptom of its own, and so has a CoreDNS that is not ready.
+  const hasOther = workloadsIn(kubernetes).some(({ aliases, desired }) => desired > 0 && (aliases.includes('kube-dns') || aliases.includes('coredns')));
+  if (dnsService === undefined || hasOther || (!isGone && dnsService)) {
+    const why = dnsService === undefined ? 'its Service was not read' : 'no ready pod is behind the Service kube-dns';
+    return coreDns?.problem ? [] : [obscuring(['dns'], `Could not check DNS in the cluster, because ${why}.`)];
+  }
+  const headline = 'Nothing serves DNS in the cluster.';
+  if (!isGone) return missing('coredns', cluster, { headline, causes: [{ text: 'the Service kube-dns, at which pods ask CoreDNS, does not exist' }], breaks: ['dns'] });
+  const scaleUp = fix(`scale it up${addonNamed(cluster, 'coredns') ? ', and see that the coredns add-on does not set replicaCount to 0' : ''}`,
+    ['kubectl', '-n', 'kube-system', 'scale', 'deployment', 'coredns', '--replicas=2']);
   return missing('coredns', cluster, {
-    headline: 'Nothing serves DNS in the cluster.',
+    headline,
     causes: [{ text: `${coreDns ? 'the Deployment coredns is scaled to zero' : 'there is no Deployment coredns'}, and no other pod is behind the Service kube-dns` }],
     ...coreDns && { fixes: [scaleUp] },
     breaks: ['dns'],
@@ -46,10 +50,11 @@ function withoutKubeProxy(cluster: LiveCluster): Result[] {
   const nodes = membersOf(cluster).filter((member) => isPlainLinux(member) && member.state === 'ready');
   const proxies = workloadsWith('service-proxy', kubernetes);
   const proxyPods = proxies.reduce((sum, { desired }) => sum + desired, 0);
-  if (!daemonSets || proxyPods >= nodes.length || ciliumReplacesProxy) return [];
+  const ciliumPods = (ciliumReplacesProxy && daemonSets?.find(({ id }) => id === 'cilium')?.desired) || 0;
+  if (!daemonSets || proxyPods + ciliumPods >= nodes.length) return [];
   const mayBeReplaced = workloadsWith('cni', kubernetes).some(({ id, cni }) => !cni && !(id === 'cilium' && ciliumReplacesProxy === false));
   if (mayBeReplaced || proxyPods > 0) {
-    return [obscuring(['pod-network'], `Could not check that the addresses of Services work, because kube-proxy runs on ${proxyPods} of ${nodes.length} nodes.`)];
+    return [obscuring(['pod-network'], `Could not check that the addresses of Services work, because kube-proxy or its replacement is seen on only ${proxyPods + ciliumPods} of ${nodes.length} nodes.`)];
   }
   return missing('kube-proxy', cluster, {
     headline: 'Pods cannot reach the addresses of Services.',
@@ -68,6 +73,7 @@ function withoutIdentityAgent(cluster: LiveCluster): Finding[] {
   return workloads.length === 0 ? [] : missing('eks-pod-identity-agent', cluster, {
     headline: `${namesOf(workloads)} cannot get credentials.`,
     causes: [{ text: 'it has a Pod Identity association, and the cluster has no eks-pod-identity-agent' }],
+    postscript: ['Pods that keep crashing try again within five minutes. Restart any that do not.'],
     explains: workloads.flatMap((workload) => symptomsOfRunning(workload, cluster)),
     unlessNeeded: [],
   });

@@ -4,7 +4,7 @@ import { Rule } from '../../findings/rule';
 import { isStranded } from '../../kubernetes/coredns-state';
 import { unique } from '../../util/collections';
 import { addonNamed, installAddon, onlyLacksPods } from '../addons';
-import { isPlainLinux, memberOn, waitsForCni } from '../groups';
+import { isPlainLinux, memberOn, membersOf, waitsForCni } from '../groups';
 import { Workload } from '../kubernetes-model';
 import { Group, LiveCluster, Member } from '../model';
 import { quoted } from '../phrases';
@@ -55,6 +55,10 @@ function isPassedBy(cnis: Workload[], members: Member[]): (member: Member) => bo
   return ({ node }) => areComplete && !coversAll && !withUnreadyPod.has(node?.name);
 }
 
+const BY_ZONE = fix('set ENI_CONFIG_LABEL_DEF to topology.kubernetes.io/zone for the CNI, and have an ENIConfig named after each zone, with a subnet in it');
+
+const TURN_OFF = fix('if the pods should use the subnets of their nodes, set AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG to false for the CNI');
+
 /** Under custom networking the VPC CNI does not start on a node whose ENIConfig is missing, and gives no addresses once that is gone. */
 function withoutEniConfig(cluster: LiveCluster): Finding[] {
   const { kubernetes, kubernetes: { eniConfigs }, now } = cluster;
@@ -65,16 +69,17 @@ function withoutEniConfig(cluster: LiveCluster): Finding[] {
   if (lacking.length === 0) return [];
   const names = unique(lacking.flatMap(({ node }) => node?.eniConfig ?? [])).sort();
   const named = listed(names.map((name) => `"${name}"`));
-  const fixes = [fix(`create an ENIConfig named ${named}, with a subnet in the zone of those nodes`)];
-  if (names.includes('default')) {
-    fixes.unshift(fix('set ENI_CONFIG_LABEL_DEF to topology.kubernetes.io/zone for the CNI, and have an ENIConfig named after each zone, with a subnet in it'));
-  }
+  const create = fix(`create an ENIConfig named ${named}, with a subnet in the zone of those nodes`);
+  // A setting of the CNI is one for every node, so it is offered only if none works.
+  const fixes = membersOf(cluster).some(({ state, node }) => state === 'ready' && eniConfigs.has(node?.eniConfig ?? ''))
+    ? [fix(`as on the nodes that work, give these the label ${vpcCni.cni?.eniConfigKeys?.label} with the name of an ENIConfig of their zone`), create]
+    : [...names.includes('default') ? [BY_ZONE] : [], create, TURN_OFF];
   return [{
     rule: 'no-cni',
     key: 'no eniconfig',
     headline: 'The VPC CNI does not work, because custom networking is on and nodes have no ENIConfig.',
     causes: [{ text: `${listed(lacking.map(({ id }) => id), 3)} would use the ENIConfig ${named}, which does not exist` }],
-    fixes: [...fixes, fix('if the pods should use the subnets of their nodes, set AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG to false for the CNI')],
+    fixes,
     explains: symptomsOfRunning(vpcCni, cluster),
     // The ENIConfigs may be on their way, as they are when one tool applies them after the nodes.
     unlessNeeded: [],
@@ -111,14 +116,19 @@ function noneInstalled(members: Member[], cluster: LiveCluster): Finding {
   };
 }
 
-function noPod(members: Member[], cnis: Workload[]): Finding {
-  const [{ id, pod: { namespace } }] = cnis;
+/** A CNI that runs nowhere may have been switched off for another, and a node must not get both. */
+function noPod(members: Member[], all: Workload[]): Finding {
+  const active = all.filter(({ desired }) => desired > 0);
+  const cnis = active.length > 0 ? active : all;
+  const edits = cnis.map(({ id, pod }) => ['kubectl', '-n', pod.namespace, 'edit', 'daemonset', id]);
   return {
     rule: 'no-cni',
     key: 'no pod',
     headline: 'Nodes do not become Ready, because the CNI does not run on them.',
     causes: [{ text: `${namesOf(cnis)} has no pod on such a node` }],
-    fixes: [fix('make its node selector, affinity and tolerations fit these nodes', ['kubectl', '-n', namespace, 'edit', 'daemonset', id])],
+    fixes: [cnis.length === 1
+      ? fix('make its node selector, affinity and tolerations fit these nodes', ...edits)
+      : fix('make the node selector, affinity and tolerations of only one of them fit these nodes')],
     explains: members.map(nodeSymptom),
   };
 }

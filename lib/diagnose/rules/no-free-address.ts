@@ -19,6 +19,8 @@ const PREFIX_SIZE = 16;
 
 function check(cluster: LiveCluster): Result[] {
   const { kubernetes, network, now } = cluster;
+  // The pods of an IPv6 cluster take no IPv4 address.
+  if (cluster.isIpv6) return [];
   const vpcCni = workloadsWith('cni', kubernetes).find(({ cni }) => cni);
   const hostsOf = (pods: { nodeName?: string }[]) => unique(pods.flatMap(({ nodeName }) => memberOn(nodeName, cluster) ?? []));
   const hosts = hostsOf(podsWithoutAddress(kubernetes, now));

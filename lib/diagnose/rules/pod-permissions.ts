@@ -23,7 +23,7 @@ interface IamFault {
 
 function check(cluster: LiveCluster): Result[] {
   const judged = troubledWorkloads(cluster.kubernetes).map((workload) =>
-    ({ workload, lack: deniedByEvent(workload, cluster) ?? withoutCredentials(workload, cluster) ?? refusedBySimulator(workload, cluster) }));
+    ({ workload, lack: withoutCredentials(workload, cluster) ?? deniedByEvent(workload, cluster) ?? refusedBySimulator(workload, cluster) }));
   const lacking = judged.flatMap(({ workload, lack }) => (lack ? [{ workload, lack }] : []));
   const findings = groupBy(lacking, ({ lack }) => lack.key).map((alike): Finding => {
     const [{ lack: { key, what, cause, fixes } }] = alike;
@@ -107,11 +107,11 @@ function withoutMetadata(workload: Workload, cluster: LiveCluster, lack: (cause:
   const pods = workload.unreadyPods?.filter(runsAndFails) ?? [];
   const isCutOff = pods.every(({ nodeName, fargateProfile }) =>
     fargateProfile !== undefined || (memberOn(nodeName, cluster)?.instance?.metadataHops ?? Infinity) < (workload.usesHostNetwork ? 1 : 2));
-  if (!awsNeedsOf(workload) || pods.length === 0 || !isCutOff) return undefined;
-  if (associationOf(workload, cluster) && !pods[0].fargateProfile) {
+  if (pods.length > 0 && associationOf(workload, cluster) && !pods[0].fargateProfile) {
     const restart = ['kubectl', '-n', workload.pod.namespace, 'rollout', 'restart', `${workload.kind.toLowerCase()}/${workload.id}`];
     return lack('its pods are older than their Pod Identity association, which only new pods get', fix('replace the pods', restart));
   }
+  if (!awsNeedsOf(workload) || pods.length === 0 || !isCutOff) return undefined;
   const hosts = groupsHosting(workload, cluster.groups);
   if (hosts.length === 0) {
     const irsa = fix(`give ${accountOf(workload)} a role with ${policyOf(workload, cluster)} by IRSA, and then restart the pods`);

@@ -21,8 +21,12 @@ const RIGHT_CLASS: Edit = (_, { kind }) => `point the nodeClassRef of the pool t
 
 /** The first row whose pattern matches the reason, or else its message, gives the edit. The controller owns the launch templates, so no edit is of those. */
 const EDITS: [RegExp, Edit][] = [
+  [/ControllerStopped/, () => 'scale the controller up'],
   [/NodeClassNotFound|NoStatus/, RIGHT_CLASS],
-  [/SubnetsNotFound/, (nodeClass) => `give the nodes' subnets the tags that the subnetSelectorTerms of ${nodeClass} ask for, or correct those terms`],
+  [/SubnetsNotFound/, (nodeClass, { pool }) => {
+    const terms = pool?.nodeClass?.subnetTerms;
+    return `give the nodes' subnets the tags that the subnetSelectorTerms of ${nodeClass} ask for${terms ? ` (${quoted(terms)})` : ''}, or correct those terms`;
+  }],
   [/SecurityGroupsNotFound|SecurityGroupSubnetVPCMismatch/, (nodeClass) =>
     `make the securityGroupSelectorTerms of ${nodeClass} select the nodes' groups, and only those in the cluster's VPC`],
   [/AMI(NotFound|Auth)|InvalidAMI|UnsupportedAlias/, (nodeClass) => `make the amiSelectorTerms of ${nodeClass} select an image that this account may use`],
@@ -31,7 +35,7 @@ const EDITS: [RegExp, Edit][] = [
   [/KMS|Client\.InternalError/, (nodeClass, group) =>
     `enable the KMS key of the volumes in ${nodeClass}, or the account's default key, and let ${launcherOf(group)} use it and create grants on it`],
   [/FreeAddresses/, (nodeClass) => `free some addresses in its subnets, or make the subnetSelectorTerms of ${nodeClass} select larger ones`],
-  [/LimitExceeded|Quota/i, () => 'ask for a higher limit in Service Quotas'],
+  [/LimitExceeded|Quota/i, () => 'in Service Quotas, ask for more of the EC2 quota that the reason names'],
   [/AuthCheckFailed|Unauthorized/, (_, group) => `let ${launcherOf(group)} make the call that is named, also in its boundary and in the organisation's policies`],
   [/Capacity|InstanceTypes/i, () => 'widen the requirements of the pool to more instance types, zones or capacity types'],
 ];
@@ -45,8 +49,8 @@ function editFor({ reason, message }: PoolObstacle, group: Group): Fix {
 }
 
 /** Without Kubernetes, only the instances that have ended show why. */
-function obstacleIn(group: Group, { now }: LiveCluster): PoolObstacle | undefined {
-  if (group.pool) return obstacleOf(group, group.pool, now);
+function obstacleIn(group: Group, cluster: LiveCluster): PoolObstacle | undefined {
+  if (group.pool) return obstacleOf(group, group.pool, cluster);
   const ending = group.kind === 'karpenter' ? group.lostInstances?.find(endedAtLaunch)?.ending : undefined;
   return ending && { reason: ending.code, message: ending.message, clause: `EC2 ends its instances with ${quoted(ending.message)}`, since: 0 };
 }

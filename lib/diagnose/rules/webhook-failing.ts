@@ -29,7 +29,7 @@ const podsOf = (backends: Backend[], cluster: LiveCluster) => namesOf(backends.f
 const symptomsOf = (backend: Backend, cluster: LiveCluster): SymptomId[] =>
   [backendSymptom(backend), ...serversOf(backend, cluster).flatMap(allSymptomsOf)];
 
-const consequenceOf = (backend: Backend) => `While it does not answer, ${calleeOf(backend).ifUnreachable}.`;
+const consequenceOf = (backend: Backend) => `Until that is mended, ${calleeOf(backend).ifUnreachable}.`;
 
 function refusingCni(cni: Workload, cluster: LiveCluster): Finding[] {
   const name = webhookRefusing(cni);
@@ -50,9 +50,10 @@ function refusingCni(cni: Workload, cluster: LiveCluster): Finding[] {
 }
 
 function inOverlay(cluster: LiveCluster): Finding[] {
-  const backends = backendsIn(cluster.kubernetes).filter((backend) => endpointsToJudge(backend).some(({ address }) => isInOverlay(address, cluster)));
+  const hiddenPodOf = (backend: Backend) => endpointsToJudge(backend).find(({ address, nodeName }) => nodeName && isInOverlay(address, cluster));
+  const backends = backendsIn(cluster.kubernetes).filter(hiddenPodOf);
   if (backends.length === 0) return [];
-  const { address } = endpointsToJudge(backends[0]).find((endpoint) => isInOverlay(endpoint.address, cluster))!;
+  const address = hiddenPodOf(backends[0])?.address;
   return [{
     rule,
     key: 'overlay',
@@ -87,16 +88,20 @@ function withoutPod(backends: Backend[], cluster: LiveCluster): Finding[] {
   const serviceName = `${target.namespace}/${target.name}`;
   const servers = serversOf(first, cluster);
   const [pod] = servers.flatMap(({ unreadyPods = [] }) => unreadyPods);
+  const stopped = servers.every(({ desired }) => desired === 0) ? servers.find(({ kind }) => kind === 'Deployment') : undefined;
   const objects = backends.flatMap((backend) => backend.objects);
   return [{
     rule,
     key: `no pod ${serviceName}`,
     headline: `${capitalized(namesOf(backends))} has no ready pod.`,
-    causes: [{ text: service ? `its Service ${serviceName} leads to no ready pod on port ${target.port}` : `its Service ${serviceName} does not exist` }],
+    causes: [{ text: stopped ? `${stopped.name} is scaled to zero` : `its Service ${serviceName} ${service ? `leads to no ready pod on port ${target.port}` : 'does not exist'}` }],
     explanation: [consequenceOf(first)],
     fixes: [
-      fix(servers.length > 0 ? `get a pod of ${namesOf(servers)} ready` : 'install the software that serves it'),
-      fix(`if that software has been removed for good, delete ${listed(objects)}`),
+      stopped
+        ? fix('scale it up', ['kubectl', '-n', target.namespace, 'scale', 'deployment', stopped.id, '--replicas=1'])
+        : fix(servers.length > 0 ? `find out why the pods of ${namesOf(servers)} are not ready, and mend that` : 'install the software that serves it'),
+      // To delete a webhook ends the policy that it enforces, so the command is for one whose software is gone.
+      fix(`if that software has been removed for good, delete ${listed(objects)}`, ...service ? [] : [['kubectl', 'delete', ...objects]]),
     ],
     nextSteps: pod ? [fix('read the events of one pod, and then its log', ['kubectl', '-n', pod.namespace, 'describe', 'pod', pod.name])] : [],
     explains: backends.flatMap((backend) => symptomsOf(backend, cluster)),

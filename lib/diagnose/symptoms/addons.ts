@@ -1,5 +1,5 @@
 import { addonSymptom, allSymptomsOf, COREDNS_SYMPTOM, profileSymptom, shortfallsOf, Symptom, SymptomRule } from './symptom';
-import { ConditionId, fix, Observation, remark, SymptomId } from '../../findings/finding';
+import { ConditionId, fix, SymptomId } from '../../findings/finding';
 import { isUnwell, onlyLacksPods } from '../addons';
 import { Workload } from '../kubernetes-model';
 import { Addon, LiveCluster } from '../model';
@@ -16,7 +16,7 @@ const CHANGING_MS = 30 * 60_000;
 
 const OF_NETWORK = ['vpc-cni', 'kube-proxy'];
 
-function ofAddon(addon: Addon, cluster: LiveCluster): (Symptom | Observation)[] {
+function ofAddon(addon: Addon, cluster: LiveCluster): Symptom[] {
   const { name, status, issues, modifiedAt } = addon;
   const isChanging = status === 'CREATING' || status === 'UPDATING';
   if (!isChanging && !isUnwell(addon)) return [];
@@ -34,33 +34,31 @@ function ofAddon(addon: Addon, cluster: LiveCluster): (Symptom | Observation)[] 
   };
   if (!onlyLacksPods(addon)) return [symptom];
   if (isChanging && cluster.now - modifiedAt < CHANGING_MS) return [{ ...symptom, outlook: { remark: statement, isStarting: true } }];
-  if (!isChanging && issues.length > 0 && isSeenToWork(addon, own, cluster)) {
-    return [remark(`${statement} Its pods work, so that may be left over from a fault that has gone.`)];
+  const followsFrom = causesOfLack(addon, own, cluster);
+  if (!isChanging && issues.length > 0 && seesItsPods(addon, own, cluster)) {
+    // Its workloads have symptoms of their own, which know of spares and of nodes that come and go.
+    return [{ ...symptom, followsFrom, outlook: { remark: `${statement} None of its pods shows a fault, so that may be left over from one that has gone.` } }];
   }
   // No pod starts before the cluster is there.
-  return cluster.status === 'CREATING' ? [] : [{ ...symptom, followsFrom: causesOfLack(addon, own, cluster) }];
+  return cluster.status === 'CREATING' ? [] : [{ ...symptom, followsFrom }];
 }
 
-/** The standard labels of a workload mostly name its add-on. */
-const workloadsOf = ({ name }: Addon, { kubernetes }: LiveCluster): Workload[] =>
-  workloadsIn(kubernetes).filter(({ aliases, cni }) => aliases.includes(name) || (name === 'vpc-cni' && cni));
+/** The standard labels of a workload mostly name its add-on. Outside kube-system, an add-on has its namespace to itself. */
+function workloadsOf({ name, namespace = 'kube-system' }: Addon, { kubernetes }: LiveCluster): Workload[] {
+  return workloadsIn(kubernetes).filter(({ aliases, cni, isOfAddon, pod }) =>
+    aliases.includes(name) || (name === 'vpc-cni' && cni) || (isOfAddon && pod.namespace === namespace && namespace !== 'kube-system'));
+}
 
-function isSeenToWork({ name }: Addon, own: Workload[], { kubernetes: { coreDns, deployments, daemonSets } }: LiveCluster): boolean {
-  if (name === 'coredns') return Boolean(coreDns && !coreDns.problem);
-  return deployments !== undefined && daemonSets !== undefined && own.length > 0 && own.every(({ ready, desired }) => ready >= desired);
+function seesItsPods({ name }: Addon, own: Workload[], { kubernetes: { coreDns, deployments, daemonSets } }: LiveCluster): boolean {
+  return name === 'coredns' ? Boolean(coreDns) : deployments !== undefined && daemonSets !== undefined && own.length > 0;
 }
 
 function causesOfLack(addon: Addon, own: Workload[], cluster: LiveCluster): SymptomId[] {
   const { kubernetes, groups, profiles = [] } = cluster;
   if (addon.name === 'coredns') return [COREDNS_SYMPTOM];
-  const likely = own.length > 0 ? own : workloadsIn(kubernetes)
-    .filter(({ isOfAddon, pod }) => isOfAddon && pod.namespace === (addon.namespace ?? pod.namespace));
-  if (own.length > 0 && own.every(({ unreadyPods }) => unreadyPods)) {
-    // The workload's own symptom says more. It has none if its pods are only on nodes that come or go.
-    const passing = groups.flatMap(({ members }) => members).some(({ state }) => state === 'starting') ? groups.flatMap(shortfallsOf) : [];
-    return [...own.flatMap(allSymptomsOf), ...passing];
-  }
-  // We cannot see its pods, which lack whatever the nodes or CoreDNS lack.
+  if (seesItsPods(addon, own, cluster)) return own.flatMap(allSymptomsOf);
+  // We cannot tell its pods, which lack whatever the nodes or CoreDNS lack.
+  const ofAddons = workloadsIn(kubernetes).filter(({ isOfAddon }) => isOfAddon).flatMap(allSymptomsOf);
   const ofProfiles = profiles.filter(({ status }) => status !== 'CREATING').map(profileSymptom);
-  return [...likely.flatMap(allSymptomsOf), COREDNS_SYMPTOM, ...groups.flatMap(shortfallsOf), ...ofProfiles];
+  return [...ofAddons, COREDNS_SYMPTOM, ...groups.flatMap(shortfallsOf), ...ofProfiles];
 }

@@ -3,7 +3,7 @@ import { fix, obscuring, Observation } from '../../findings/finding';
 import { Backend } from '../kubernetes-model';
 import { LiveCluster } from '../model';
 import { quoted, sentence } from '../phrases';
-import { backendsIn, POD_START_MS, serves, workloadsIn } from '../workloads';
+import { backendsIn, failingCallTo, POD_START_MS, serves, workloadsIn } from '../workloads';
 
 /** A webhook or an aggregated API has no ready pod, or Kubernetes says that it does not answer. */
 export const backendSymptoms: SymptomRule = {
@@ -15,15 +15,17 @@ function ofBackend(backend: Backend, { kubernetes, now }: LiveCluster): (Symptom
   const { name, target, service, availability, objects, createdAt } = backend;
   if (availability?.isAvailable) return [];
   const unsure = (why: string) => [obscuring(['api-to-nodes'], `Could not check that the control plane reaches ${name}, because ${why}.`)];
-  if (!availability) {
+  const refused = service?.endpoints.length ? failingCallTo(backend, kubernetes) : undefined;
+  if (!availability && !refused) {
     if (!target || service?.isExternal) return unsure('it is outside the cluster');
     if (service === undefined) return unsure('its Service was not read');
     if (service?.endpoints.length) return [];
-    if (service && !kubernetes.deployments) return unsure('it has no ready pod, and its Deployment was not read');
+    if (service && service.newestPodAt === undefined) return unsure('none of its pods is ready, and they were not read');
   }
-  const seen = [sentence(availability ? `${name} is not available` : `${name} has no ready pod`)];
-  if (availability) seen.push(`Kubernetes says: ${quoted(availability.words)}.`);
-  const isNew = now - Math.max(createdAt, service?.endpoints.length ? availability?.changedAt ?? 0 : 0) < POD_START_MS;
+  const words = availability?.words ?? refused?.refusal;
+  const seen = words === undefined ? [sentence(`${name} has no ready pod`)] : [sentence(`${name} does not answer`), `Kubernetes says: ${quoted(words)}.`];
+  const changedAt = service?.endpoints.length ? availability?.changedAt : service?.newestPodAt;
+  const isNew = now - Math.max(createdAt, changedAt ?? 0) < POD_START_MS;
   return [{
     kind: 'symptom',
     id: backendSymptom(backend),

@@ -2,12 +2,13 @@ import { ADDRESS_SYMPTOM, COREDNS_SYMPTOM, nodeSymptom, profileSymptom, shortfal
 import { ConditionId, fix, lead, Observation, remark, ruledOut, SymptomId } from '../../findings/finding';
 import { namesOf } from '../../findings/phrases';
 import { CoreDnsProblem, statementOf } from '../../kubernetes/coredns-problem';
-import { hasNode, isReady, isStranded } from '../../kubernetes/coredns-state';
+import { conditionOf, hasNode, isReady, isStranded } from '../../kubernetes/coredns-state';
 import { Pod } from '../../kubernetes/objects';
 import { coreDnsPod, groupsFitting, isNewPod, isOf, lacksOnlySpares, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns } from '../coredns';
 import { isLeaving } from '../groups';
 import { LiveCluster } from '../model';
 import { quoted, sentence } from '../phrases';
+import { POD_RECOVERY_MS } from '../workloads';
 
 export const coreDnsSymptoms: SymptomRule = { id: 'unhealthy', check };
 
@@ -30,7 +31,9 @@ function ofProblem(problem: CoreDnsProblem, cluster: LiveCluster): Symptom {
   const { code, pod, account } = problem;
   const { groups, profiles = [] } = cluster;
   const details = account ? ` ${sentence(quoted(account))}` : '';
-  const isStarting = pod && ((code !== 'image-pull' && isNewPod(pod, cluster)) || isLeaving(pod.spec.nodeName, cluster));
+  const isStarting = pod && ((code !== 'image-pull' && isNewPod(pod, cluster)) || isRecovering(problem, cluster) || isLeaving(pod.spec.nodeName, cluster));
+  const runsAndFails = pod && (code === 'crashing' || code === 'not-ready');
+  const ifFault = runsAndFails ? { next: fix('read the log of one pod', ['kubectl', '-n', 'kube-system', 'logs', pod.metadata.name]) } : READ_EVENTS;
   return {
     kind: 'symptom',
     id: COREDNS_SYMPTOM,
@@ -41,8 +44,12 @@ function ofProblem(problem: CoreDnsProblem, cluster: LiveCluster): Symptom {
     conditions,
     seen: [statementOf(problem), ...account ? [details.trim()] : []],
     followsFrom: pod && [...awaitedBy(pod, cluster), ...code === 'no-sandbox' ? [ADDRESS_SYMPTOM] : []],
-    outlook: isStarting ? { remark: `A new CoreDNS pod is not ready yet.${details}`, isStarting: true } : READ_EVENTS,
+    outlook: isStarting ? { remark: `A CoreDNS pod is not ready yet.${details}`, isStarting: true } : ifFault,
   };
+}
+
+function isRecovering({ code, pod }: CoreDnsProblem, { now }: LiveCluster): boolean {
+  return code === 'not-ready' && pod !== undefined && now - Date.parse(conditionOf(pod, 'Ready')?.lastTransitionTime ?? '') < POD_RECOVERY_MS;
 }
 
 /** What the pod waits for, if anything: its own node, any node that could take it, or a profile. */
@@ -61,7 +68,7 @@ function withoutKubernetes(cluster: LiveCluster): (Symptom | Observation)[] {
     id: COREDNS_SYMPTOM,
     about: [COREDNS, ...cluster.groups, ...profiles],
     conditions,
-    seen: ['The coredns add-on lacks ready pods.', 'EKS can go on saying so after a fault has gone.'],
+    seen: ['EKS says that the coredns add-on lacks ready pods, which it can go on saying after a fault has gone.'],
     followsFrom: [...cluster.groups.flatMap(shortfallsOf), ...profiles.map(profileSymptom)],
     outlook: READ_EVENTS,
   };

@@ -76,13 +76,16 @@ function ofPool(group: Group, pool: NodePool, cluster: LiveCluster): (Symptom | 
   const { name, members } = group;
   const { unlaunched, registration, nodeClass } = pool;
   const waited = longestWaitFor(group, cluster);
-  const isAsked = waited > 0 || lacksInstances(group) || Boolean(unlaunched?.length) || isStillLosing(group, cluster) || members.some(isFailing);
+  // Another pool may be about to serve a pod that has not waited for long.
+  const isAsked = waited > POD_START_MS || lacksInstances(group) || Boolean(unlaunched?.length)
+    || isStillLosing(group, cluster) || members.some(isFailing);
   const seen = [sentence(`${name} does not get the nodes that are asked of it`), ...lossesOf(group)];
-  const obstacle = obstacleOf(group, pool, now);
+  const obstacle = obstacleOf(group, pool, cluster);
   const trouble = obstacle?.clause ?? (typeof registration === 'object' || group.lostInstances ? 'its latest instances did not join' : undefined);
 
   if (trouble && !isAsked) {
     const text = sentence(`${name} may not be able to add nodes: ${trouble}`);
+    if (waited > 0) return [starting(group, [text])];
     return [kubernetes.pendingPods ? symptomOf(group, [], { remark: `${text} No pod waits for one.` }) : obscuring(['nodes'], text)];
   }
   if (obstacle) {
@@ -93,11 +96,18 @@ function ofPool(group: Group, pool: NodePool, cluster: LiveCluster): (Symptom | 
   }
   if (trouble) return [lossAsFault(group, typeof registration === 'object' ? [...seen, `Its controller says: ${quoted(registration.message)}.`] : seen)];
   if (nodeClass === undefined || !unlaunched) return [obscuring(['nodes'], `Could not check that ${name} can launch nodes, because its class or its claims were not read.`)];
-  if (unlaunched.length > 0 || lacksInstances(group)) return [symptomOf(group, [], stillStarting(group))];
+  const awaitsLaunch = starting(group, [sentence(`${name} has not yet launched the nodes that are asked of it`)]);
+  if (unlaunched.length > 0 || lacksInstances(group)) return [awaitsLaunch];
+  // A node that is not Ready has a symptom of its own.
+  const stuck = pool.uninitialized?.find(({ reason, since }) => reason !== 'NodeNotReady' && now - since > JOINING_MS);
+  if (stuck && waited > POD_START_MS) {
+    const words = `One of its nodes has joined, and is not initialized, for ${stuck.reason}: ${quoted(stuck.message)}.`;
+    return [symptomOf(group, [...seen, words], { next: fix('read the conditions of its claims', ['kubectl', 'describe', 'nodeclaims']) })];
+  }
 
   // A pod may ask for what no pool offers, or meet a limit that the user has set.
   const hasNodes = cluster.groups.some((other) => other.pool && other.members.length > 0);
   if (hasNodes || waited === 0) return [];
-  return [waited < POD_START_MS ? symptomOf(group, [], stillStarting(group)) : obscuring(['nodes'],
-    `Could not tell why ${name} launches nothing while a pod waits for a node. The events of that pod say whether it fits the pool.`)];
+  return [waited < POD_START_MS ? awaitsLaunch : obscuring(['nodes'],
+    `Could not tell why ${name} launches nothing while a pod waits for a node. The events of that pod say whether it fits the pool and its limits.`)];
 }

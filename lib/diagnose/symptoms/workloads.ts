@@ -12,7 +12,7 @@ import { isFailing, isLeaving, memberOn } from '../groups';
 import { Duty, UnreadyPod, Workload } from '../kubernetes-model';
 import { LiveCluster } from '../model';
 import { quoted, sentence } from '../phrases';
-import { isUnplaced, POD_START_MS, webhookRefusing, workloadsIn } from '../workloads';
+import { isUnplaced, POD_RECOVERY_MS, POD_START_MS, webhookRefusing, workloadsIn } from '../workloads';
 
 export const workloadSymptoms: SymptomRule = {
   id: 'unhealthy',
@@ -22,9 +22,6 @@ export const workloadSymptoms: SymptomRule = {
 const CONDITIONS: Partial<Record<Duty, ConditionId>> = { 'cni': 'pod-network', 'service-proxy': 'pod-network', 'dns-cache': 'dns' };
 
 const conditionsOf = ({ duty }: Workload): ConditionId[] => ['system-pods', ...[(duty && CONDITIONS[duty]) ?? []].flat()];
-
-/** A pod is not ready for a moment when its container restarts. */
-const RECOVERING_MS = 2 * 60_000;
 
 /** With these a pod is at fault whatever the state of its node. */
 const OF_ITS_OWN: PodProblemCode[] = ['crashing', 'image-pull', 'unschedulable', 'fargate-cannot-assume-role', 'fargate-role-not-admitted'];
@@ -37,7 +34,7 @@ function lackOf(pod: UnreadyPod, { kind, ready }: Workload, cluster: LiveCluster
   if (member?.state === 'starting' || isLeaving(pod.nodeName, cluster)) return 'uncounted';
   if (member && isFailing(member)) return 'on-failing-nodes';
   if (isUnplaced(pod) && kind === 'Deployment' && ready > 0) return 'spare';
-  if (now - pod.createdAt < POD_START_MS || (pod.code === 'not-ready' && now - pod.changedAt < RECOVERING_MS)) return 'starting';
+  if (now - pod.placedAt < POD_START_MS || (pod.code === 'not-ready' && now - pod.changedAt < POD_RECOVERY_MS)) return 'starting';
   if ((!nodes || member?.state === 'unknown') && !OF_ITS_OWN.includes(pod.code)) return 'unsure';
   return isUnplaced(pod) ? 'unplaced' : 'broken';
 }
@@ -62,8 +59,10 @@ function ofWorkload(workload: Workload, cluster: LiveCluster): (Symptom | Observ
     results.push(symptomOf('broken', [], describe(workload), cluster.groups.flatMap(shortfallsOf)));
   } else if (!unreadyPods || byLack.has('unsure')) {
     results.push(obscuring(conditions, `Could not check why ${name} has ${ready} of ${desired} pods ready.`));
+  } else if (workload.rejection && !isNew && awaitsPods(workload, cluster)) {
+    results.push(symptomOf('refused', [`A kubelet turns them away: ${quoted(workload.rejection)}.`], describe(workload)));
   } else if (byLack.has('starting') || (results.length === 0 && awaitsPods(workload, cluster))) {
-    const outlook = { remark: `${tally} The others are still starting.`, isStarting: true };
+    const outlook = { remark: `${tally} Its pods are still starting.`, isStarting: true };
     results.push({ kind: 'symptom', id: workloadSymptom(workload, 'starting'), about: [workload], conditions, seen: [tally], outlook });
   }
   const spares = byLack.get('spare');

@@ -12,15 +12,18 @@ import { listed } from '../phrases';
 export type Change = Partial<Pick<Assessment, 'cluster' | 'network'>>;
 
 /**
- * Puts before the edit those that open each filter which, after the change, would stop one of these paths or one that is not stopped now.
+ * Puts before the edit those that open each filter which, after the change, would stop one of these paths or one that no filter stops now.
  * @param mended The paths that the edit is for.
  */
 export function withItsPrerequisites(edit: Fix, change: Change, mended: Path[], assessment: Assessment): Fix {
-  const { cluster, network } = { ...assessment, ...change };
-  const keyOf = ({ caller, subnet, need }: Path) => `${cluster.callers.indexOf(caller)} ${subnet.id} ${destinationName(need.destination)}`;
+  const { cluster } = assessment;
+  const callers = [...cluster.callers, ...cluster.bystanders ?? []];
+  const numbers = new Map(callers.map((caller, index) => [caller, index]));
+  const keyOf = ({ caller, subnet, need }: Path) => `${numbers.get(caller)} ${subnet.id} ${destinationName(need.destination)}`;
+  const filteredIn = (state: Required<Change>) => assess({ ...state.cluster, callers }, state.network).paths.filter(({ trace }) => trace.obstacle?.kind === 'filter');
   const ownKeys = new Set(mended.map(keyOf));
-  const blockedBefore = new Set(assess(assessment.cluster, assessment.network).paths.filter(({ trace }) => trace.verdict === 'blocked').map(keyOf));
-  const harmed = assess(cluster, network).paths.filter((path) => path.trace.verdict === 'blocked' && (ownKeys.has(keyOf(path)) || !blockedBefore.has(keyOf(path))));
+  const filteredBefore = new Set(filteredIn(assessment).map(keyOf));
+  const harmed = filteredIn({ ...assessment, ...change }).filter((path) => ownKeys.has(keyOf(path)) || !filteredBefore.has(keyOf(path)));
   const filters = filtersIn(harmed.map(({ trace }) => trace));
   if (filters.length === 0) return edit;
   const opening = openFilters(filters, cluster);

@@ -207,6 +207,7 @@ export class LiveAccount {
     const ofKind = (kind: string) => workloads.map(({ controller }) => controller).filter((controller) => controller.kind === kind);
     const coreDnsPods = this.coreDns ? [1, 2].map((index) => this.coreDnsPod(index)) : [];
     const coreDnsEvents = this.coreDns?.event ? coreDnsPods.map((pod) => warningAbout(pod, 'FailedScheduling', this.coreDns!.event!)) : [];
+    const served = [...called, ...this.coreDns ? [serviceOf('kube-dns', 'kube-system', 53, coreDnsPods, 53)] : []];
     const awsAuth = this.mapRoles === undefined ? [] : [{ metadata: metadataOf('aws-auth', 'kube-system'), data: { mapRoles: this.mapRoles } }];
     return {
       ...this.others,
@@ -216,8 +217,8 @@ export class LiveAccount {
       deployments: [...ofKind('Deployment'), ...this.coreDns ? [{ ...coreDnsDeployment(this.coreDns.annotations as any), status: {} }] : []],
       pods: [...this.otherPods, ...coreDnsPods, ...workloads.flatMap(({ pods }) => pods)],
       events: [...coreDnsEvents, ...this.others.events, ...workloads.flatMap(({ events }) => events)],
-      services: called.map(({ service }) => service),
-      endpointslices: called.map(({ slice }) => slice),
+      services: served.map(({ service }) => service),
+      endpointslices: served.map(({ slice }) => slice),
       validatingwebhookconfigurations: called.filter(({ settings }) => settings.webhookPort)
         .map(({ name, reference, settings }) => webhookOf(name, reference, settings.failurePolicy)),
       apiservices: called.filter(({ settings }) => settings.apiPort).map(({ name, reference, settings }) =>

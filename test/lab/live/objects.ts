@@ -39,11 +39,11 @@ export function workloadOf(name: string, settings: any, nodes: any[]) {
 }
 
 /** The Service in front of a workload's pods, and its EndpointSlice. */
-export function serviceOf(name: string, namespace: string, port: number, pods: any[]) {
+export function serviceOf(name: string, namespace: string, port: number, pods: any[], servicePort = 443) {
   const endpoints = pods.filter(({ status }) => status.podIP).map(({ spec: { nodeName }, status }) =>
-    ({ addresses: [status.podIP], nodeName, conditions: { ready: status.conditions[0].status === 'True' } }));
+    ({ addresses: [status.podIP], nodeName, conditions: { ready: status.conditions.at(-1).status === 'True' } }));
   return {
-    service: { metadata: metadataOf(name, namespace), spec: { selector: { app: name }, ports: [{ name: 'metrics', port: 80 }, { name: 'https', port: 443 }] } },
+    service: { metadata: metadataOf(name, namespace), spec: { selector: { app: name }, ports: [{ name: 'metrics', port: 80 }, { name: 'https', port: servicePort }] } },
     slice: { metadata: metadataOf(name, namespace, { 'kubernetes.io/service-name': name }), ports: [{ name: 'metrics', port: 8080 }, { name: 'https', port }], endpoints },
   };
 }

@@ -1,11 +1,12 @@
 // Reads the webhooks that fail closed and the aggregated APIs, and the addresses at which the control plane calls them.
 import { KubernetesReader, timeAt } from './reader';
+import { readService } from './services';
 import { listed } from '../../../findings/phrases';
 import { conditionOf } from '../../../kubernetes/coredns-state';
 import { Condition, Metadata } from '../../../kubernetes/objects';
 import { quote } from '../../../kubernetes/pod-problem';
 import { groupBy, unique } from '../../../util/collections';
-import { Backend, LiveService } from '../../kubernetes-model';
+import { Backend } from '../../kubernetes-model';
 
 interface ServiceReference {
   readonly namespace: string;
@@ -18,7 +19,7 @@ interface WebhookConfiguration {
   readonly webhooks?: {
     readonly name: string;
     readonly failurePolicy?: string;
-    readonly rules?: object[];
+    readonly rules?: { readonly resources?: string[] }[];
     readonly clientConfig: { readonly service?: ServiceReference; readonly url?: string };
   }[];
 }
@@ -27,19 +28,6 @@ interface ApiService {
   readonly metadata: Metadata;
   readonly spec: { readonly service?: ServiceReference | null };
   readonly status?: { readonly conditions?: Condition[] };
-}
-
-interface ServiceObject {
-  readonly spec: {
-    readonly type?: string;
-    readonly selector?: Record<string, string>;
-    readonly ports?: { readonly name?: string; readonly port: number }[];
-  };
-}
-
-interface EndpointSlice {
-  readonly ports?: { readonly name?: string; readonly port?: number }[] | null;
-  readonly endpoints?: { readonly addresses: string[]; readonly nodeName?: string; readonly conditions?: { readonly ready?: boolean } }[] | null;
 }
 
 const targetOf = ({ namespace, name, port = 443 }: ServiceReference) => ({ namespace, name, port });
@@ -51,8 +39,13 @@ export async function readWebhooks(reader: KubernetesReader): Promise<Backend[] 
   const lists = await Promise.all(['mutatingwebhookconfiguration', 'validatingwebhookconfiguration'].map((kind) =>
     reader.list(`list ${kind}s`, `/apis/admissionregistration.k8s.io/v1/${kind}s`, ({ metadata, webhooks = [] }: WebhookConfiguration) => webhooks
       .filter(({ failurePolicy, rules, clientConfig: { url = '' } }) => failurePolicy !== 'Ignore' && rules?.length && !ON_CONTROL_PLANE.test(url))
-      .map(({ name, clientConfig: { service } }) =>
-        ({ name, object: `${kind}/${metadata.name}`, target: service && targetOf(service), createdAt: timeAt(metadata.creationTimestamp) })))));
+      .map(({ name, rules = [], clientConfig: { service } }) => ({
+        name,
+        object: `${kind}/${metadata.name}`,
+        resources: rules.flatMap(({ resources = [] }) => resources),
+        target: service && targetOf(service),
+        createdAt: timeAt(metadata.creationTimestamp),
+      })))));
   if (lists.includes(undefined)) return undefined;
   return Promise.all(groupBy(lists.flatMap((hooks) => hooks ?? []), ({ target }) => JSON.stringify(target)).map(async (hooks): Promise<Backend> => {
     const [{ target, createdAt }] = hooks;
@@ -62,6 +55,7 @@ export async function readWebhooks(reader: KubernetesReader): Promise<Backend[] 
       name: `the webhook ${listed(webhookNames.map((name) => `"${name}"`), 2)}`,
       objects: unique(hooks.map(({ object }) => object)),
       webhookNames,
+      resources: unique(hooks.flatMap(({ resources }) => resources)),
       target,
       service: target && await readService(reader, target),
       createdAt,
@@ -78,28 +72,10 @@ export async function readAggregatedApis(reader: KubernetesReader): Promise<Back
     name: `the aggregated API "${name}"`,
     objects: [`apiservice/${name}`],
     webhookNames: [],
+    resources: [],
     target,
     service: await readService(reader, target),
     availability: available && { isAvailable: available.status === 'True', words: quote(available), changedAt: timeAt(available.lastTransitionTime) },
     createdAt: timeAt(creationTimestamp),
   })));
-}
-
-/** The result is null if the Service does not exist. An EndpointSlice gives the pods' port under the name that the Service has for its own. */
-export async function readService(reader: KubernetesReader, target: Required<ServiceReference>): Promise<LiveService | null | undefined> {
-  const { namespace, name, port } = target;
-  const [service, slices] = await Promise.all([
-    reader.get<ServiceObject>(`get services in ${namespace}`, `/api/v1/namespaces/${namespace}/services/${name}`),
-    reader.list(`list endpointslices in ${namespace}`, `/apis/discovery.k8s.io/v1/namespaces/${namespace}/endpointslices`,
-      (slice: EndpointSlice) => [slice], { labelSelector: `kubernetes.io/service-name=${name}` }),
-  ]);
-  if (!service) return service;
-  const { type, selector, ports = [] } = service.spec;
-  const own = ports.find((one) => one.port === port);
-  const endpoints = slices?.flatMap((slice) => {
-    const podPort = own && slice.ports?.find((one) => (one.name ?? '') === (own.name ?? ''))?.port;
-    const ready = slice.endpoints?.filter(({ conditions }) => conditions?.ready !== false) ?? [];
-    return podPort ? ready.map(({ addresses: [address], nodeName = '' }) => ({ address, nodeName, port: podPort })) : [];
-  });
-  return endpoints && { selector, isExternal: type === 'ExternalName', endpoints };
 }

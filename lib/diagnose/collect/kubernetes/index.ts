@@ -1,9 +1,10 @@
 // Reads what only Kubernetes knows. Its API is often out of a laptop's reach, and each part may be forbidden on its own.
-import { readAggregatedApis, readService, readWebhooks } from './backends';
+import { readAggregatedApis, readWebhooks } from './backends';
 import { listNodes, readEniConfigs, withEniConfig } from './nodes';
 import { readFargateDnsClients, readPendingPods } from './pods';
 import { readPools } from './pools';
 import { KubernetesReader } from './reader';
+import { readDnsService } from './services';
 import { listWorkloads, withPods } from './workloads';
 import { readMapRoles } from '../../../kubernetes/aws-auth';
 import { ApiError, HttpsClient } from '../../../kubernetes/client';
@@ -35,8 +36,11 @@ export interface KubernetesReading {
   readonly gaps: string[];
 }
 
-export const withoutKubernetes = (why: string): KubernetesReading =>
-  ({ kubernetes: {}, gaps: [`Could not check the nodes, the system pods, the webhooks or aws-auth in Kubernetes, because ${why}.`] });
+/** @param advice A sentence. */
+export function withoutKubernetes(whyUnread: string, advice?: string): KubernetesReading {
+  const gap = `Could not check the nodes, the system pods, the webhooks or aws-auth in Kubernetes, because ${whyUnread}.`;
+  return { kubernetes: { whyUnread }, gaps: [advice ? `${gap} ${advice}` : gap] };
+}
 
 export async function readKubernetes(cluster: ClusterFacts, signer: Signer): Promise<KubernetesReading> {
   const { api, name, status, controlPlane: { publicAccess } } = cluster;
@@ -48,18 +52,19 @@ export async function readKubernetes(cluster: ClusterFacts, signer: Signer): Pro
   });
   try {
     const connection = await client.connect(CONNECT_MS);
-    if (connection.ok) return await readThrough(new KubernetesReader(client), cluster);
+    if (connection.ok) return await readThrough(new KubernetesReader(client, Date.now()), cluster);
     const where = publicAccess === false ? 'The API is private, so run this from inside the VPC' : 'Run this from an address that may reach it';
-    return withoutKubernetes(`its API was not reached: ${FAULTS[connection.fault]}. ${where}`);
+    return withoutKubernetes(`its API was not reached: ${FAULTS[connection.fault]}`, `${where}.`);
   } finally {
     client.close();
   }
 }
 
 async function readThrough(reader: KubernetesReader, { authenticationMode, autoMode }: ClusterFacts): Promise<KubernetesReading> {
-  const [listedNodes, coreDns, allDaemonSets, allDeployments, webhooks, aggregatedApis, pendingPods, awsAuth] = await Promise.all([
+  const [listedNodes, coreDns, dnsService, allDaemonSets, allDeployments, webhooks, aggregatedApis, pendingPods, awsAuth] = await Promise.all([
     listNodes(reader),
     reader.attempt(() => readCoreDns(reader)),
+    readDnsService(reader),
     listWorkloads(reader, 'DaemonSet'),
     listWorkloads(reader, 'Deployment'),
     readWebhooks(reader),
@@ -68,7 +73,9 @@ async function readThrough(reader: KubernetesReader, { authenticationMode, autoM
     authenticationMode === 'API' ? [] : readAwsAuth(reader),
   ]);
   const { errors } = reader;
-  if (errors.length > 0 && errors.every(({ status }) => status === 401)) return { kubernetes: { refusesCaller: true }, gaps: [] };
+  if (errors.length > 0 && errors.every(({ status }) => status === 401)) {
+    return { kubernetes: { refusesCaller: true, whyUnread: 'its API does not know your IAM identity' }, gaps: [] };
+  }
 
   const eniConfigKeys = allDaemonSets?.find(({ cni }) => cni)?.cni?.eniConfigKeys;
   const nodes = listedNodes?.map((node) => withEniConfig(node, eniConfigKeys));
@@ -80,12 +87,11 @@ async function readThrough(reader: KubernetesReader, { authenticationMode, autoM
   // Karpenter may also run outside the cluster whose nodes it makes.
   const hasKarpenter = Boolean(allDeployments?.some(({ duty }) => duty === 'karpenter') || nodes?.some(({ pool, computeType }) => pool && computeType !== 'auto'));
   const hostsCoreDns = ({ name }: LiveNode) => coreDns?.state.allPods.some(({ spec }) => spec.nodeName === name);
-  const [daemonSets, deployments, pools, eniConfigs, dnsService, ciliumReplacesProxy, fargateDnsClients] = await Promise.all([
+  const [daemonSets, deployments, pools, eniConfigs, ciliumReplacesProxy, fargateDnsClients] = await Promise.all([
     inspect(allDaemonSets),
     inspect(allDeployments),
     hasKarpenter || autoMode ? readPools(reader, hasKarpenter || !allDeployments) : allDeployments && [],
     eniConfigKeys && readEniConfigs(reader),
-    coreDns === null || coreDns?.state.deployment.spec.replicas === 0 ? readService(reader, { namespace: 'kube-system', name: 'kube-dns', port: 53 }) : undefined,
     readCiliumSetting(reader, allDaemonSets?.find(({ id }) => id === 'cilium')),
     nodes?.some((node) => node.computeType === 'fargate' && !hostsCoreDns(node)) ? readFargateDnsClients(reader) : [],
   ]);
@@ -105,9 +111,11 @@ async function readThrough(reader: KubernetesReader, { authenticationMode, autoM
       fargateDnsClients,
       awsAuth,
     },
-    gaps: unique(errors.map(gapOf)).sort(),
+    gaps: [...unique(errors.map(gapOf)).sort(), ...errors.some(({ status }) => status === 403) ? [WHERE_TO_FIND_RBAC] : []],
   };
 }
+
+const WHERE_TO_FIND_RBAC = 'The package\'s docs/diagnose.md has a ClusterRole with every RBAC permission that this command uses.';
 
 const gapOf = ({ action, status, message }: ApiError) =>
   `Could not ${action} in Kubernetes, because ${status === 403 ? 'your identity lacks that RBAC permission' : `the call failed (${message})`}.`;

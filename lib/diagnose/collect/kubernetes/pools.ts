@@ -23,7 +23,7 @@ type PoolObject = Reconciled<{
 }>;
 
 type ClassObject = Reconciled<
-  { readonly role?: string; readonly associatePublicIPAddress?: boolean },
+  { readonly role?: string; readonly associatePublicIPAddress?: boolean; readonly subnetSelectorTerms?: object[] },
   { readonly subnets?: { readonly id: string }[]; readonly securityGroups?: { readonly id: string }[] }
 >;
 
@@ -33,7 +33,7 @@ const AUTO_MODE_GROUP = 'eks.amazonaws.com';
 export async function readPools(reader: KubernetesReader, hasKarpenter: boolean): Promise<NodePool[] | undefined> {
   const [pools, claims] = await Promise.all([
     reader.list('list the nodepools of karpenter.sh/v1', '/apis/karpenter.sh/v1/nodepools', (pool: PoolObject) => (pool.metadata.deletionTimestamp ? [] : [pool])),
-    reader.list('list the nodeclaims of karpenter.sh/v1', '/apis/karpenter.sh/v1/nodeclaims', unlaunchedClaim),
+    reader.list('list the nodeclaims of karpenter.sh/v1', '/apis/karpenter.sh/v1/nodeclaims', unfinishedClaim),
   ]);
   if (!pools?.length) return pools && [];
   const groups = unique(pools.map(({ spec }) => spec.template.spec.nodeClassRef.group));
@@ -48,6 +48,7 @@ export async function readPools(reader: KubernetesReader, hasKarpenter: boolean)
     const { metadata: { name, creationTimestamp }, spec: { replicas, template: { spec: { taints = [], nodeClassRef } } }, status } = pool;
     const classes = classLists[groups.indexOf(nodeClassRef.group)];
     const registration = conditionOf(pool, 'NodeRegistrationHealthy');
+    const troublesOfClaims = (type: string) => (claimsOf.get(name) ?? []).map(({ trouble }) => trouble).filter((trouble) => trouble.type === type);
     const [event] = eventsOf.get(name)?.sort((a, b) => lastTimeOf(b) - lastTimeOf(a)) ?? [];
     return {
       id: name,
@@ -60,7 +61,8 @@ export async function readPools(reader: KubernetesReader, hasKarpenter: boolean)
       registration: registration && isCurrent(registration, pool) ? { True: 'healthy' as const, False: toTrouble(registration) }[registration.status] : undefined,
       className: `${nodeClassRef.kind} "${nodeClassRef.name}"`,
       nodeClass: classes && (classes.get(nodeClassRef.name) ?? null),
-      unlaunched: claims && (claimsOf.get(name) ?? []).map(({ trouble }) => trouble),
+      unlaunched: claims && troublesOfClaims('Launched'),
+      uninitialized: claims && troublesOfClaims('Initialized'),
       launchEvent: event && { type: 'Event', reason: event.reason ?? '', message: event.message ?? '', since: lastTimeOf(event) },
     };
   });
@@ -72,6 +74,7 @@ async function readClasses(reader: KubernetesReader, group: string): Promise<Map
   const classes = await reader.list(`list ${resource}`, `/apis/${path}/v1/${resource}`, (item: ClassObject) => [[item.metadata.name, {
     troubles: troublesOf(item),
     roleName: item.spec.role,
+    subnetTerms: item.spec.subnetSelectorTerms && JSON.stringify(item.spec.subnetSelectorTerms),
     subnetIds: idsOf(item.status?.subnets),
     groupIds: idsOf(item.status?.securityGroups),
     associatesPublicIp: item.spec.associatePublicIPAddress,
@@ -79,12 +82,11 @@ async function readClasses(reader: KubernetesReader, group: string): Promise<Map
   return classes && new Map(classes);
 }
 
-/** A launch that fails leaves the condition Unknown, and not False. */
-function unlaunchedClaim(claim: Reconciled<object>) {
+/** A step that fails leaves its condition Unknown, and not False. The instance shows whether it has registered. */
+function unfinishedClaim(claim: Reconciled<object>) {
   const { labels = {}, deletionTimestamp, creationTimestamp } = claim.metadata;
-  const launched = conditionOf(claim, 'Launched') ?? { type: 'Launched', status: 'Unknown' };
-  if (deletionTimestamp || launched.status === 'True') return [];
-  return [{ pool: labels['karpenter.sh/nodepool'], trouble: { ...toTrouble(launched), since: timeAt(creationTimestamp) } }];
+  const step = ['Launched', 'Registered', 'Initialized'].map((type) => conditionOf(claim, type) ?? { type, status: 'Unknown' }).find(({ status }) => status !== 'True');
+  return step && !deletionTimestamp ? [{ pool: labels['karpenter.sh/nodepool'], trouble: { ...toTrouble(step), since: timeAt(creationTimestamp) } }] : [];
 }
 
 /** A claim that finds no capacity is deleted at once, and only its event is left. Its name is that of its pool and a suffix. */

@@ -8,16 +8,18 @@ const MOST_CALLS_AT_ONCE = 12;
 
 export const timeAt = (timestamp: string | null | undefined): number => Date.parse(timestamp ?? '') || 0;
 
-export const lastTimeOf = ({ lastTimestamp, metadata }: Event): number => timeAt(lastTimestamp ?? metadata.creationTimestamp);
+export const lastTimeOf = ({ series, lastTimestamp, metadata }: Event): number =>
+  timeAt(series?.lastObservedTime ?? lastTimestamp ?? metadata.creationTimestamp);
 
 /** Each result is absent if its call failed. An `action` completes the words "could not". */
 export class KubernetesReader {
   public readonly errors: ApiError[] = [];
 
   private readonly inTurn = pLimit(MOST_CALLS_AT_ONCE);
-  private readonly events = new Memo<string | undefined>();
+  private readonly lists = new Memo();
 
-  constructor(public readonly client: HttpsClient) {}
+  /** @param now The time against which events are judged. */
+  constructor(public readonly client: HttpsClient, public readonly now: number) {}
 
   public attempt<T>(read: () => Promise<T>): Promise<T | undefined> {
     return read().catch((error) => (error instanceof ApiError ? void this.errors.push(error) : Promise.reject(error)));
@@ -33,11 +35,16 @@ export class KubernetesReader {
     return (await this.attempt(() => this.inTurn(() => this.client.list(action, path, query, pick))))?.flat();
   }
 
-  /** The events of the type Warning in one namespace, or in all. They are listed once. */
+  /** For a list that several parts need. `pick` must be the same for one path. */
+  public listOnce<Item, Picked>(action: string, path: string, pick: (item: Item) => Picked[], query = {}): Promise<Picked[] | undefined> {
+    return this.lists.get(path, () => this.list(action, path, pick, query));
+  }
+
+  /** The events of the type Warning in one namespace, or in all. */
   public warningsIn(namespace?: string): Promise<Event[] | undefined> {
-    const pick = ({ metadata: { creationTimestamp }, reason, message, lastTimestamp, involvedObject }: Event) =>
-      [{ metadata: { creationTimestamp }, reason, message, lastTimestamp, involvedObject }];
+    const pick = ({ metadata: { creationTimestamp }, reason, message, lastTimestamp, count, series, involvedObject }: Event) =>
+      [{ metadata: { creationTimestamp }, reason, message, lastTimestamp, count, series, involvedObject }];
     const path = namespace ? `/api/v1/namespaces/${namespace}/events` : '/api/v1/events';
-    return this.events.get(namespace, () => this.list(`list events in ${namespace ?? 'all namespaces'}`, path, pick, { fieldSelector: 'type=Warning' }));
+    return this.listOnce(`list events in ${namespace ?? 'all namespaces'}`, path, pick, { fieldSelector: 'type=Warning' });
   }
 }

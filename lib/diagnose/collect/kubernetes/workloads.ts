@@ -71,13 +71,18 @@ const RECENT_MS = 20 * 60_000;
 export async function withPods(reader: KubernetesReader, workload: Workload, isSuspect: boolean): Promise<Workload> {
   const { kind, id, name, desired, ready, labelSelector, pod: { namespace } } = workload;
   if (ready >= desired && !isSuspect) return { ...workload, unreadyPods: [], refusal: undefined };
-  const pick = (pod: Pod) =>
+  let rejection: string | undefined;
+  const pickLive = (pod: Pod) =>
     (isLivePod(pod) ? [{ name: pod.metadata.name, unready: isReady(pod) ? undefined : trimmed(pod), credentials: credentialsOf(pod) }] : []);
+  const pick = (pod: Pod) => {
+    if (kind === 'DaemonSet' && pod.status.phase === 'Failed') rejection ??= pod.status.message;
+    return pickLive(pod);
+  };
   const [pods, events = []] = await Promise.all([
     reader.list(`list the pods of ${name}`, `/api/v1/namespaces/${namespace}/pods`, pick, { labelSelector }),
     reader.warningsIn(namespace),
   ]);
-  const recent = events.filter((event) => Date.now() - lastTimeOf(event) < RECENT_MS).sort((a, b) => lastTimeOf(b) - lastTimeOf(a));
+  const recent = events.filter((event) => reader.now - lastTimeOf(event) < RECENT_MS).sort((a, b) => lastTimeOf(b) - lastTimeOf(a));
   const isOwnRefusal = ({ reason, involvedObject }: Event) => reason === 'FailedCreate' && involvedObject?.kind === kind && involvedObject.name === id;
   const refusal = workload.refusal ?? recent.find(isOwnRefusal)?.message;
   if (!pods) return { ...workload, refusal };
@@ -88,8 +93,9 @@ export async function withPods(reader: KubernetesReader, workload: Workload, isS
   return {
     ...workload,
     ready: pods.length - unready.length,
-    unreadyPods: explainPods(unready, events),
+    unreadyPods: explainPods(unready, events, reader.now),
     refusal: pods.length < desired ? refusal : undefined,
+    rejection,
     credentials: (pods.find((pod) => pod.unready) ?? pods.at(0))?.credentials,
     deniedActions: unique(denials.flatMap(({ message = '' }) => message.match(/\b[a-z\d-]+:[A-Z]\w+/g) ?? [])),
   };
