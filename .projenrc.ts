@@ -47,7 +47,8 @@ const project = new awscdk.AwsCdkConstructLibrary({
     '@aws-sdk/client-auto-scaling@^3.1178.0', '@aws-sdk/client-iam@^3.1184.0', '@aws-sdk/client-sts@^3.1184.0',
     'commander@^14', 'jsonc-parser', 'picocolors', 'proper-lockfile@^4', '@types/proper-lockfile@^4', '@types/aws-lambda',
     'string-width@^4', 'wrap-ansi@^7', '@types/wrap-ansi@^3', 'p-limit@^3', // Their later versions are ES modules, which jest cannot load.
-    'https-proxy-agent@^7', 'proxy-from-env@^1', '@types/proxy-from-env',
+    'https-proxy-agent@^7', 'agent-base@^7',
+    '@aws-sdk/credential-provider-node', '@smithy/core', '@smithy/node-http-handler', '@smithy/types',
     // For the build, the examples and the tests.
     '@aws-cdk/lambda-layer-kubectl-v26', '@aws-cdk/lambda-layer-kubectl-v35', 'aws-cdk', 'cdk-nag@^3', 'esbuild', 'fast-check@^4', 'tsx',
     '@aws-sdk/client-sfn', '@cloud-copilot/iam-simulate', 'dns-packet', '@types/dns-packet', 'jest-environment-node@^30',

@@ -70,7 +70,7 @@ async function main() {
   rows.push(...await timeDiagnose());
   console.log(`| The command (median of ${ROUNDS} runs) | Result | Target | Met |\n|---|---|---|---|`);
   for (const { what, result, limit, unit } of rows) {
-    console.log(`| ${what} | ${result.toFixed(unit === 's' ? 2 : 0)} ${unit} | under ${limit} ${unit} | ${result < limit ? 'yes' : '**no**'} |`);
+    console.log(`| ${what} | ${result.toFixed(unit === 's' ? 2 : 0)} ${unit} | under ${Number(limit.toFixed(2))} ${unit} | ${result < limit ? 'yes' : '**no**'} |`);
   }
   process.exitCode = rows.every(({ result, limit }) => result < limit) ? 0 : 1;
 }

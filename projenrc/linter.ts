@@ -10,9 +10,10 @@ const MAY_IMPORT: Record<string, string[]> = {
   cluster: ['util', 'network'],
   findings: ['util', 'network', 'cluster'],
   formats: ['util', 'network', 'cluster', 'findings'],
-  kubernetes: ['util', 'network'],
-  aws: PURE,
-  diagnose: [...PURE, 'aws', 'kubernetes'],
+  transport: ['util'],
+  kubernetes: ['util', 'network', 'transport'],
+  aws: [...PURE, 'transport'],
+  diagnose: [...PURE, 'transport', 'aws', 'kubernetes'],
   synth: PURE,
   constructs: [...PURE, 'synth'],
   cli: [...PURE, 'aws', 'diagnose'],
@@ -59,7 +60,7 @@ export function configureLinter(project: awscdk.AwsCdkConstructLibrary) {
     { target: './lambda', from: [...RUNS_AT_SYNTH, 'cli'].map((folder) => `./lib/${folder}`) },
     {
       target: ['./lib/diagnose/*.ts', './lib/diagnose/{paths,rules,symptoms}/**'],
-      from: ['./lib/aws', './lib/diagnose/collect'],
+      from: ['./lib/aws', './lib/transport', './lib/diagnose/collect'],
       message: 'A diagnosis is made from plain values, and only the collectors make calls.',
     },
   ];

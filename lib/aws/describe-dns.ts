@@ -1,9 +1,8 @@
 // Reads the private hosted zones and resolver rules of one VPC. The permissions are listed in lib/formats/steps/describe-actions.ts.
-import type { Agent } from 'node:https';
-import { ListHostedZonesByVPCCommand, Route53Client, Route53ClientConfig, VPCRegion } from '@aws-sdk/client-route-53';
+import { ListHostedZonesByVPCCommand, Route53Client, VPCRegion } from '@aws-sdk/client-route-53';
 import { ListResolverRuleAssociationsCommand, ListResolverRulesCommand, Route53ResolverClient } from '@aws-sdk/client-route53resolver';
 import { DescribeFailure, Failures } from './failure';
-import { allPages, clientSettings, Limit } from './sdk';
+import { allPages, Limit, SdkClient, Sender } from './sdk';
 import { Network, ResolverRule } from '../network/model';
 import { sorted, unique } from '../util/collections';
 import { printable } from '../util/printable';
@@ -14,35 +13,28 @@ export interface DescribedDns {
   readonly failures: DescribeFailure[];
 }
 
-export interface DnsAccess extends Pick<Route53ClientConfig, 'profile' | 'credentials'> {
-  readonly region: string;
-  /** Gives the proxy for a host, if it has one. */
-  readonly agentFor?: (host: string) => Agent | undefined;
-}
+export type OpenClient = <Made extends SdkClient>(ClientClass: new (config: object) => Made) => Sender<Made>;
 
 /** Never throws. Route 53 does not list the zones and rules that reach a VPC through a Route 53 Profile. */
-export async function describeDns(vpcId: string, { agentFor, ...config }: DnsAccess, timeoutMs: number): Promise<DescribedDns> {
-  const route53 = new Route53Client({ ...config, ...clientSettings(agentFor?.('route53.amazonaws.com')) });
-  const resolver = new Route53ResolverClient({ ...config, ...clientSettings(agentFor?.(`route53resolver.${config.region}.amazonaws.com`)) });
-  const limit = { abortSignal: AbortSignal.timeout(timeoutMs) };
+export async function describeDns(vpcId: string, region: string, open: OpenClient, limit: Limit = {}): Promise<DescribedDns> {
   const failures = new Failures();
   const [hostedZones, resolverRules] = await Promise.all([
-    failures.attempt('route53', 'ListHostedZonesByVPC', listZones(route53, vpcId, config.region, limit)),
-    listRules(resolver, vpcId, limit, failures),
+    failures.attempt('route53', 'ListHostedZonesByVPC', listZones(open(Route53Client), vpcId, region, limit)),
+    listRules(open(Route53ResolverClient), vpcId, limit, failures),
   ]);
-  route53.destroy();
-  resolver.destroy();
   return { dns: { ...hostedZones && { hostedZones }, ...resolverRules && { resolverRules } }, failures: failures.all };
 }
 
 /** A zone that has an owning service, such as that of a VPC endpoint, is not one through which someone has pointed a name elsewhere. */
-async function listZones(client: Route53Client, VPCId: string, region: string, limit: Limit): Promise<string[]> {
+async function listZones(client: Sender<Route53Client>, VPCId: string, region: string, limit: Limit): Promise<string[]> {
   const pages = await allPages((page) => client.send(new ListHostedZonesByVPCCommand({ ...page, VPCId, VPCRegion: region as VPCRegion }), limit));
   const zones = pages.flatMap((page) => page.HostedZoneSummaries ?? []).filter(({ Owner }) => !Owner?.OwningService);
   return sorted(unique(zones.map(({ Name }) => domainOf(Name))));
 }
 
-async function listRules(client: Route53ResolverClient, vpcId: string, limit: Limit, failures: Failures): Promise<ResolverRule[] | undefined> {
+async function listRules(
+  client: Sender<Route53ResolverClient>, vpcId: string, limit: Limit, failures: Failures,
+): Promise<ResolverRule[] | undefined> {
   const associations = await failures.attempt('route53resolver', 'ListResolverRuleAssociations', allPages((page) =>
     client.send(new ListResolverRuleAssociationsCommand({ ...page, Filters: [{ Name: 'VPCId', Values: [vpcId] }] }), limit)));
   // An association gives only the ID of its rule. Every ordinary VPC has AWS's own rule, which resolves the internet's names.

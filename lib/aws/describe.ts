@@ -1,18 +1,18 @@
 // Reads one VPC with EC2's Describe calls. Their permissions are listed in lib/formats/steps/describe-actions.ts.
-import type { Agent } from 'node:https';
 import {
   DescribeDhcpOptionsCommand, DescribeInternetGatewaysCommand, DescribeNatGatewaysCommand, DescribeNetworkAclsCommand,
   DescribeRouteTablesCommand, DescribeSecurityGroupsCommand, DescribeSubnetsCommand, DescribeTransitGatewayVpcAttachmentsCommand,
   DescribeVpcAttributeCommand, DescribeVpcBlockPublicAccessExclusionsCommand, DescribeVpcBlockPublicAccessOptionsCommand,
-  DescribeVpcEndpointsCommand, DescribeVpcsCommand, EC2Client, EC2ClientConfig, Vpc, VpcAttributeName,
+  DescribeVpcEndpointsCommand, DescribeVpcsCommand, EC2Client, Vpc, VpcAttributeName,
 } from '@aws-sdk/client-ec2';
 import { VpcDescription } from './describe-output';
 import { DescribeFailure, Failures } from './failure';
-import { allPages, clientSettings } from './sdk';
+import { allPages, Sender, within } from './sdk';
 
 /** This is the largest page that DescribeRouteTables allows. The other calls allow 1,000. */
 const PAGE_SIZE = 100;
 
+/** The limits of a handler. A command sets none, because its sender waits for as long as EC2 makes progress. */
 export interface DescribePatience {
   /** The time for the first call, which shows whether EC2 can be reached at all. */
   readonly firstCallMs: number;
@@ -27,34 +27,31 @@ export interface DescribedParts {
   readonly failures: DescribeFailure[];
 }
 
-export const ec2Client = (config: Pick<EC2ClientConfig, 'region' | 'profile' | 'credentials'>, httpsAgent?: Agent): EC2Client =>
-  new EC2Client({ ...config, ...clientSettings(httpsAgent) });
-
 /** Throws a `DescribeFailure` if the VPC itself cannot be read. Any other call that fails leaves out only its own part. */
-export async function describeVpc(client: EC2Client, vpcId: string, patience: DescribePatience): Promise<DescribedParts> {
+export async function describeVpc(client: Sender<EC2Client>, vpcId: string, patience?: DescribePatience): Promise<DescribedParts> {
   return describeParts(client, await findVpc(client, vpcId, patience), patience);
 }
 
 /** The first half of `describeVpc()`. */
-export function findVpc(client: EC2Client, vpcId: string, { firstCallMs }: DescribePatience): Promise<Vpc> {
-  return client.send(new DescribeVpcsCommand({ VpcIds: [vpcId] }), { abortSignal: AbortSignal.timeout(firstCallMs) })
+export function findVpc(client: Sender<EC2Client>, vpcId: string, patience?: DescribePatience): Promise<Vpc> {
+  return client.send(new DescribeVpcsCommand({ VpcIds: [vpcId] }), within(patience?.firstCallMs))
     .then(({ Vpcs }) => Vpcs?.[0] ?? Promise.reject(new Error('the answer lists no VPC')))
     .catch((error) => Promise.reject(new DescribeFailure('ec2', 'DescribeVpcs', error)));
 }
 
 /** The second half of `describeVpc()`. */
-export async function describeParts(client: EC2Client, vpc: Vpc, patience: DescribePatience): Promise<DescribedParts> {
+export async function describeParts(client: Sender<EC2Client>, vpc: Vpc, patience?: DescribePatience): Promise<DescribedParts> {
   const { VpcId: vpcId = '' } = vpc;
   const failures = new Failures();
   const attempt = <T>(action: string, call: Promise<T>) => failures.attempt('ec2', action, call);
-  const limit = { abortSignal: AbortSignal.timeout(patience.restMs) };
+  const limit = within(patience?.restMs);
   const Filters = [{ Name: 'vpc-id', Values: [vpcId] }];
   const attribute = (Attribute: VpcAttributeName) =>
     attempt('DescribeVpcAttribute', client.send(new DescribeVpcAttributeCommand({ VpcId: vpcId, Attribute }), limit));
   // A VPC with no DHCP options has the ID "default".
   const DhcpOptionsIds = vpc.DhcpOptionsId?.startsWith('dopt-') ? [vpc.DhcpOptionsId] : undefined;
 
-  const briefly = () => ({ abortSignal: AbortSignal.timeout(patience.optionalMs ?? patience.restMs) });
+  const briefly = () => within(patience?.optionalMs ?? patience?.restMs);
 
   function describeAttachments() {
     const forAllPages = briefly();

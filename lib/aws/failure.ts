@@ -1,21 +1,50 @@
+import type { MetadataBearer } from '@smithy/types';
+import { isCertificateError, ProxyError } from '../transport/errors';
+import { NO_ANSWER_IN_TIME } from '../transport/watchdog';
+
 /** The services that we read, by the prefix of their permissions. */
 export type Service = 'autoscaling' | 'ec2' | 'eks' | 'iam' | 'route53' | 'route53resolver' | 'sts';
 
 export type OptionalPart = 'public-access' | 'attachments' | 'hosted-zones' | 'resolver-rules';
 
+export type FailureKind =
+  | 'no-credentials' | 'bad-credentials' | 'denied' | 'throttled' | 'not-found' | 'unreachable' | 'proxy' | 'untrusted' | 'foreign-reply' | 'other';
+
+/** The credentials could not be had, so the call was never made. */
+export class CredentialsError extends Error {
+  constructor(public readonly reason: unknown) {
+    super('There are no credentials.');
+  }
+}
+
 /** A call that failed after its retries. */
 export class DescribeFailure extends Error {
-  public readonly kind: 'no-credentials' | 'bad-credentials' | 'denied' | 'throttled' | 'not-found' | 'unreachable' | 'other';
+  public readonly kind: FailureKind;
+  /** Whether what failed was the fetching of credentials, as from SSO or STS, and not the call itself. */
+  public readonly isOfCredentials: boolean;
 
   /** @param action Such as `DescribeSubnets`. */
-  constructor(public readonly service: Service, public readonly action: string, cause: unknown) {
+  constructor(public readonly service: Service, public readonly action: string, thrown: unknown) {
+    const cause = thrown instanceof CredentialsError ? thrown.reason : thrown;
     const error: NodeJS.ErrnoException = cause instanceof Error ? cause : new Error(String(cause));
-    const timedOut = error.name === 'AbortError' || error.name === 'TimeoutError';
     // Node.js gives no message when every address of a host has refused the connection.
-    super(error.code ?? (timedOut ? 'no answer in time' : error.message), { cause });
-    // EC2 and EKS have other codes for a denied call. So there this one comes from STS, when a profile cannot assume its role.
-    const isFromSts = error.name === 'AccessDenied' && (service === 'ec2' || service === 'eks');
-    this.kind = isFromSts ? 'bad-credentials' : KINDS[error.name] ?? (timedOut || error.code ? 'unreachable' : 'other');
+    super(error.code ?? (isTimeout(error) ? NO_ANSWER_IN_TIME : error.message), { cause });
+    this.isOfCredentials = thrown instanceof CredentialsError;
+    this.kind = this.isOfCredentials ? kindWithCredentials(error) : kindOf(error);
+  }
+
+  /** The cause in a few words. The message of a denial holds the caller's ARN, and says no more than the permission does. */
+  public get summary(): string {
+    if (this.kind === 'denied' || this.kind === 'throttled') return this.kind;
+    const message = this.message.replace(/\s+/g, ' ').replace(/\.$/, '');
+    return this.kind === 'untrusted' ? `the certificate is not trusted: ${message}` : message;
+  }
+
+  /** Whether the same call may work a little later. */
+  public get mayPass(): boolean {
+    if (this.cause instanceof ProxyError) return this.cause.mayPass;
+    const status = (this.cause as Partial<MetadataBearer> | undefined)?.$metadata?.httpStatusCode ?? 0;
+    return this.kind === 'throttled' || this.kind === 'unreachable' || status >= 500;
   }
 
   /** The permission that the call needs, such as `ec2:DescribeSubnets`. */
@@ -36,8 +65,24 @@ export class DescribeFailure extends Error {
   }
 }
 
+const isTimeout = ({ name }: Error) => name === 'AbortError' || name === 'TimeoutError';
+
+function kindOf(error: NodeJS.ErrnoException): FailureKind {
+  if (isCertificateError(error)) return 'untrusted';
+  return KINDS[error.name] ?? (isTimeout(error) || error.code ? 'unreachable' : 'other');
+}
+
+/** A denial then comes from STS, when a profile may not assume its role. */
+function kindWithCredentials(error: NodeJS.ErrnoException): FailureKind {
+  const kind = kindOf(error);
+  if (kind === 'denied') return 'bad-credentials';
+  return kind === 'other' || kind === 'not-found' ? 'no-credentials' : kind;
+}
+
 // https://docs.aws.amazon.com/AWSEC2/latest/APIReference/errors-overview.html
-const KINDS: Record<string, DescribeFailure['kind'] | undefined> = {
+const KINDS: Record<string, FailureKind | undefined> = {
+  'ProxyError': 'proxy',
+  'ForeignReply': 'foreign-reply',
   'CredentialsProviderError': 'no-credentials',
   'TokenProviderError': 'no-credentials',
   'AuthFailure': 'bad-credentials',

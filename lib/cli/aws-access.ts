@@ -1,20 +1,24 @@
 // How the commands reach AWS, and what they say when they cannot.
-import { HttpsProxyAgent } from 'https-proxy-agent';
-import { getProxyForUrl } from 'proxy-from-env';
+import { STSClient } from '@aws-sdk/client-sts';
 import { Problem } from './problem';
-import { ec2Client } from '../aws/describe';
+import { AccessOptions, AwsAccess } from '../aws/access';
+import { adviceOn } from '../aws/advice';
+import { CaBundleError, loadCaBundle } from '../aws/ca-bundle';
 import { DescribeFailure } from '../aws/failure';
 
-/** The SDK ignores HTTPS_PROXY and NO_PROXY, which the AWS and CDK CLIs honour. */
-export function agentFor(host: string): HttpsProxyAgent<string> | undefined {
-  const proxy = getProxyForUrl(`https://${host}`);
-  return proxy ? new HttpsProxyAgent(proxy) : undefined;
+/** A command makes no call after this long, to which `--wait` adds its minutes. */
+export const COMMAND_MS = 5 * 60_000;
+
+export async function openAccess(options: Omit<AccessOptions, 'caBundle'>): Promise<AwsAccess> {
+  const caBundle = await loadCaBundle(options.profile).catch((error) =>
+    Promise.reject(error instanceof CaBundleError ? new Problem(error.message, 'Set it to a PEM file with the CAs to trust, or unset it.') : error));
+  return new AwsAccess({ ...options, caBundle });
 }
 
 export async function configuredRegion(profile?: string): Promise<string> {
   try {
     // The SDK ignores AWS_DEFAULT_REGION, which the AWS and CDK CLIs honour.
-    return await ec2Client({ profile, region: process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined }).config.region();
+    return await new STSClient({ profile, region: process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || undefined }).config.region();
   } catch {
     throw new Problem(`No valid region is configured${forProfile(profile)}`, 'Pass --region, or set AWS_REGION.');
   }
@@ -30,7 +34,10 @@ export interface Attempt {
   readonly toAllow: string;
 }
 
-export function explainFailure({ kind, action, permission, message }: DescribeFailure, { region, profile, serviceName, toAllow }: Attempt): Problem {
+export function explainFailure(failure: DescribeFailure, { region, profile, serviceName, toAllow }: Attempt): Problem {
+  const { kind, action, permission, message, isOfCredentials } = failure;
+  const advice = adviceOn(failure);
+  const cannotReach = isOfCredentials ? `Cannot fetch the credentials${forProfile(profile)}` : `Cannot reach ${serviceName} in ${region} for ${action}`;
   switch (kind) {
     case 'no-credentials':
       return new Problem(`No AWS credentials${forProfile(profile)} (${message})`, `Log in, or pass ${profile ? 'another ' : ''}--profile.`);
@@ -39,9 +46,14 @@ export function explainFailure({ kind, action, permission, message }: DescribeFa
     case 'denied':
       return new Problem(`${permission} was denied in ${region}`, `${toAllow}, or pass another --profile.`);
     case 'throttled':
-      return new Problem(`${serviceName} kept throttling ${action} in ${region}`, 'Try again in a minute.');
+      return new Problem(isOfCredentials ? `${cannotReach} (throttled)` : `${serviceName} kept throttling ${action} in ${region}`, advice!);
+    case 'untrusted':
+      return new Problem(`${cannotReach}, because the certificate is not trusted (${message})`, advice!);
+    case 'proxy':
+    case 'foreign-reply':
+      return new Problem(`${cannotReach}, because ${message}`, advice!);
     case 'unreachable':
-      return new Problem(`Cannot reach ${serviceName} in ${region} for ${action} (${message})`, 'Check --region and your connection.');
+      return new Problem(`${cannotReach} (${message})`, 'Check --region and your connection. If you need a proxy, set HTTPS_PROXY.');
     default:
       return new Problem(`${permission} failed in ${region} (${message})`, 'Check --region and --profile, and try again.');
   }

@@ -2,7 +2,8 @@
 import { CONTEXT_FILE, readContext, VpcAddress } from './context-file';
 import { EXIT, Problem } from './problem';
 import { SnapshotOptions } from './snapshot';
-import { Progress, takeSnapshot } from './take-snapshot';
+import { Progress, startRun, takeSnapshot } from './take-snapshot';
+import { adviceOn } from '../aws/advice';
 import { DescribeFailure, OptionalPart } from '../aws/failure';
 import { counted, snapshotCommand } from '../findings/phrases';
 import { differences } from '../formats/snapshot/compare';
@@ -14,13 +15,14 @@ interface Stored extends VpcAddress {
 }
 
 export async function checkSnapshots(options: SnapshotOptions, progress: Progress): Promise<{ output: string; exitCode: number }> {
+  const run = startRun(options.profile, progress);
   const lines: string[] = [];
   const doubts: Problem[] = [];
   let hasDifferences = false;
   for (const stored of storedSnapshots(options)) {
     const { vpcId, region, snapshot } = stored;
     // A VPC that cannot be read must not hide the differences of another.
-    const taken = await takeSnapshot(stored, options.profile, progress).catch((error) => (error instanceof Problem ? error : Promise.reject(error)));
+    const taken = await takeSnapshot(stored, run).catch((error) => (error instanceof Problem ? error : Promise.reject(error)));
     if (taken instanceof Problem) {
       doubts.push(taken);
       continue;
@@ -76,7 +78,7 @@ function whyIncomplete(stored: Snapshot, live: Snapshot, failures: DescribeFailu
   };
   const failure = failures.find(({ part }) => part && holds[part]);
   return failure && new Problem(
-    `Cannot tell whether ${id} has changed: its snapshot holds what ${failure.permission} shows, and that call failed (${failure.kind})`,
-    'Allow the call and try again, or take the snapshot with these credentials.',
+    `Cannot tell whether ${id} has changed: its snapshot holds what ${failure.permission} shows, and that call failed (${failure.summary})`,
+    adviceOn(failure) ?? 'Allow the call and try again, or take the snapshot with these credentials.',
   );
 }

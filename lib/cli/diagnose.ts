@@ -1,8 +1,9 @@
 // Runs the `diagnose` command, which only reads.
 import { Report } from './assembly';
-import { agentFor, configuredRegion, explainFailure } from './aws-access';
+import { COMMAND_MS, configuredRegion, explainFailure, openAccess } from './aws-access';
 import { EXIT, Problem } from './problem';
 import { Progress } from './take-snapshot';
+import { adviceOn } from '../aws/advice';
 import { DescribeFailure } from '../aws/failure';
 import { diagnose, Diagnosis } from '../diagnose';
 import { readLiveCluster } from '../diagnose/collect';
@@ -12,6 +13,7 @@ import { ClusterCondition } from '../diagnose/conditions';
 import { LiveCluster } from '../diagnose/model';
 import { counted, listed } from '../findings/phrases';
 import { Clock, Deadline, SYSTEM_CLOCK } from '../util/clock';
+import { unique } from '../util/collections';
 
 export interface DiagnoseOptions {
   readonly cluster: string;
@@ -31,6 +33,12 @@ export interface Diagnosed {
   readonly remark?: string;
 }
 
+interface Reading {
+  readonly cluster: LiveCluster;
+  readonly diagnosis: Diagnosis;
+  readonly failures: DescribeFailure[];
+}
+
 /** The pause between two readings grows from the first to the second of these, so that a long wait does not use up the account's rate of calls. */
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [4_000, 20_000];
 
@@ -39,48 +47,56 @@ const idsIn = (state: ClusterCondition['state'], { conditions }: Diagnosis) => c
 /** A pipeline may have made its own access entry a moment ago, and EKS takes a while to apply that. */
 const NEW_ACCESS_MS = 60_000;
 
+/** One lost call must not end a long wait, and a service that this machine never reaches must not prolong it. */
+const MOST_LOSSES_IN_A_ROW = 3;
+
 export async function diagnoseCluster(options: DiagnoseOptions, progress: Progress, clock: Clock = SYSTEM_CLOCK): Promise<Diagnosed> {
   const { cluster: name, profile, wait = 0 } = options;
   const deadline = Deadline.after(wait * 60_000, clock);
   const region = options.region ?? await configuredRegion(profile);
-  const calls = new Calls({ region, profile, agentFor });
+  const access = await openAccess({ region, profile, deadline: Deadline.after(wait * 60_000 + COMMAND_MS, clock) });
 
-  async function read(say: Progress) {
-    calls.startOver();
+  async function read(say: Progress): Promise<Reading> {
+    const calls = new Calls(access);
     // No progress comes before the first answer, so that a command which cannot run says only why.
     const facts = await readClusterFacts(calls, name, region);
     say(`Cluster ${name} in ${region} is ${facts.status}.`);
     const cluster = await readLiveCluster(calls, facts, options.kubernetes, say);
-    return { cluster, diagnosis: diagnose(cluster, profile) };
+    return { cluster, diagnosis: diagnose(cluster, profile), failures: calls.failures.all };
   }
 
   const accessDeadline = deadline.within(NEW_ACCESS_MS);
-  function awaitedIn({ cluster, diagnosis }: Awaited<ReturnType<typeof read>>): string[] {
+  function awaitedIn({ cluster, diagnosis }: Reading, lossesInARow: number): string[] {
     if (idsIn('failing', diagnosis).length > 0 || deadline.remainingMs() === 0) return [];
-    const starting = diagnosis.conditions.filter(({ state }) => state === 'starting').map(({ id, detail }) => `${id} (${detail})`);
-    return cluster.kubernetes.refusesCaller && accessDeadline.remainingMs() > 0 ? [...starting, 'Kubernetes to know your identity'] : starting;
+    const awaited = diagnosis.conditions.filter(({ state }) => state === 'starting').map(({ id, detail }) => `${id} (${detail})`);
+    if (cluster.kubernetes.refusesCaller && accessDeadline.remainingMs() > 0) awaited.push('Kubernetes to know your identity');
+    if (lossesInARow > 0 && lossesInARow < MOST_LOSSES_IN_A_ROW) awaited.push('an answer to the calls that failed');
+    return awaited;
   }
 
   try {
     let latest = await read(progress);
-    for (let pauseMs = SHORTEST_PAUSE_MS; awaitedIn(latest).length > 0; pauseMs *= 1.5) {
-      progress(`Waiting up to ${Math.ceil(deadline.remainingMs() / 1000)} s more for ${listed(awaitedIn(latest))} ...`);
+    for (let pauseMs = SHORTEST_PAUSE_MS, losses = 0; ; pauseMs *= 1.5) {
+      losses = hasLostCalls(latest) ? losses + 1 : 0;
+      const awaited = awaitedIn(latest, losses);
+      if (awaited.length === 0) break;
+      progress(`Waiting up to ${Math.ceil(deadline.remainingMs() / 1000)} s more for ${listed(awaited)} ...`);
       await clock.sleep(Math.min(pauseMs, LONGEST_PAUSE_MS, deadline.remainingMs()));
-      // One lost call must not end a long wait.
-      latest = await read(() => {}).catch((error) => (mayPass(error) ? latest : Promise.reject(error)));
+      latest = await read(() => {}).catch((error) => (error instanceof DescribeFailure && error.mayPass ? latest : Promise.reject(error)));
     }
-    return { report: reportOf(latest.cluster, latest.diagnosis), ...exitOf(latest.diagnosis, options) };
+    return { report: reportOf(latest.cluster, latest.diagnosis), ...exitOf(latest, options) };
   } catch (error) {
     if (!(error instanceof DescribeFailure)) throw error;
     throw error.kind === 'not-found'
-      ? noSuchCluster(name, region, await listClusters(calls))
+      ? noSuchCluster(name, region, await listClusters(new Calls(access)))
       : explainFailure(error, { region, profile, serviceName: 'EKS', toAllow: 'Check --cluster, allow the call' });
   } finally {
-    calls.close();
+    access.close();
   }
 }
 
-const mayPass = (error: unknown) => error instanceof DescribeFailure && (error.kind === 'throttled' || error.kind === 'unreachable');
+const hasLostCalls = ({ cluster, diagnosis, failures }: Reading) =>
+  idsIn('unknown', diagnosis).length > 0 && (cluster.kubernetes.hasLostCalls || failures.some(({ mayPass }) => mayPass));
 
 function noSuchCluster(name: string, region: string, others: string[] | undefined): Problem {
   const check = 'Check --region and --profile.';
@@ -88,11 +104,13 @@ function noSuchCluster(name: string, region: string, others: string[] | undefine
   return new Problem(`There is no cluster ${name} in ${region} that these credentials can see`, rest);
 }
 
-function exitOf(diagnosis: Diagnosis, { strict, wait }: DiagnoseOptions): Omit<Diagnosed, 'report'> {
+function exitOf({ diagnosis, failures }: Reading, { strict, wait }: DiagnoseOptions): Omit<Diagnosed, 'report'> {
   const [failing, starting, unknown] = (['failing', 'starting', 'unknown'] as const).map((state) => idsIn(state, diagnosis));
   if (failing.length > 0) return { exitCode: EXIT.findings };
   if (diagnosis.conditions.some(({ id, lacksAws }) => id === 'nodes' && lacksAws)) {
-    return { exitCode: EXIT.couldNotRun, remark: 'error: Calls to AWS failed, so the state of the nodes is not known. "Not checked" lists them.' };
+    const advice = unique(failures.flatMap((failure) => adviceOn(failure) ?? []));
+    const remark = ['error: Calls to AWS failed, so the state of the nodes is not known. "Not checked" lists them.', ...advice].join(' ');
+    return { exitCode: EXIT.couldNotRun, remark };
   }
   if (wait !== undefined && starting.length > 0) return { exitCode: EXIT.findings, remark: `--wait has run out, and ${listed(starting)} did not come up.` };
   const others = [...starting, ...unknown];

@@ -118,4 +118,9 @@ process.stderr.on('error', () => {});
 // make the signal fatal again, unless it has another listener.
 process.on('SIGXFSZ', () => {});
 
-program.parseAsync().catch(fail);
+/** A call that was given up may have left a socket, a pause or a credential process behind, which would keep the process alive. */
+function exitWhenWritten() {
+  process.stdout.write('', () => process.stderr.write('', () => setImmediate(() => process.exit())));
+}
+
+void program.parseAsync().catch(fail).then(exitWhenWritten);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { configuredRegion } from './aws-access';
 import { Context, CONTEXT_FILE, lookedUpVpcs, readContext, VpcAddress, withKey } from './context-file';
 import { Problem } from './problem';
-import { Progress, takeSnapshot } from './take-snapshot';
+import { Progress, startRun, takeSnapshot } from './take-snapshot';
 import { updateContext } from './update-context';
 import { counted } from '../findings/phrases';
 import { isOwners, readSnapshot, Snapshot, snapshotKey } from '../formats/snapshot/schema';
@@ -15,9 +15,10 @@ export interface SnapshotOptions {
 
 /** Runs the `snapshot` command. If any of the VPCs cannot be read, it stores none of them. */
 export async function snapshot(options: SnapshotOptions, progress: Progress) {
+  const run = startRun(options.profile, progress);
   const taken = new Map<string, Snapshot>();
   for (const vpc of await vpcsToRead(options, readContext(CONTEXT_FILE))) {
-    taken.set(snapshotKey(vpc.region, vpc.vpcId), (await takeSnapshot(vpc, options.profile, progress)).snapshot);
+    taken.set(snapshotKey(vpc.region, vpc.vpcId), (await takeSnapshot(vpc, run)).snapshot);
   }
   const { kept } = await updateContext(CONTEXT_FILE, (context) => withSnapshots(context, taken));
   for (const { network, takenAt } of kept) {

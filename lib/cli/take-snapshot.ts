@@ -1,33 +1,43 @@
-import { agentFor, explainFailure } from './aws-access';
+import { EC2Client } from '@aws-sdk/client-ec2';
+import { COMMAND_MS, explainFailure, openAccess } from './aws-access';
 import { VpcAddress } from './context-file';
 import { Problem } from './problem';
-import { describeParts, ec2Client, findVpc } from '../aws/describe';
+import { ROUTE_53_PATIENCE_MS } from '../aws/access';
+import { adviceOn } from '../aws/advice';
+import { describeParts, findVpc } from '../aws/describe';
 import { describeDns } from '../aws/describe-dns';
 import { DescribeFailure, OptionalPart } from '../aws/failure';
 import { isOwner, toNetwork } from '../aws/to-network';
 import { counted } from '../findings/phrases';
 import { makeSnapshot, Snapshot } from '../formats/snapshot/schema';
+import { Deadline, SYSTEM_CLOCK } from '../util/clock';
+import { unique } from '../util/collections';
 
 export type Progress = (line: string) => void;
 
-/** The first call also waits for the credentials, which may come from another program. */
-const PATIENCE = { firstCallMs: 60_000, restMs: 120_000 };
+export interface SnapshotRun {
+  readonly profile?: string;
+  /** The end of the whole command, however many VPCs it reads. */
+  readonly deadline: Deadline;
+  readonly progress: Progress;
+}
 
-/** A build machine may have a path to EC2 and none to Route 53. */
-const ROUTE_53_MS = 10_000;
+export const startRun = (profile: string | undefined, progress: Progress): SnapshotRun =>
+  ({ profile, progress, deadline: Deadline.after(COMMAND_MS, SYSTEM_CLOCK) });
 
 /** `failures` holds the optional calls that failed. Any other failure is thrown, so that an incomplete snapshot never replaces a good one. */
-export async function takeSnapshot(
-  address: VpcAddress, profile: string | undefined, progress: Progress,
-): Promise<{ snapshot: Snapshot; failures: DescribeFailure[] }> {
+export async function takeSnapshot(address: VpcAddress, run: SnapshotRun): Promise<{ snapshot: Snapshot; failures: DescribeFailure[] }> {
   const { vpcId, region } = address;
+  const { profile, deadline, progress } = run;
+  const access = await openAccess({ region, profile, deadline });
   progress(`Reading ${vpcId} in ${region} ...`);
-  const client = ec2Client({ region, profile }, agentFor(`ec2.${region}.amazonaws.com`));
-  const vpc = await findVpc(client, vpcId, PATIENCE).catch((failure) => Promise.reject(explain(failure, address, profile)));
+  const ec2 = access.senderFor(EC2Client);
+  const vpc = await findVpc(ec2, vpcId).catch((failure) => Promise.reject(explain(failure, address, profile)));
   const [parts, names] = await Promise.all([
-    describeParts(client, vpc, PATIENCE),
-    describeDns(vpcId, { region, profile, credentials: client.config.credentials, agentFor }, ROUTE_53_MS),
+    describeParts(ec2, vpc),
+    describeDns(vpcId, region, (ClientClass) => access.senderFor(ClientClass, ROUTE_53_PATIENCE_MS)),
   ]);
+  access.close();
   const failures = [...parts.failures, ...names.failures];
   const fatal = failures.find(({ isOptional }) => !isOptional);
   if (fatal) throw explain(fatal, address, profile);
@@ -36,13 +46,12 @@ export async function takeSnapshot(
   const { subnets, routeTables, acls, securityGroups, nats, endpoints } = network;
   const counts = { 'subnet': subnets, 'route table': routeTables, 'ACL': acls, 'security group': securityGroups, 'NAT gateway': nats, 'endpoint': endpoints };
   progress(`  ${Object.entries(counts).map(([noun, items]) => counted(items.length, noun)).join(', ')}`);
-  for (const { part, permission, kind } of failures) {
-    progress(`  ${LEFT_OUT[part!]}: ${permission} failed (${kind === 'other' ? 'the endpoint may not offer it' : kind}).`);
-  }
+  for (const failure of failures) progress(`  ${LEFT_OUT[failure.part!]}: ${failure.permission} failed (${failure.summary}).`);
+  unique(failures.flatMap((failure) => adviceOn(failure) ?? [])).forEach((advice) => progress(`  ${advice}`));
   if (!isOwner(parts.description)) {
     progress(`  Account ${network.ownerId} owns this VPC, and its NAT gateways, endpoints and security groups are hidden from you. For full verdicts, ask it for a snapshot.`);
   }
-  return { snapshot: makeSnapshot(network, region, new Date()), failures };
+  return { snapshot: makeSnapshot(network, region, new Date(access.now())), failures };
 }
 
 const LEFT_OUT: Record<OptionalPart, string> = {

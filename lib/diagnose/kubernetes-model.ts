@@ -12,6 +12,8 @@ export interface Kubernetes {
   readonly whyUnread?: string;
   /** Set if the API does not know the caller's IAM identity. */
   readonly refusesCaller?: boolean;
+  /** Whether the API was too busy or too ill for some call, which another reading may get through. */
+  readonly hasLostCalls?: boolean;
   readonly nodes?: LiveNode[];
   /** It is null if the cluster has no CoreDNS Deployment. `problem` is present unless every pod is ready. */
   readonly coreDns?: { readonly state: State; readonly problem?: CoreDnsProblem } | null;

@@ -1,10 +1,12 @@
-import { IncomingMessage } from 'node:http';
+import { Agent as HttpAgent, IncomingMessage } from 'node:http';
 import { Agent, request } from 'node:https';
 import { Socket } from 'node:net';
-import { text } from 'node:stream/consumers';
 import { checkConnection, Connection, Target } from './connection';
 import { Annotations, ConfigMap, Deployment, Event, FIELD_MANAGER, Pod } from './objects';
 import { serverNameOf, SYSTEM_WIRE } from './wire';
+import { readBody } from '../transport/body';
+import { followPages, RepeatedPageError } from '../transport/pages';
+import { NO_ANSWER_IN_TIME } from '../transport/watchdog';
 import { Deadline } from '../util/clock';
 
 const DEPLOYMENT = '/apis/apps/v1/namespaces/kube-system/deployments/coredns';
@@ -20,6 +22,8 @@ const PATCH_MS = 35_000;
 const SHORTEST_CALL_MS = 2_000;
 
 const PAGE_SIZE = 250;
+
+const FOREIGN_REPLY = 'the reply is not an object of Kubernetes';
 
 /** All that the CoreDNS worker asks of Kubernetes. Each call is tried once, and all but `hasRole` are allowed by `COREDNS_RBAC_RULES`. */
 export interface KubernetesClient {
@@ -38,15 +42,29 @@ export interface KubernetesClient {
   hasRole(name: string): Promise<boolean>;
 }
 
+export interface ApiErrorDetails {
+  /** The error of the connection. */
+  readonly cause?: unknown;
+  /** How long the server asks us to wait before another attempt. */
+  readonly retryAfterMs?: number;
+}
+
 export class ApiError extends Error {
   /** @param status Absent if no proper answer came. */
-  constructor(public readonly action: string, public readonly status: number | undefined, message: string) {
+  constructor(
+    public readonly action: string, public readonly status: number | undefined, message: string, public readonly details: ApiErrorDetails = {},
+  ) {
     super(message);
   }
 
   /** Whether the server is at fault, so that another of the API's addresses may do better. */
   public get isServerFault(): boolean {
     return this.status === undefined || this.status >= 500;
+  }
+
+  /** Whether the server answered that it is too busy or too ill. */
+  public get isOverload(): boolean {
+    return this.status === 429 || (this.status ?? 0) >= 500;
   }
 
   /** Whether the server objects to the request itself. 401 and 403 do not count, because EKS takes a while to apply new access. */
@@ -58,19 +76,31 @@ export class ApiError extends Error {
 export interface ClientOptions {
   readonly target: Required<Target>;
   readonly deadline: Deadline;
+  /** An agent that finds its own way to the API and verifies it against the cluster's CA. With one, do not call `connect()`. */
+  readonly agent?: HttpAgent;
   signToken(): Promise<string>;
+}
+
+export interface ApiRequest {
+  /** It completes the words "could not". */
+  readonly action: string;
+  readonly path: string;
+  readonly mergePatch?: object;
+  readonly signal: AbortSignal;
+  /** Called for each part of a reply with status 200. */
+  onProgress?(): void;
 }
 
 export class HttpsClient implements KubernetesClient {
   public readonly target: Target;
-  private readonly agent: Agent;
+  private readonly agent: HttpAgent;
   private address?: string;
   private token?: string;
 
   constructor(private readonly options: ClientOptions) {
     this.target = options.target;
     // The agent verifies each new socket against the cluster's CA and the API's name before it sends a byte, so also before the token.
-    this.agent = new Agent({ ca: options.target.ca, keepAlive: true, rejectUnauthorized: true });
+    this.agent = options.agent ?? new Agent({ ca: options.target.ca, keepAlive: true, rejectUnauthorized: true });
   }
 
   public async connect(patienceMs = CONNECT_MS) {
@@ -89,15 +119,14 @@ export class HttpsClient implements KubernetesClient {
 
   /** Reads any list, page by page, and keeps of each item only what `pick` returns. */
   public async list<Item, Picked>(action: string, path: string, query: Record<string, string>, pick: (item: Item) => Picked): Promise<Picked[]> {
-    const picked: Picked[] = [];
-    let token: string | undefined;
-    do {
+    const readPage = async (token?: string) => {
       const parameters = new URLSearchParams({ ...query, limit: String(PAGE_SIZE), ...token && { continue: token } });
-      const page: { items: Item[]; metadata?: { continue?: string } } = await this.call(action, `${path}?${parameters}`);
-      picked.push(...page.items.map(pick));
-      token = page.metadata?.continue;
-    } while (token);
-    return picked;
+      const { items, metadata } = await this.page<Item>(action, `${path}?${parameters}`);
+      return { picked: items.map(pick), token: metadata?.continue };
+    };
+    const pages = await followPages(readPage, ({ token }) => token)
+      .catch((error) => Promise.reject(error instanceof RepeatedPageError ? new ApiError(action, undefined, error.message) : error));
+    return pages.flatMap(({ picked }) => picked);
   }
 
   public getDeployment() {
@@ -106,12 +135,12 @@ export class HttpsClient implements KubernetesClient {
 
   public async listPods(labels: Record<string, string>) {
     const query = new URLSearchParams({ labelSelector: Object.entries(labels).map((label) => label.join('=')).join(',') });
-    return (await this.call<{ items: Pod[] }>('list the CoreDNS pods', `${NAMESPACE}/pods?${query}`)).items;
+    return (await this.page<Pod>('list the CoreDNS pods', `${NAMESPACE}/pods?${query}`)).items;
   }
 
   public async listWarnings(pod: Pod) {
     const query = new URLSearchParams({ fieldSelector: `involvedObject.uid=${pod.metadata.uid},type=Warning` });
-    return (await this.call<{ items: Event[] }>('list the events of a CoreDNS pod', `${NAMESPACE}/events?${query}`)).items;
+    return (await this.page<Event>('list the events of a CoreDNS pod', `${NAMESPACE}/events?${query}`)).items;
   }
 
   public async annotateTemplate(annotations: Annotations) {
@@ -131,29 +160,43 @@ export class HttpsClient implements KubernetesClient {
     this.agent.destroy();
   }
 
-  private async call<T>(action: string, path: string, mergePatch?: object): Promise<T> {
-    this.token ??= await this.options.signToken();
-    const signal = AbortSignal.timeout(this.atMost(mergePatch ? PATCH_MS : READ_MS));
-    let status: number;
-    let body: string;
-    try {
-      const response = await this.send(path, mergePatch, signal);
-      status = response.statusCode!;
-      body = await text(response);
-      if (status === 200) return JSON.parse(body);
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      throw new ApiError(action, undefined, signal.aborted ? 'no answer in time' : code ?? message);
-    }
-    // The API server caches its verdict on a token, a refusal too, so only a new token sees access that has just arrived.
-    if (status === 401 || status === 403) this.token = undefined;
-    throw new ApiError(action, status, `HTTP ${status}: ${messageIn(body)}`);
+  protected call<T>(action: string, path: string, mergePatch?: object): Promise<T> {
+    return this.attempt({ action, path, mergePatch, signal: AbortSignal.timeout(this.atMost(mergePatch ? PATCH_MS : READ_MS)) });
   }
 
-  private send(path: string, mergePatch: object | undefined, signal: AbortSignal): Promise<IncomingMessage> {
+  protected async attempt<T>(apiRequest: ApiRequest): Promise<T> {
+    const { action, signal, onProgress } = apiRequest;
+    const token = this.token ??= await this.options.signToken();
+    let response: IncomingMessage;
+    let body: string;
+    try {
+      response = await this.send(apiRequest, token);
+      body = (await readBody(response, response.statusCode === 200 ? onProgress : undefined)).toString();
+    } catch (cause) {
+      const { code, message } = cause as NodeJS.ErrnoException;
+      throw new ApiError(action, undefined, signal.aborted ? NO_ANSWER_IN_TIME : code ?? message, { cause });
+    }
+    const { statusCode: status, headers } = response;
+    const object = objectIn(body);
+    if (status === 200 && (object?.metadata || object?.items)) return object as T;
+    if (status === 200) throw new ApiError(action, undefined, FOREIGN_REPLY);
+    // The API server caches its verdict on a token, a refusal too, so only a new token sees access that has just arrived.
+    if (status === 401 || status === 403) this.token = undefined;
+    // Kubernetes explains an error in a Status object. Its rate limiter and the load balancer in front of it do not.
+    const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
+    throw new ApiError(action, status, `HTTP ${status}: ${object?.message ?? body.trim()}`, { retryAfterMs });
+  }
+
+  private async page<Item>(action: string, path: string): Promise<{ items: Item[]; metadata?: { continue?: string } }> {
+    const { items, metadata } = await this.call<{ items?: Item[] | null; metadata?: { continue?: string } }>(action, path);
+    if (items === undefined) throw new ApiError(action, undefined, FOREIGN_REPLY);
+    return { items: items ?? [], metadata };
+  }
+
+  private send({ path, mergePatch, signal }: ApiRequest, token: string): Promise<IncomingMessage> {
     const { host, port } = this.target;
-    const server = { host: this.address, port, servername: serverNameOf(host), agent: this.agent };
-    const headers = { 'host': host, 'authorization': `Bearer ${this.token}`, 'accept': 'application/json', 'content-type': 'application/merge-patch+json' };
+    const server = { host: this.address ?? host, port, servername: serverNameOf(host), agent: this.agent };
+    const headers = { 'host': host, 'authorization': `Bearer ${token}`, 'accept': 'application/json', 'content-type': 'application/merge-patch+json' };
     return new Promise((resolve, reject) => {
       request({ ...server, path, method: mergePatch ? 'PATCH' : 'GET', headers, signal }, resolve)
         .on('socket', abandonIfUnanswered)
@@ -172,11 +215,10 @@ function abandonIfUnanswered(socket: Socket) {
   setTimeout(() => socket.connecting && socket.destroy(new Error('no TCP connection')), TCP_PATIENCE_MS).unref();
 }
 
-/** Kubernetes explains an error in a Status object. Its rate limiter and the load balancer in front of it do not. */
-function messageIn(body: string): string {
+function objectIn(body: string): Record<string, unknown> | undefined {
   try {
-    return JSON.parse(body).message ?? body;
+    return JSON.parse(body);
   } catch {
-    return body.trim();
+    return undefined;
   }
 }

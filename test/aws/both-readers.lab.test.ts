@@ -1,12 +1,14 @@
 // One network, as a CDK app and as what EC2 says once the app is deployed, must give the same findings in the same words.
 // Only the fixes differ, because they speak of props at synth and of IDs for a live VPC.
+import { EC2Client } from '@aws-sdk/client-ec2';
 import { CfnResource, Stack } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import { EndpointAccess } from 'aws-cdk-lib/aws-eks';
 import { AnyPrincipal, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { REGION } from './cluster';
 import { VerifiedFargateClusterProps } from '../../lib';
-import { describeVpc, ec2Client } from '../../lib/aws/describe';
+import { describeVpc } from '../../lib/aws/describe';
+import { briefClient } from '../../lib/aws/sdk';
 import { toNetwork } from '../../lib/aws/to-network';
 import { assess } from '../../lib/cluster/assessment';
 import { traceToCoreDns } from '../../lib/cluster/inside/trace';
@@ -92,7 +94,7 @@ describeWith([motoLab], 'both readers', () => {
 
     const { resources } = await deployNetwork(lab.admin(REGION), templates.Main);
     const { VpcId, Input } = [...resources.values()].find(({ type }) => type === NETWORK_TYPE)!.properties;
-    const { description, failures } = await describeVpc(ec2Client({ region: REGION }), VpcId, { firstCallMs: 30_000, restMs: 30_000 });
+    const { description, failures } = await describeVpc(briefClient(EC2Client, REGION), VpcId, { firstCallMs: 30_000, restMs: 30_000 });
     const network = { ...toNetwork(description), ownerId: ACCOUNT };
     const securityGroups = [...network.securityGroups, clusterGroup(CLUSTER_GROUP)];
     const live = findingsOf(assess(readStepInput({ Input })!.cluster, { ...network, securityGroups })).map((finding) => recordOf(finding));
@@ -125,7 +127,7 @@ describeWith([motoLab], 'both readers', () => {
 
     const { resources } = await deployNetwork(lab.admin(REGION), templates.Main);
     const idOf = (construct) => resources.get(t.stack.resolve(construct.node.defaultChild.logicalId))!.physicalId;
-    const { description } = await describeVpc(ec2Client({ region: REGION }), idOf(vpc), { firstCallMs: 30_000, restMs: 30_000 });
+    const { description } = await describeVpc(briefClient(EC2Client, REGION), idOf(vpc), { firstCallMs: 30_000, restMs: 30_000 });
 
     function verdictsIn(network: Network, groupIds: string[]) {
       const subnets = [...network.subnets].sort((a, b) => a.cidr!.localeCompare(b.cidr!));

@@ -1,6 +1,6 @@
 import { Route53 } from '@aws-sdk/client-route-53';
 import { REGION } from './cluster';
-import { describeDns } from '../../lib/aws/describe-dns';
+import { describeLiveDns } from '../../lambda/responder/sdk/route53';
 import { ROUTE_53_ACTIONS } from '../../lib/formats/steps/describe-actions';
 import { describeWith } from '../lab/availability';
 import { motoLab } from '../lab/moto';
@@ -26,7 +26,7 @@ describeWith([motoLab], 'the reader of Route 53, through the real SDK', () => {
   afterAll(() => aws?.stop());
 
   async function read(timeoutMs = 30_000) {
-    const { dns, failures } = await describeDns(vpc.id, { region: REGION }, timeoutMs);
+    const { dns, failures } = await describeLiveDns(vpc.id, REGION, timeoutMs);
     return { ...dns, failures: failures.map(({ permission, kind, isOptional }) => `${permission} ${kind} ${isOptional}`) };
   }
 

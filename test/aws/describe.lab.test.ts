@@ -1,5 +1,7 @@
+import { EC2Client } from '@aws-sdk/client-ec2';
 import { REGION } from './cluster';
-import { describeVpc, ec2Client } from '../../lib/aws/describe';
+import { describeVpc } from '../../lib/aws/describe';
+import { briefClient } from '../../lib/aws/sdk';
 import { isOwner, toNetwork } from '../../lib/aws/to-network';
 import { DESCRIBE_ACTIONS } from '../../lib/formats/steps/describe-actions';
 import { describeWith } from '../lab/availability';
@@ -29,7 +31,7 @@ describeWith([motoLab], 'the Describe reader, through the real SDK', () => {
   afterAll(() => ec2?.stop());
 
   async function read(patience = { firstCallMs: 30_000, restMs: 30_000 }, vpcId = vpc.id) {
-    const { description, failures } = await describeVpc(ec2Client({ region: REGION }), vpcId, patience);
+    const { description, failures } = await describeVpc(briefClient(EC2Client, REGION), vpcId, patience);
     return { description, network: toNetwork(description), failures: failures.map(({ action, kind }) => `${action} ${kind}`) };
   }
 

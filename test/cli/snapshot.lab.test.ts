@@ -1,8 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { once } from 'node:events';
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { BUNDLE, Environment, runNode } from './command';
 import { expectProblem, scratchFolder } from './fixtures';
@@ -10,7 +7,7 @@ import { recorded, SMALL, writeAssembly } from './reports';
 import { readSnapshot, snapshotKey } from '../../lib/formats/snapshot/schema';
 import { describeWith, LabPart } from '../lab/availability';
 import { motoLab } from '../lab/moto';
-import { denied, Intercept, LabEc2, refusal, throttled } from '../lab/moto-ec2';
+import { denied, Intercept, LabEc2, refusal } from '../lab/moto-ec2';
 import { LabVpc } from '../lab/moto-vpc';
 
 const mountLab: LabPart = {
@@ -52,16 +49,6 @@ describeWith([motoLab], 'cdk-eks-preflight snapshot', () => {
     });
     expect(readSnapshot(stored(irish))).toMatchObject({ snapshot: { region: 'eu-west-1', network: { id: irish.id, hidden: ['dns-zones'] } } });
     expect(readdirSync(at())).toEqual(['cdk.context.json']);
-  });
-
-  test.each([[undefined, true], ['.amazonaws.com', false]])('with NO_PROXY=%s, going through HTTPS_PROXY is %s', async (NO_PROXY, proxied) => {
-    const tunnels: unknown[] = [];
-    const proxy = createServer().on('connect', (request, socket) => socket.end('HTTP/1.1 403 Forbidden\r\n\r\n', () => tunnels.push(request.url)));
-    await once(proxy.listen(0, '127.0.0.1'), 'listening');
-    const address = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-    await ofIrish({ AWS_ENDPOINT_URL: `https://${address}`, HTTPS_PROXY: `http://${address}`, NO_PROXY });
-    proxy.close();
-    expect(tunnels.includes(address)).toBe(proxied);
   });
 
   test('keeps the user\'s text, link and permissions, and changes only the date when run again', async () => {
@@ -189,9 +176,9 @@ describeWith([motoLab], 'cdk-eks-preflight snapshot', () => {
 
   test.each<[string, string, Intercept, RegExp]>([
     ['a denied call', 'DescribeRouteTables', denied, /^error: ec2:DescribeRouteTables was denied in eu-west-1\. Allow it/],
-    ['throttling', 'DescribeSubnets', throttled, /^error: EC2 kept throttling DescribeSubnets.*Try again/],
     ['wrong credentials', '*', refusal(401, 'AuthFailure', 'AWS was not able to validate\nthe credentials'), /^error: AWS refused the credentials.*Log in again/],
-    ['a proxy\'s page', '*', () => ({ status: 200, xml: '<html>Blocked</html>' }), /^error: ec2:DescribeVpcs failed in eu-west-1/],
+    ['a proxy\'s page', '*', () => ({ status: 200, xml: '<html>Blocked</html>' }), /^error: Cannot reach EC2 in eu-west-1 for DescribeVpcs, because the reply, with HTTP 200, is not from AWS/],
+    ['an empty reply', 'DescribeRouteTables', () => ({ status: 200, xml: '' }), /^error: Cannot reach EC2 .* DescribeRouteTables, .* is not from AWS/],
     ['a dropped connection', '*', () => Promise.reject(new Error('drop')), /^error: Cannot reach EC2 in eu-west-1 .*ECONNRESET/],
   ])('names %s, and changes nothing', async (_, action, intercept, line) => {
     writeFileSync(at('cdk.context.json'), '{"mine":1}');

@@ -111,6 +111,7 @@ describeWith([motoLab], 'the calls of diagnose', () => {
     [{ '*': 401 }, /does not know your IAM identity, arn:aws:iam::123456789012:role\/oncall\./],
     [{ nodes: 403 }, /^Could not list nodes in Kubernetes, because your identity lacks that RBAC permission\.\n.*has a ClusterRole/],
     [{ deployments: 500 }, /Could not read the CoreDNS Deployment in Kubernetes, because the call failed \(HTTP 500/],
+    [{ nodes: 401 }, /^Could not list nodes in Kubernetes, because its API stopped accepting your credentials[^\n]*$/],
   ])('goes on when Kubernetes answers %j', async (refusals, words) => {
     const a = scene.account();
     a.addGroup('main');

@@ -61,6 +61,18 @@ describeWith([motoLab], 'cdk-eks-preflight diagnose', () => {
       expect(await waitFor((a) => a.workloads.relay = { waiting: 'CrashLoopBackOff' })).toMatchObject({ exitCode: 1, nodes: 'starting', pauses: 1 });
     });
 
+    /** The nodes join at once, and so many readings after that lose their list of them. */
+    const losing = (readings: number) => (a, pause) => {
+      if (pause === 1) a.addNode(a.instances[2].id);
+      a.instances[2].tags['aws:eks:cluster-name'] = 'lab';
+      a.kubernetes.intercept = ({ url }, response) => pause <= readings && url.startsWith('/api/v1/nodes') && response.end('');
+    };
+
+    test('goes on after readings that lose a call, but not for ever', async () => {
+      expect(await waitFor(losing(2))).toMatchObject({ exitCode: 0, nodes: 'ok', pauses: 3 });
+      expect(await waitFor(losing(Infinity))).toMatchObject({ pauses: 3, progress: expect.stringContaining('an answer to the calls that failed') });
+    });
+
     test('shows what it waits for, and exits 1 when the time is over', async () => {
       expect(await waitFor(() => {})).toMatchObject({ exitCode: 1, now: 60_000, progress: expect.stringMatching(/^Waiting up to \d+ s more for nodes \(Instances/) });
     });

@@ -42,10 +42,10 @@ describeWith([motoLab, kubernetesLab], 'diagnose on a real control plane', () =>
     account = new LiveAccount(aws, first.vpc, first.clusterGroupId, cluster);
   });
 
-  /** Kubernetes dates its objects itself, so the command's clock is set ahead to let them age. */
+  /** Kubernetes dates its objects itself, so AWS's clock is set ahead to let them age. */
   async function run(minutesLater = 0) {
-    const clock = `data:text/javascript,const{now}=Date;Date.now=()=>now()+${minutesLater * 60_000}`;
-    const environment = { AWS_ENDPOINT_URL: aws.url, NODE_OPTIONS: `--import=${clock}`, ...credentialsFor(READER) };
+    aws.clockAheadMs = minutesLater * 60_000;
+    const environment = { AWS_ENDPOINT_URL: aws.url, ...credentialsFor(READER) };
     const { code, stdout } = await runNode(BUNDLE, ['diagnose', '--cluster', 'lab', '--region', REGION, '--format', 'json'], at(), environment);
     return { code, ...JSON.parse(stdout).clusters[0] };
   }

@@ -20,7 +20,7 @@ export function diagnosisScene() {
   afterAll(() => Promise.all([aws?.stop(), kubernetes?.stop()]));
 
   function serving(account: LiveAccount) {
-    Object.assign(kubernetes, { objects: account.objects, refusals: {} }).requests.length = 0;
+    Object.assign(kubernetes, { objects: account.objects, refusals: {}, intercept: undefined }).requests.length = 0;
     return Object.assign(account, { kubernetes });
   }
 

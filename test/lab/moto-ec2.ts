@@ -18,7 +18,10 @@ export interface Answer {
 /** Answers a call. `moto()` gives what would have been answered, with other parameters if you change them first. */
 export type Intercept = (parameters: URLSearchParams, moto: () => Promise<Answer>) => Answer | Promise<Answer>;
 
-export const answer = (body: string): Answer => ({ status: 200, xml: `<Response xmlns="http://ec2.amazonaws.com/doc/2016-11-15/">${body}</Response>` });
+const FROM_AWS = { 'x-amzn-requestid': '0' };
+
+export const answer = (body: string): Answer =>
+  ({ status: 200, xml: `<Response xmlns="http://ec2.amazonaws.com/doc/2016-11-15/">${body}</Response>`, headers: FROM_AWS });
 
 /** Codes and statuses: https://docs.aws.amazon.com/AWSEC2/latest/APIReference/errors-overview.html */
 export const refusal = (status: number, code: string, message: string): Intercept => () =>
@@ -28,7 +31,7 @@ export const throttled = refusal(503, 'RequestLimitExceeded', 'Request limit exc
 /** Route 53, IAM and Auto Scaling word their errors in another XML than EC2. */
 export const xmlRefusal = (status: number, code: string): Intercept => () =>
   ({ status, xml: `<ErrorResponse><Error><Type>Sender</Type><Code>${code}</Code><Message>Refused.</Message></Error></ErrorResponse>` });
-export const jsonAnswer = (body: object): Answer => ({ status: 200, xml: JSON.stringify(body) });
+export const jsonAnswer = (body: object): Answer => ({ status: 200, xml: JSON.stringify(body), headers: FROM_AWS });
 export const jsonRefusal = (status: number, code: string): Intercept => () =>
   ({ status, xml: JSON.stringify({ __type: code, message: 'Refused.' }), headers: { 'x-amzn-errortype': code } });
 export const silent: Intercept = () => new Promise(() => {});
@@ -51,6 +54,7 @@ const EKS_LISTS = {
 /** The name of a call, and its parameters. Those of a JSON body are left out, except for the token of a page. */
 function callOf({ url = '', headers }: IncomingMessage, body: string): { action: string; parameters: URLSearchParams } {
   const { pathname, searchParams } = new URL(url, 'http://lab');
+  if (pathname === '/federation/credentials') return { action: 'GetRoleCredentials', parameters: searchParams };
   if (pathname.endsWith('/hostedzonesbyvpc')) return { action: 'ListHostedZonesByVPC', parameters: searchParams };
   const [, name, list, item] = /^\/clusters(?:\/([^/]+)(?:\/([^/]+)(?:\/(.+))?)?)?$/.exec(pathname) ?? [undefined, ''];
   if (name !== '') {
@@ -83,6 +87,10 @@ export class LabEc2 {
   public readonly permissions = new Set<string>();
   /** What each call takes on top of its work. */
   public latencyMs = 0;
+  /** How far the time that each reply tells is ahead of this machine's. */
+  public clockAheadMs = 0;
+  /** May take any call before its own intercept does. */
+  public refuse?: (call: { service: string; action: string }) => Intercept | undefined;
   private readonly intercepts = new Map<string, Intercept>();
   private readonly server = createServer((request, response) => void this.serve(request, response).catch(() => response.destroy()));
 
@@ -128,6 +136,8 @@ export class LabEc2 {
     this.calls.length = 0;
     this.permissions.clear();
     this.intercepts.clear();
+    this.refuse = undefined;
+    this.clockAheadMs = 0;
   }
 
   public async stop() {
@@ -139,7 +149,8 @@ export class LabEc2 {
     const body = await text(request);
     const { action, parameters } = callOf(request, body);
     this.calls.push(action);
-    this.permissions.add(`${/\/([^/]+)\/aws4_request/.exec(request.headers.authorization ?? '')?.[1]}:${action}`);
+    const service = /\/([^/]+)\/aws4_request/.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    this.permissions.add(`${service}:${action}`);
     if (this.latencyMs > 0) await sleep(this.latencyMs);
     const forward = async (): Promise<Answer> => {
       // moto takes the service and the region from the signature's scope.
@@ -151,8 +162,9 @@ export class LabEc2 {
       return { status: reply.status, xml: await reply.text(), headers: only([...reply.headers], ['x-amzn-errortype']) };
     };
     const moto = async () => NOT_IN_MOTO[action]?.(parameters, forward) ?? forward();
-    const { status, xml, headers } = await ((this.intercepts.get(action) ?? this.intercepts.get('*'))?.(parameters, moto) ?? moto());
-    response.writeHead(status, { 'content-type': 'text/xml', ...headers }).end(xml);
+    const intercept = this.refuse?.({ service, action }) ?? this.intercepts.get(action) ?? this.intercepts.get('*');
+    const { status, xml, headers } = await (intercept?.(parameters, moto) ?? moto());
+    response.writeHead(status, { 'content-type': 'text/xml', 'date': new Date(Date.now() + this.clockAheadMs).toUTCString(), ...headers }).end(xml);
   }
 }
 

@@ -1,9 +1,11 @@
-import { DescribePatience, describeVpc, ec2Client } from '../../../lib/aws/describe';
+import { EC2Client } from '@aws-sdk/client-ec2';
+import { DescribePatience, describeVpc } from '../../../lib/aws/describe';
 import { DescribeFailure } from '../../../lib/aws/failure';
+import { briefClient } from '../../../lib/aws/sdk';
 import { DescribedVpc } from '../aws';
 
 export async function describeLiveVpc(vpcId: string, region: string, patience: DescribePatience): Promise<DescribedVpc> {
-  const client = ec2Client({ region });
+  const client = briefClient(EC2Client, region);
   try {
     return await describeVpc(client, vpcId, patience);
   } catch (error) {

@@ -9,6 +9,6 @@ export const SDK: Aws = {
   describeResourceStatus,
   signTokenAs,
   describeVpc: async (...args) => (await import('./ec2.js')).describeLiveVpc(...args),
-  describeDns: async (vpcId, region, timeoutMs) => (await import('./route53.js')).describeDns(vpcId, { region }, timeoutMs),
+  describeDns: async (...args) => (await import('./route53.js')).describeLiveDns(...args),
   describeCluster: async (...args) => (await import('./eks.js')).describeCluster(...args),
 };

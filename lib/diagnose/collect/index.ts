@@ -3,13 +3,15 @@ import { assembleGroups } from './assemble-groups';
 import { Calls } from './calls';
 import { inspectGroups } from './inspect-groups';
 import { ClusterFacts, Group, LiveCluster, Role } from '../model';
-import { readKubernetes, withoutKubernetes } from './kubernetes';
+import { readKubernetes } from './kubernetes';
+import { withoutKubernetes } from './kubernetes/gaps';
 import { gapsOfFailures } from './permissions';
 import { clusterTag, readCompute } from './read-compute';
 import { isWhole, listAccessEntries, readAddons, readAssociations, readManagedGroups, readProfiles } from './read-eks';
 import { hasOidcProvider, readCallerArn, readRole } from './read-iam';
 import { readPodInterfaces } from './read-interfaces';
 import { needsRoleOf, questionsAboutRoles } from './role-questions';
+import { ROUTE_53_PATIENCE_MS } from '../../aws/access';
 import { describeVpc } from '../../aws/describe';
 import { describeDns } from '../../aws/describe-dns';
 import { DescribeFailure } from '../../aws/failure';
@@ -19,31 +21,30 @@ import { Network } from '../../network/model';
 import { Log } from '../../util/clock';
 import { troubledWorkloads } from '../credentials';
 
-const VPC_PATIENCE = { firstCallMs: 20_000, restMs: 20_000, optionalMs: 10_000 };
-
 export async function readLiveCluster(calls: Calls, cluster: ClusterFacts, usesKubernetes: boolean, progress: Log): Promise<LiveCluster> {
-  const { name, region, vpcId, autoMode } = cluster;
+  const { name, vpcId, autoMode } = cluster;
   progress(`Reading its nodes, profiles and add-ons, ${vpcId}${usesKubernetes ? ', and Kubernetes' : ''} ...`);
-  const [managedGroups, profiles, addons, entryArns, compute, vpc, { kubernetes, gaps }] = await Promise.all([
+  const [managedGroups, profiles, addons, entryArns, compute, vpc, read] = await Promise.all([
     readManagedGroups(calls, name),
     readProfiles(calls, name),
     readAddons(calls, name),
     listAccessEntries(calls, cluster),
     readCompute(calls, name, autoMode !== undefined),
     readNetwork(calls, cluster),
-    usesKubernetes ? readKubernetes(cluster, { region, credentials: calls.eks.config.credentials }) : withoutKubernetes('you passed --no-kubernetes'),
+    usesKubernetes ? readKubernetes(cluster, calls.access) : withoutKubernetes('you passed --no-kubernetes'),
   ]);
 
-  const now = Date.now();
+  const now = calls.access.now();
+  const callerArn = read.kubernetes.refusesCaller ? await readCallerArn(calls) : undefined;
+  const { kubernetes, gaps } = read.kubernetes.refusesCaller && hasLostCredentials(calls) ? withoutKubernetes(CREDENTIALS_REFUSED) : read;
   const { nodes, pools } = kubernetes;
   const assembled = assembleGroups(cluster, { ...compute, managedGroups: managedGroups.items, nodes, pools }, now);
   const troubled = troubledWorkloads(kubernetes);
-  const [inspected, podInterfaces, associations, hasProvider, callerArn] = await Promise.all([
+  const [inspected, podInterfaces, associations, hasProvider] = await Promise.all([
     inspectGroups(calls, cluster, assembled, needsRoleOf(kubernetes)),
     vpc.network && readPodInterfaces(calls, vpc.network, assembled, kubernetes),
     readAssociations(calls, name, troubled),
     cluster.issuer && troubled.some(({ credentials }) => credentials?.source === 'irsa') ? hasOidcProvider(calls, cluster) : undefined,
-    kubernetes.refusesCaller ? readCallerArn(calls) : undefined,
   ]);
   const questions = questionsAboutRoles({ ...cluster, groups: inspected, profiles: profiles.items, kubernetes, associations });
   const roles = new Map(await Promise.all(questions.map(async (question) =>
@@ -75,6 +76,11 @@ export async function readLiveCluster(calls: Calls, cluster: ClusterFacts, usesK
   };
 }
 
+/** Kubernetes answers 401 both to an identity that it does not know and to credentials that have expired. Only AWS tells the two apart. */
+const hasLostCredentials = ({ failures }: Calls) => failures.all.some(({ kind }) => kind === 'bad-credentials' || kind === 'no-credentials');
+
+const CREDENTIALS_REFUSED = 'its API refused your credentials, as AWS did';
+
 /** Some tools put the cluster's tag on all that they make, such as a bastion host. */
 function isNoNode({ kind, image, userData, members, sampleId }: Group, role: Role | undefined): boolean {
   const hasSignOfANode = members.some(({ node, state }) => node || state === 'presumed');
@@ -85,10 +91,10 @@ function isNoNode({ kind, image, userData, members, sampleId }: Group, role: Rol
   return kind === 'other' || userData?.mayHoldMore === false || role?.entry?.type === 'STANDARD';
 }
 
-async function readNetwork(calls: Calls, { vpcId, account }: ClusterFacts): Promise<{ network?: Network; gaps: string[] }> {
+async function readNetwork(calls: Calls, { vpcId, account, region }: ClusterFacts): Promise<{ network?: Network; gaps: string[] }> {
   const [described, { dns, failures }] = await Promise.all([
-    describeVpc(calls.ec2, vpcId, VPC_PATIENCE).catch((failure: DescribeFailure) => void calls.failures.add(failure)),
-    describeDns(vpcId, calls.dnsAccess, VPC_PATIENCE.optionalMs),
+    describeVpc(calls.ec2, vpcId).catch((failure: DescribeFailure) => void calls.failures.add(failure)),
+    describeDns(vpcId, region, (ClientClass) => calls.access.senderFor(ClientClass, ROUTE_53_PATIENCE_MS)),
   ]);
   calls.failures.add(...described?.failures.filter((failure) => leavesAGap(failure, described.description)) ?? [], ...failures);
   if (!described) return { gaps: [] };

@@ -63,8 +63,8 @@ const IMAGE_NAMES: [RegExp, Image][] = [
 
 /** A filter, unlike a list of IDs, does not fail the call if one image is gone. It leaves out deprecated images unless we ask. */
 async function readImages(calls: Calls, imageIds: string[]): Promise<Map<string, Image>> {
-  const answers = await Promise.all(chunksOf(imageIds, 200).map((Values) => calls.ask('ec2:DescribeImages', (limit) =>
-    calls.ec2.send(new DescribeImagesCommand({ Filters: [{ Name: 'image-id', Values }], IncludeDeprecated: true }), limit))));
+  const answers = await Promise.all(chunksOf(imageIds, 200).map((Values) => calls.ask('ec2:DescribeImages', () =>
+    calls.ec2.send(new DescribeImagesCommand({ Filters: [{ Name: 'image-id', Values }], IncludeDeprecated: true })))));
   return new Map(answers.flatMap((answer) => answer?.Images ?? []).map(({ ImageId = '', Name = '', ImageOwnerAlias, Public }) => {
     // A private image with such a name is someone's own build, which may have baked its settings in.
     const isOfAws = ImageOwnerAlias === 'amazon' || Public === true;
@@ -79,35 +79,35 @@ interface Source {
 }
 
 function readUserData(calls: Calls, InstanceId: string) {
-  return calls.ask('ec2:DescribeInstanceAttribute', async (limit): Promise<Source> => {
-    const { UserData } = await calls.ec2.send(new DescribeInstanceAttributeCommand({ InstanceId, Attribute: 'userData' }), limit);
+  return calls.ask('ec2:DescribeInstanceAttribute', async (): Promise<Source> => {
+    const { UserData } = await calls.ec2.send(new DescribeInstanceAttributeCommand({ InstanceId, Attribute: 'userData' }));
     return { userData: UserData?.Value ?? '' };
   });
 }
 
 /** The stored output can be empty for 20 minutes. Only an instance of Nitro has the latest. */
 function readConsole(calls: Calls, InstanceId: string) {
-  return calls.ask('ec2:GetConsoleOutput', async (limit) => {
+  return calls.ask('ec2:GetConsoleOutput', async () => {
     const read = async (Latest?: true) =>
-      ({ output: (await calls.ec2.send(new GetConsoleOutputCommand({ InstanceId, Latest }), limit)).Output, isLatest: Latest });
+      ({ output: (await calls.ec2.send(new GetConsoleOutputCommand({ InstanceId, Latest }))).Output, isLatest: Latest });
     return read(true).catch((error: Error) => (error.name === 'UnsupportedOperation' ? read() : Promise.reject(error)));
   });
 }
 
 async function readLaunchSettings(calls: Calls, { template, configurationName }: ScalingGroup): Promise<Source | null | undefined> {
   if (template) {
-    return calls.ask('ec2:DescribeLaunchTemplateVersions', async (limit) => {
+    return calls.ask('ec2:DescribeLaunchTemplateVersions', async () => {
       const which = template.id ? { LaunchTemplateId: template.id } : { LaunchTemplateName: template.name };
       const Versions = [template.version ?? '$Default'];
-      const pages = await allPages((page) => calls.ec2.send(new DescribeLaunchTemplateVersionsCommand({ ...page, ...which, Versions }), limit));
+      const pages = await allPages((page) => calls.ec2.send(new DescribeLaunchTemplateVersionsCommand({ ...page, ...which, Versions })));
       const version = pages.flatMap((page) => page.LaunchTemplateVersions ?? []).at(0);
       const { UserData = '', SecurityGroupIds = [], NetworkInterfaces: [first] = [] } = version?.LaunchTemplateData ?? {};
       return { userData: UserData, launch: { groupIds: first?.Groups ?? SecurityGroupIds, publicIp: publicIpOf(first?.AssociatePublicIpAddress) } };
     });
   }
-  return configurationName === undefined ? undefined : calls.ask('autoscaling:DescribeLaunchConfigurations', async (limit) => {
+  return configurationName === undefined ? undefined : calls.ask('autoscaling:DescribeLaunchConfigurations', async () => {
     const pages = await allPages((page) =>
-      calls.autoScaling.send(new DescribeLaunchConfigurationsCommand({ ...page, LaunchConfigurationNames: [configurationName] }), limit));
+      calls.autoScaling.send(new DescribeLaunchConfigurationsCommand({ ...page, LaunchConfigurationNames: [configurationName] })));
     const { UserData = '', SecurityGroups = [], AssociatePublicIpAddress } = pages.flatMap((page) => page.LaunchConfigurations ?? []).at(0) ?? {};
     return { userData: UserData, launch: { groupIds: SecurityGroups, publicIp: publicIpOf(AssociatePublicIpAddress) } };
   });
@@ -118,9 +118,9 @@ const isEndedLaunch = ({ Description = '', StatusCode }: Activity) =>
 
 /** Only the latest launch that has ended counts, because an older failure may be cured. The latest activities come first, but a page may be short. */
 function readLaunchError(calls: Calls, AutoScalingGroupName: string): Promise<string | null | undefined> {
-  return calls.ask('autoscaling:DescribeScalingActivities', async (limit) => {
+  return calls.ask('autoscaling:DescribeScalingActivities', async () => {
     const pages = await allPages(
-      (page) => calls.autoScaling.send(new DescribeScalingActivitiesCommand({ ...page, AutoScalingGroupName }), limit),
+      (page) => calls.autoScaling.send(new DescribeScalingActivitiesCommand({ ...page, AutoScalingGroupName })),
       ({ Activities = [] }) => Activities.some(isEndedLaunch),
     );
     const [latest] = pages.flatMap((page) => page.Activities ?? []).filter(isEndedLaunch).sort((a, b) => timeOf(b.StartTime) - timeOf(a.StartTime));

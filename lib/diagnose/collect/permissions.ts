@@ -1,6 +1,7 @@
 // The read-only permissions that `diagnose` needs beside those that read a VPC, and what goes unchecked without each.
+import { adviceOn } from '../../aws/advice';
 import { DescribeFailure } from '../../aws/failure';
-import { capitalized, listed } from '../../findings/phrases';
+import { listed } from '../../findings/phrases';
 import { DESCRIBE_ATTACHMENTS } from '../../formats/steps/describe-actions';
 import { groupBy, unique } from '../../util/collections';
 
@@ -43,14 +44,14 @@ function whatItShows({ permission, service, action }: DescribeFailure): string {
   return action === 'DescribeVpcs' ? 'the VPC, or any path in it' : 'a part of the VPC';
 }
 
-/** One sentence for each permission whose calls failed. */
+/** One sentence for each permission whose calls failed, and then one for each thing that the user can do about them. */
 export function gapsOfFailures(failures: DescribeFailure[]): string[] {
-  return groupBy(failures, ({ permission }) => permission).map((alike) => {
-    const [{ permission, kind }] = alike;
-    // The message of a denial holds the caller's ARN, and says no more than the permission does.
-    const why = kind === 'denied' ? `the call was denied. It needs the permission ${permission}` : `${permission} failed (${listed(unique(alike.map(causeOf)))})`;
-    return capitalized(`could not check ${whatItShows(alike[0])}, because ${why}.`);
+  const gaps = groupBy(failures, ({ permission }) => permission).map((alike) => {
+    const [{ permission }] = alike;
+    const why = alike.every(({ kind }) => kind === 'denied')
+      ? `the call was denied. It needs the permission ${permission}`
+      : `${permission} failed (${listed(unique(alike.map(({ summary }) => summary)))})`;
+    return `Could not check ${whatItShows(alike[0])}, because ${why}.`;
   });
+  return [...gaps, ...unique(failures.flatMap((failure) => adviceOn(failure) ?? []))];
 }
-
-const causeOf = ({ kind, message }: DescribeFailure) => (kind === 'throttled' ? 'throttled' : message.replace(/\.$/, ''));

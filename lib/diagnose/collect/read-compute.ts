@@ -57,8 +57,8 @@ export async function readCompute(calls: Calls, clusterName: string, isAutoMode:
 }
 
 async function readScalingGroups(calls: Calls, filter: Filter): Promise<TaggedGroup[] | undefined> {
-  const pages = await calls.ask('autoscaling:DescribeAutoScalingGroups', (limit) =>
-    allPages((page) => calls.autoScaling.send(new DescribeAutoScalingGroupsCommand({ ...page, Filters: [filter], MaxRecords: 100 }), limit)));
+  const pages = await calls.ask('autoscaling:DescribeAutoScalingGroups', () =>
+    allPages((page) => calls.autoScaling.send(new DescribeAutoScalingGroupsCommand({ ...page, Filters: [filter], MaxRecords: 100 }))));
   // A group has a status only while it is being deleted.
   return pages?.flatMap((page) => page.AutoScalingGroups ?? []).filter(({ Status }) => !Status).map(toScalingGroup);
 }
@@ -83,9 +83,9 @@ const countsInstances = ({ DesiredCapacityType = 'units', MixedInstancesPolicy }
 
 /** An account may hide the instances that Auto Mode manages. */
 async function readInstances(calls: Calls, filter: Filter, IncludeManagedResources?: boolean): Promise<Instance[] | undefined> {
-  const pages = await calls.ask('ec2:DescribeInstances', (limit) => allPages(async (page) => {
+  const pages = await calls.ask('ec2:DescribeInstances', () => allPages(async (page) => {
     const command = new DescribeInstancesCommand({ ...page, Filters: [filter], IncludeManagedResources, MaxResults: PAGE_SIZE });
-    const { Reservations = [], NextToken } = await calls.ec2.send(command, limit);
+    const { Reservations = [], NextToken } = await calls.ec2.send(command);
     return { instances: Reservations.flatMap(({ Instances = [] }) => Instances).map(toInstance), NextToken };
   }));
   return pages?.flatMap(({ instances }) => instances);

@@ -5,7 +5,7 @@ import { latestBy } from '../../util/collections';
 import { Workload } from '../kubernetes-model';
 import { Addon, Association, ClusterFacts, Group, Issue, FargateProfile, Role } from '../model';
 import { ReadAction } from './permissions';
-import { allPages, Limit } from '../../aws/sdk';
+import { allPages } from '../../aws/sdk';
 import { Image } from '../../cluster/boot/fit';
 
 export const timeOf = (date: Date | undefined): number => date?.getTime() ?? 0;
@@ -15,8 +15,8 @@ const issuesOf = (health: { issues?: { code?: string; message?: string; resource
 
 /** Throws a `DescribeFailure`. */
 export async function readClusterFacts(calls: Calls, name: string, region: string): Promise<ClusterFacts> {
-  const cluster = await calls.require('eks:DescribeCluster', async (limit) =>
-    (await calls.eks.send(new eks.DescribeClusterCommand({ name }), limit)).cluster ?? Promise.reject(new Error('the answer holds no cluster')));
+  const cluster = await calls.require('eks:DescribeCluster', async () =>
+    (await calls.eks.send(new eks.DescribeClusterCommand({ name }))).cluster ?? Promise.reject(new Error('the answer holds no cluster')));
   const { resourcesVpcConfig: vpc = {}, endpoint, computeConfig, kubernetesNetworkConfig } = cluster;
   const { remoteNodeNetworks = [], remotePodNetworks = [] } = cluster.remoteNetworkConfig ?? {};
   const certificateAuthority = cluster.certificateAuthority?.data;
@@ -51,9 +51,9 @@ export async function readClusterFacts(calls: Calls, name: string, region: strin
 }
 
 /** EKS spells the token of a page in lower case. */
-async function listNames(calls: Calls, permission: ReadAction, call: (nextToken: string | undefined, limit: Limit) => Promise<[string[]?, string?]>) {
-  const pages = await calls.ask(permission, (limit) => allPages(async ({ NextToken }) => {
-    const [names = [], nextToken] = await call(NextToken, limit);
+async function listNames(calls: Calls, permission: ReadAction, call: (nextToken: string | undefined) => Promise<[string[]?, string?]>) {
+  const pages = await calls.ask(permission, () => allPages(async ({ NextToken }) => {
+    const [names = [], nextToken] = await call(NextToken);
     return { names, NextToken: nextToken };
   }));
   return pages?.flatMap(({ names }) => names);
@@ -74,8 +74,8 @@ async function describeEach<T>(names: string[] | undefined, describe: (name: str
   return { items: items.flatMap((item) => item ?? []), failed: names.filter((_, index) => items[index] === undefined) };
 }
 
-export const listClusters = (calls: Calls): Promise<string[] | undefined> => listNames(calls, 'eks:ListClusters', (nextToken, limit) =>
-  calls.eks.send(new eks.ListClustersCommand({ nextToken }), limit).then((page) => [page.clusters, page.nextToken]));
+export const listClusters = (calls: Calls): Promise<string[] | undefined> => listNames(calls, 'eks:ListClusters', (nextToken) =>
+  calls.eks.send(new eks.ListClustersCommand({ nextToken })).then((page) => [page.clusters, page.nextToken]));
 
 /** A managed node group, before its instances are known. */
 export interface ManagedGroup extends Omit<Group, 'members'> {
@@ -89,10 +89,10 @@ const EFFECTS: Record<string, string | undefined> = { NO_SCHEDULE: 'NoSchedule',
 const IMAGE_TYPES: [string, Image][] = [['AL2023_', 'al2023'], ['AL2_', 'al2'], ['BOTTLEROCKET_', 'bottlerocket'], ['WINDOWS_', 'windows']];
 
 export async function readManagedGroups(calls: Calls, clusterName: string): Promise<Described<ManagedGroup>> {
-  const names = await listNames(calls, 'eks:ListNodegroups', (nextToken, limit) =>
-    calls.eks.send(new eks.ListNodegroupsCommand({ clusterName, nextToken }), limit).then((page) => [page.nodegroups, page.nextToken]));
-  return describeEach(names, (nodegroupName) => calls.ask('eks:DescribeNodegroup', async (limit): Promise<ManagedGroup> => {
-    const { nodegroup: group = {} } = await calls.eks.send(new eks.DescribeNodegroupCommand({ clusterName, nodegroupName }), limit);
+  const names = await listNames(calls, 'eks:ListNodegroups', (nextToken) =>
+    calls.eks.send(new eks.ListNodegroupsCommand({ clusterName, nextToken })).then((page) => [page.nodegroups, page.nextToken]));
+  return describeEach(names, (nodegroupName) => calls.ask('eks:DescribeNodegroup', async (): Promise<ManagedGroup> => {
+    const { nodegroup: group = {} } = await calls.eks.send(new eks.DescribeNodegroupCommand({ clusterName, nodegroupName }));
     const image = IMAGE_TYPES.find(([start]) => group.amiType?.startsWith(start))?.[1];
     return {
       kind: 'managed',
@@ -115,10 +115,10 @@ export async function readManagedGroups(calls: Calls, clusterName: string): Prom
 }
 
 export async function readProfiles(calls: Calls, clusterName: string): Promise<Described<FargateProfile>> {
-  const names = await listNames(calls, 'eks:ListFargateProfiles', (nextToken, limit) =>
-    calls.eks.send(new eks.ListFargateProfilesCommand({ clusterName, nextToken }), limit).then((page) => [page.fargateProfileNames, page.nextToken]));
-  return describeEach(names, (fargateProfileName) => calls.ask('eks:DescribeFargateProfile', async (limit): Promise<FargateProfile> => {
-    const { fargateProfile: profile = {} } = await calls.eks.send(new eks.DescribeFargateProfileCommand({ clusterName, fargateProfileName }), limit);
+  const names = await listNames(calls, 'eks:ListFargateProfiles', (nextToken) =>
+    calls.eks.send(new eks.ListFargateProfilesCommand({ clusterName, nextToken })).then((page) => [page.fargateProfileNames, page.nextToken]));
+  return describeEach(names, (fargateProfileName) => calls.ask('eks:DescribeFargateProfile', async (): Promise<FargateProfile> => {
+    const { fargateProfile: profile = {} } = await calls.eks.send(new eks.DescribeFargateProfileCommand({ clusterName, fargateProfileName }));
     return {
       id: fargateProfileName,
       name: `Fargate profile "${fargateProfileName}"`,
@@ -133,10 +133,10 @@ export async function readProfiles(calls: Calls, clusterName: string): Promise<D
 }
 
 export async function readAddons(calls: Calls, clusterName: string): Promise<Addon[] | undefined> {
-  const names = await listNames(calls, 'eks:ListAddons', (nextToken, limit) =>
-    calls.eks.send(new eks.ListAddonsCommand({ clusterName, nextToken }), limit).then((page) => [page.addons, page.nextToken]));
-  const { items, failed } = await describeEach(names, (addonName) => calls.ask('eks:DescribeAddon', async (limit): Promise<Addon> => {
-    const { addon = {} } = await calls.eks.send(new eks.DescribeAddonCommand({ clusterName, addonName }), limit);
+  const names = await listNames(calls, 'eks:ListAddons', (nextToken) =>
+    calls.eks.send(new eks.ListAddonsCommand({ clusterName, nextToken })).then((page) => [page.addons, page.nextToken]));
+  const { items, failed } = await describeEach(names, (addonName) => calls.ask('eks:DescribeAddon', async (): Promise<Addon> => {
+    const { addon = {} } = await calls.eks.send(new eks.DescribeAddonCommand({ clusterName, addonName }));
     return {
       name: addonName,
       status: addon.status ?? 'UNKNOWN',
@@ -155,13 +155,13 @@ export async function readAddons(calls: Calls, clusterName: string): Promise<Add
 export async function readAssociations(calls: Calls, clusterName: string, workloads: Workload[]): Promise<Association[] | undefined> {
   const accounts = latestBy(workloads.map(({ pod: { namespace }, serviceAccount }) => ({ namespace, serviceAccount })), (one) => JSON.stringify(one));
   const found = await Promise.all(accounts.map(async (account): Promise<Association[] | undefined> => {
-    const ids = await listNames(calls, 'eks:ListPodIdentityAssociations', async (nextToken, limit) => {
-      const page = await calls.eks.send(new eks.ListPodIdentityAssociationsCommand({ clusterName, ...account, nextToken }), limit);
+    const ids = await listNames(calls, 'eks:ListPodIdentityAssociations', async (nextToken) => {
+      const page = await calls.eks.send(new eks.ListPodIdentityAssociationsCommand({ clusterName, ...account, nextToken }));
       return [page.associations?.flatMap(({ associationId }) => associationId ?? []), page.nextToken];
     });
     return ids && Promise.all(ids.map(async (associationId) => {
-      const answer = await calls.ask('eks:DescribePodIdentityAssociation', (limit) =>
-        calls.eks.send(new eks.DescribePodIdentityAssociationCommand({ clusterName, associationId }), limit));
+      const answer = await calls.ask('eks:DescribePodIdentityAssociation', () =>
+        calls.eks.send(new eks.DescribePodIdentityAssociationCommand({ clusterName, associationId })));
       return { ...account, roleArn: answer?.association?.roleArn, hasTargetRole: Boolean(answer?.association?.targetRoleArn) };
     }));
   }));
@@ -170,13 +170,13 @@ export async function readAssociations(calls: Calls, clusterName: string, worklo
 
 /** The ARNs that have an access entry. In mode CONFIG_MAP there are none, and EKS would refuse the call. */
 export async function listAccessEntries(calls: Calls, { name: clusterName, authenticationMode }: ClusterFacts): Promise<string[] | undefined> {
-  return authenticationMode === 'CONFIG_MAP' ? [] : listNames(calls, 'eks:ListAccessEntries', (nextToken, limit) =>
-    calls.eks.send(new eks.ListAccessEntriesCommand({ clusterName, nextToken }), limit).then((page) => [page.accessEntries, page.nextToken]));
+  return authenticationMode === 'CONFIG_MAP' ? [] : listNames(calls, 'eks:ListAccessEntries', (nextToken) =>
+    calls.eks.send(new eks.ListAccessEntriesCommand({ clusterName, nextToken })).then((page) => [page.accessEntries, page.nextToken]));
 }
 
 export function readAccessEntry(calls: Calls, clusterName: string, principalArn: string): Promise<Role['entry']> {
-  return calls.ask('eks:DescribeAccessEntry', async (limit) => {
-    const { accessEntry } = await calls.eks.send(new eks.DescribeAccessEntryCommand({ clusterName, principalArn }), limit);
+  return calls.ask('eks:DescribeAccessEntry', async () => {
+    const { accessEntry } = await calls.eks.send(new eks.DescribeAccessEntryCommand({ clusterName, principalArn }));
     return { principalArn, type: accessEntry?.type ?? 'STANDARD', createdAt: timeOf(accessEntry?.createdAt) };
   });
 }

@@ -11,8 +11,8 @@ import { readTrustPolicy } from '../trust';
 
 /** The result is null if the instance has no profile, or the profile is gone or has no role. */
 export async function readRoleOfProfile(calls: Calls, profileArn: string | undefined): Promise<string | null | undefined> {
-  return profileArn === undefined ? null : calls.ask('iam:GetInstanceProfile', async (limit) => {
-    const { InstanceProfile } = await calls.iam.send(new GetInstanceProfileCommand({ InstanceProfileName: nameIn(profileArn) }), limit);
+  return profileArn === undefined ? null : calls.ask('iam:GetInstanceProfile', async () => {
+    const { InstanceProfile } = await calls.iam.send(new GetInstanceProfileCommand({ InstanceProfileName: nameIn(profileArn) }));
     return InstanceProfile?.Roles?.[0]?.Arn ?? null;
   });
 }
@@ -25,7 +25,7 @@ export interface RoleQuestion {
   readonly actions: string[];
 }
 
-const getRole = (calls: Calls, RoleName: string) => calls.ask('iam:GetRole', async (limit) => (await calls.iam.send(new GetRoleCommand({ RoleName }), limit)).Role);
+const getRole = (calls: Calls, RoleName: string) => calls.ask('iam:GetRole', async () => (await calls.iam.send(new GetRoleCommand({ RoleName }))).Role);
 
 /** @param entryArns The ARNs that have an access entry. They are absent if they could not be listed. */
 export async function readRole(calls: Calls, cluster: ClusterFacts, question: RoleQuestion, entryArns: string[] | undefined): Promise<Role> {
@@ -42,14 +42,14 @@ export async function readRole(calls: Calls, cluster: ClusterFacts, question: Ro
 }
 
 export async function hasOidcProvider(calls: Calls, cluster: ClusterFacts): Promise<boolean | undefined> {
-  const provider = await calls.ask('iam:GetOpenIDConnectProvider', (limit) =>
-    calls.iam.send(new GetOpenIDConnectProviderCommand({ OpenIDConnectProviderArn: providerArnOf(cluster) }), limit));
+  const provider = await calls.ask('iam:GetOpenIDConnectProvider', () =>
+    calls.iam.send(new GetOpenIDConnectProviderCommand({ OpenIDConnectProviderArn: providerArnOf(cluster) })));
   return provider === undefined ? undefined : provider !== null;
 }
 
 /** An access entry needs the ARN of the role with its path, which STS leaves out of that of a session. */
 export async function readCallerArn(calls: Calls): Promise<string | undefined> {
-  const arn = (await calls.ask('sts:GetCallerIdentity', (limit) => calls.sts.send(new GetCallerIdentityCommand(), limit)))?.Arn;
+  const arn = (await calls.ask('sts:GetCallerIdentity', () => calls.sts.send(new GetCallerIdentityCommand())))?.Arn;
   const [, partition, account, roleName] = /^arn:([^:]+):sts::(\d+):assumed-role\/([^/]+)\//.exec(arn ?? '') ?? [];
   if (!roleName) return arn;
   return (await getRole(calls, roleName))?.Arn ?? `arn:${partition}:iam::${account}:role/${roleName}`;
@@ -60,8 +60,8 @@ export async function readCallerArn(calls: Calls): Promise<string | undefined> {
  * depends on one. Nor do we count one by the organisation, whose policies often test the region, and whose keys it does not list.
  */
 function simulate(calls: Calls, PolicySourceArn: string, ActionNames: string[]) {
-  return calls.ask('iam:SimulatePrincipalPolicy', async (limit) => {
-    const { EvaluationResults = [] } = await calls.iam.send(new SimulatePrincipalPolicyCommand({ PolicySourceArn, ActionNames }), limit);
+  return calls.ask('iam:SimulatePrincipalPolicy', async () => {
+    const { EvaluationResults = [] } = await calls.iam.send(new SimulatePrincipalPolicyCommand({ PolicySourceArn, ActionNames }));
     const namesWith = (verdict: ReturnType<typeof verdictOf>) =>
       ActionNames.filter((name) => verdictOf(EvaluationResults.find(({ EvalActionName }) => EvalActionName === name)) === verdict);
     return { refused: namesWith('refused'), undecided: namesWith('undecided') };

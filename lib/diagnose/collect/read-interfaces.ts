@@ -36,12 +36,12 @@ export async function readPodInterfaces(
   const ofFargate = (kubernetes.nodes ?? []).filter(({ computeType }) => computeType === 'fargate').flatMap(({ address }) => address ?? []);
   const ofCalled = calledPods(kubernetes).filter((pod) => !interfaceOnNode(pod, groups)).map(({ address }) => address);
   const addresses = unique([...ofFargate, ...ofCalled]).filter((address) => isInVpc(address, network));
-  const answers = await Promise.all(chunksOf(addresses, MOST_ADDRESSES).map((Values) => calls.ask('ec2:DescribeNetworkInterfaces', (limit) => {
+  const answers = await Promise.all(chunksOf(addresses, MOST_ADDRESSES).map((Values) => calls.ask('ec2:DescribeNetworkInterfaces', () => {
     const Filters = [{ Name: 'vpc-id', Values: [network.id] }, { Name: 'addresses.private-ip-address', Values }];
     // An account may hide the interfaces that Auto Mode manages.
     const IncludeManagedResources = groups.some(({ kind }) => kind === 'auto-mode') || undefined;
     return allPages((page) =>
-      calls.ec2.send(new DescribeNetworkInterfacesCommand({ ...page, Filters, IncludeManagedResources, MaxResults: MOST_ADDRESSES }), limit));
+      calls.ec2.send(new DescribeNetworkInterfacesCommand({ ...page, Filters, IncludeManagedResources, MaxResults: MOST_ADDRESSES })));
   })));
   if (answers.includes(undefined)) return undefined;
   return answers.flatMap((pages) => pages ?? []).flatMap((page) => page.NetworkInterfaces ?? []).map(toInterface);

@@ -1,5 +1,6 @@
 // A Kubernetes API that serves plain data, for the states that a real control plane cannot be put in at will, and for a thousand nodes.
 import { once } from 'node:events';
+import { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -18,6 +19,8 @@ export class StandInKubernetes {
   public objects: () => Record<string, any[]> = NO_OBJECTS;
   /** The status with which to refuse each resource. */
   public refusals: Record<string, number> = {};
+  /** May answer a request itself, or leave it unanswered, and then returns true. */
+  public intercept?: (request: IncomingMessage, response: ServerResponse) => unknown;
   public latencyMs = 0;
   public readonly requests: string[] = [];
 
@@ -25,6 +28,7 @@ export class StandInKubernetes {
   private readonly server = createServer(this.certificates, async (request, response) => {
     this.requests.push(`${request.method} ${request.url}`);
     await sleep(this.latencyMs);
+    if (this.intercept?.(request, response)) return;
     const [status, body] = this.answer(new URL(request.url!, 'https://lab'));
     response.writeHead(status).end(JSON.stringify(body));
   });

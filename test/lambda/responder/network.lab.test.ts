@@ -2,7 +2,7 @@ import { Route53 } from '@aws-sdk/client-route-53';
 import { checkNetwork } from '../../../lambda/responder/network';
 import { SDK } from '../../../lambda/responder/sdk';
 import { describeLiveVpc } from '../../../lambda/responder/sdk/ec2';
-import { describeDns } from '../../../lib/aws/describe-dns';
+import { describeLiveDns } from '../../../lambda/responder/sdk/route53';
 import { Cluster } from '../../../lib/cluster/model';
 import { DESCRIBE_ACTIONS } from '../../../lib/formats/steps/describe-actions';
 import { CLUSTER_GROUP, NETWORK_TYPE, NetworkProperties } from '../../../lib/formats/steps/properties';
@@ -51,7 +51,7 @@ describeWith([motoLab], 'the Network check', () => {
     const pauses: number[] = [];
     const clock = { now: () => pauses.length * 60_000, sleep: async (ms: number) => void pauses.push(ms) };
     const deadline = Deadline.after(420_000, clock);
-    const aws = { ...SDK, describeVpc: describeLiveVpc, describeDns: (vpcId, region, timeoutMs) => describeDns(vpcId, { region }, timeoutMs) };
+    const aws = { ...SDK, describeVpc: describeLiveVpc, describeDns: describeLiveDns };
     const outcome = await checkNetwork({ event: eventFor(...args), deadline, aws, log: (line) => lines.push(line) });
     return { ...outcome, log: lines.join('\n'), pauses } as { ok: boolean; reason?: string; advice?: string; summary?: string; log: string; pauses: number[] };
   }

@@ -1,66 +1,40 @@
 // Reads what only Kubernetes knows. Its API is often out of a laptop's reach, and each part may be forbidden on its own.
 import { readAggregatedApis, readWebhooks } from './backends';
+import { connect } from './connect';
+import { gapsOfErrors, KubernetesReading, unanswered, unreached, withoutKubernetes } from './gaps';
 import { listNodes, readEniConfigs, withEniConfig } from './nodes';
 import { readFargateDnsClients, readPendingPods } from './pods';
 import { readPools } from './pools';
 import { KubernetesReader } from './reader';
 import { readDnsService } from './services';
 import { listWorkloads, withPods } from './workloads';
+import { AwsAccess } from '../../../aws/access';
 import { readMapRoles } from '../../../kubernetes/aws-auth';
-import { ApiError, HttpsClient } from '../../../kubernetes/client';
-import { apiTarget, ConnectionFault } from '../../../kubernetes/connection';
+import { apiTarget } from '../../../kubernetes/connection';
 import { coreDnsProblemOf } from '../../../kubernetes/coredns-problem';
 import { isReady, observe } from '../../../kubernetes/coredns-state';
 import { ConfigMap, Pod } from '../../../kubernetes/objects';
-import { Signer, signToken } from '../../../kubernetes/token';
-import { Deadline, SYSTEM_CLOCK } from '../../../util/clock';
-import { unique } from '../../../util/collections';
 import { Kubernetes, LiveNode, Workload } from '../../kubernetes-model';
 import { ClusterFacts } from '../../model';
 import { isSystemWorkload } from '../../workloads';
 
-/** This is enough for two lost packets. An API that drops them all must not hold up the rest of the diagnosis for long. */
-const CONNECT_MS = 4_000;
-const READ_MS = 60_000;
-
-const FAULTS: Record<ConnectionFault, string> = {
-  dns: 'its name does not resolve from here',
-  timeout: 'it does not answer from here',
-  refused: 'the connection was refused',
-  tls: 'the TLS handshake stalled or was cut',
-  certificate: 'its certificate is not from the cluster\'s CA',
-};
-
-export interface KubernetesReading {
-  readonly kubernetes: Kubernetes;
-  readonly gaps: string[];
-}
-
-/** @param advice A sentence. */
-export function withoutKubernetes(whyUnread: string, advice?: string): KubernetesReading {
-  const gap = `Could not check the nodes, the system pods, the webhooks or aws-auth in Kubernetes, because ${whyUnread}.`;
-  return { kubernetes: { whyUnread }, gaps: [advice ? `${gap} ${advice}` : gap] };
-}
-
-export async function readKubernetes(cluster: ClusterFacts, signer: Signer): Promise<KubernetesReading> {
-  const { api, name, status, controlPlane: { publicAccess } } = cluster;
+export async function readKubernetes(cluster: ClusterFacts, access: AwsAccess): Promise<KubernetesReading> {
+  const { api, status } = cluster;
   if (!api) return withoutKubernetes(`the cluster is ${status} and has no API endpoint`);
-  const client = new HttpsClient({
-    target: apiTarget(api.endpoint, api.certificateAuthority),
-    deadline: Deadline.after(READ_MS, SYSTEM_CLOCK),
-    signToken: () => signToken(name, signer),
-  });
+  const { client, failure } = await connect(cluster, apiTarget(api.endpoint, api.certificateAuthority), access);
   try {
-    const connection = await client.connect(CONNECT_MS);
-    if (connection.ok) return await readThrough(new KubernetesReader(client, Date.now()), cluster);
-    const where = publicAccess === false ? 'The API is private, so run this from inside the VPC' : 'Run this from an address that may reach it';
-    return withoutKubernetes(`its API was not reached: ${FAULTS[connection.fault]}`, `${where}.`);
+    if (failure) return unreached(failure.fault, cluster);
+    const reader = new KubernetesReader(client, access.now());
+    const { kubernetes, gaps } = await readThrough(reader, cluster);
+    const hasLostCalls = reader.errors.some((error) => error.isOverload || (error.status === undefined && client.hasAdmitted));
+    return { kubernetes: { ...kubernetes, hasLostCalls }, gaps };
   } finally {
     client.close();
   }
 }
 
-async function readThrough(reader: KubernetesReader, { authenticationMode, autoMode }: ClusterFacts): Promise<KubernetesReading> {
+async function readThrough(reader: KubernetesReader, cluster: ClusterFacts): Promise<KubernetesReading> {
+  const { authenticationMode, autoMode } = cluster;
   const [listedNodes, coreDns, dnsService, allDaemonSets, allDeployments, webhooks, aggregatedApis, pendingPods, awsAuth] = await Promise.all([
     listNodes(reader),
     reader.attempt(() => readCoreDns(reader)),
@@ -73,9 +47,7 @@ async function readThrough(reader: KubernetesReader, { authenticationMode, autoM
     authenticationMode === 'API' ? [] : readAwsAuth(reader),
   ]);
   const { errors } = reader;
-  if (errors.length > 0 && errors.every(({ status }) => status === 401)) {
-    return { kubernetes: { refusesCaller: true, whyUnread: 'its API does not know your IAM identity' }, gaps: [] };
-  }
+  if (!reader.client.hasAdmitted) return unanswered(errors, cluster);
 
   const eniConfigKeys = allDaemonSets?.find(({ cni }) => cni)?.cni?.eniConfigKeys;
   const nodes = listedNodes?.map((node) => withEniConfig(node, eniConfigKeys));
@@ -111,14 +83,9 @@ async function readThrough(reader: KubernetesReader, { authenticationMode, autoM
       fargateDnsClients,
       awsAuth,
     },
-    gaps: [...unique(errors.map(gapOf)).sort(), ...errors.some(({ status }) => status === 403) ? [WHERE_TO_FIND_RBAC] : []],
+    gaps: gapsOfErrors(errors),
   };
 }
-
-const WHERE_TO_FIND_RBAC = 'The package\'s docs/diagnose.md has a ClusterRole with every RBAC permission that this command uses.';
-
-const gapOf = ({ action, status, message }: ApiError) =>
-  `Could not ${action} in Kubernetes, because ${status === 403 ? 'your identity lacks that RBAC permission' : `the call failed (${message})`}.`;
 
 async function readCoreDns(reader: KubernetesReader): Promise<Kubernetes['coreDns']> {
   const state = await observe(reader.client);

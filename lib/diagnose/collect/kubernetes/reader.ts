@@ -1,10 +1,8 @@
 // Reads from Kubernetes in such a way that a call which fails costs only what it would have shown.
-import pLimit from 'p-limit';
-import { ApiError, HttpsClient } from '../../../kubernetes/client';
+import { PatientClient } from './patient-client';
+import { ApiError } from '../../../kubernetes/client';
 import { Event } from '../../../kubernetes/objects';
 import { Memo } from '../../../util/memo';
-
-const MOST_CALLS_AT_ONCE = 12;
 
 export const timeAt = (timestamp: string | null | undefined): number => Date.parse(timestamp ?? '') || 0;
 
@@ -15,11 +13,10 @@ export const lastTimeOf = ({ series, lastTimestamp, metadata }: Event): number =
 export class KubernetesReader {
   public readonly errors: ApiError[] = [];
 
-  private readonly inTurn = pLimit(MOST_CALLS_AT_ONCE);
   private readonly lists = new Memo();
 
   /** @param now The time against which events are judged. */
-  constructor(public readonly client: HttpsClient, public readonly now: number) {}
+  constructor(public readonly client: PatientClient, public readonly now: number) {}
 
   public attempt<T>(read: () => Promise<T>): Promise<T | undefined> {
     return read().catch((error) => (error instanceof ApiError ? void this.errors.push(error) : Promise.reject(error)));
@@ -27,12 +24,12 @@ export class KubernetesReader {
 
   /** The result is null if the object does not exist. */
   public get<T>(action: string, path: string): Promise<T | null | undefined> {
-    return this.attempt(() => this.inTurn(async () => await this.client.get<T>(action, path) ?? null));
+    return this.attempt(async () => await this.client.get<T>(action, path) ?? null);
   }
 
   /** Keeps of each item only what `pick` returns, because a large cluster's objects do not fit in memory. */
   public async list<Item, Picked>(action: string, path: string, pick: (item: Item) => Picked[], query = {}): Promise<Picked[] | undefined> {
-    return (await this.attempt(() => this.inTurn(() => this.client.list(action, path, query, pick))))?.flat();
+    return (await this.attempt(() => this.client.list(action, path, query, pick)))?.flat();
   }
 
   /** For a list that several parts need. `pick` must be the same for one path. */

@@ -1,0 +1,20 @@
+// The SDK reads neither AWS_CA_BUNDLE nor a profile's ca_bundle, with which users give the AWS CLI their company's CA.
+import { readFile } from 'node:fs/promises';
+import { createSecureContext, SecureContext } from 'node:tls';
+import { loadConfig } from '@smithy/core/config';
+
+export class CaBundleError extends Error {}
+
+/** The file's CAs replace the public ones, as in the AWS CLI. The result is absent if no file is set. */
+export async function loadCaBundle(profile?: string): Promise<SecureContext | undefined> {
+  const path = await loadConfig({
+    environmentVariableSelector: (environment) => environment.AWS_CA_BUNDLE || undefined,
+    configFileSelector: (settings) => settings.ca_bundle,
+    default: '',
+  }, { profile })();
+  if (!path) return undefined;
+  const file = `${path}, which ${process.env.AWS_CA_BUNDLE ? 'AWS_CA_BUNDLE' : 'the profile\'s ca_bundle'} names`;
+  const ca = await readFile(path, 'utf8').catch(({ code }) => Promise.reject(new CaBundleError(`Cannot read ${file} (${code})`)));
+  if (!ca.includes('-----BEGIN ')) throw new CaBundleError(`There is no certificate in PEM form in ${file}`);
+  return createSecureContext({ ca });
+}
