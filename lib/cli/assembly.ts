@@ -44,6 +44,7 @@ const findingSchema = v.object({
   subnets: v.array(v.string()),
   services: v.array(v.string()),
   acknowledged: v.optional(v.boolean(), false),
+  reason: v.optional(v.string()),
 });
 
 const outcome = {

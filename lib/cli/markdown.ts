@@ -1,6 +1,6 @@
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { renderMermaid } from './mermaid';
-import { standing, stateWord, summary, vpcLine } from './summary';
+import { linesOf, standing, stateWord, summary, vpcLine } from './summary';
 import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
 import { PathReport, PathsReport } from '../formats/report/model';
 import { Verdict } from '../network/trace';
@@ -61,7 +61,7 @@ function insideBlocks({ insidePaths, subnets }: PathsReport): string[] {
 }
 
 const findingBlocks = (finding: ReportedFinding) =>
-  [`### ${literal(finding.rule)} (${standing(finding)})`, fenced('text', finding.message.split('\n').map(printable).join('\n'))];
+  [`### ${literal(finding.rule)} (${standing(finding)})`, fenced('text', linesOf(finding).join('\n'))];
 
 /** Escapes markup and links. GitHub finds mentions after it has undone the escapes, so a comment splits those. */
 const literal = (text: string) => printable(text).replace(/[\\`*_[\]<>|&~#$]|:(?=\/\/)|(?<=www)\./gi, '\\$&').replaceAll('@', '@<!-- -->');

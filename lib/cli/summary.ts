@@ -1,5 +1,6 @@
 import { Report, ReportedFinding } from './assembly';
 import { counted } from '../findings/phrases';
+import { printable } from '../util/printable';
 
 /** Only a warning that nobody has acknowledged asks for action. */
 export const needsAction = (finding: ReportedFinding): boolean => finding.level === 'warning' && !finding.acknowledged;
@@ -12,6 +13,10 @@ export const isComplete = ({ clusters, uncheckedClusters }: Report): boolean =>
   uncheckedClusters.length === 0 && clusters.every(({ notChecked }) => notChecked.length === 0);
 
 export const standing = (finding: ReportedFinding): string => (finding.acknowledged ? 'acknowledged' : finding.level);
+
+/** The lines of the message, and then the reason of an acknowledgement. They may hold the user's own text. */
+export const linesOf = ({ message, reason }: ReportedFinding): string[] =>
+  [...message.split('\n'), ...reason ? [`Acknowledged, with the reason: ${reason}`] : []].map(printable);
 
 export function summary(report: Report): string {
   const count = (kind: string) => allFindings(report).filter((finding) => standing(finding) === kind).length;

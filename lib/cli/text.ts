@@ -1,7 +1,7 @@
 import { createColors } from 'picocolors';
 import { Report, ReportedCluster, ReportedFinding } from './assembly';
 import { inBands } from './columns';
-import { needsAction, standing, stateWord, summary, vpcLine } from './summary';
+import { linesOf, needsAction, standing, stateWord, summary, vpcLine } from './summary';
 import { describeInside, describeNote, Footnote, portOf, tabulate } from './table';
 import { PathReport, PathsReport } from '../formats/report/model';
 import { printable } from '../util/printable';
@@ -69,5 +69,5 @@ const listBlock = (heading: string, sentences: string[]) =>
 
 function findingBlock(finding: ReportedFinding, colours: Colours): string {
   const paint = needsAction(finding) ? colours.yellow : colours.dim;
-  return [paint(`${printable(finding.rule)} (${standing(finding)})`), ...finding.message.split('\n').map((line) => `  ${printable(line)}`)].join('\n');
+  return [paint(`${printable(finding.rule)} (${standing(finding)})`), ...linesOf(finding).map((line) => `  ${line}`)].join('\n');
 }

@@ -97,7 +97,9 @@ export interface Chart extends Named {
   readonly pod: PodTraits;
   /** Whether the deployment fails unless the pods become ready. */
   readonly isAwaited: boolean;
-  readonly image?: ChartImage;
+  /** The images that synth knows the chart to have, or finds in its values. */
+  readonly images: ChartImage[];
+  readonly hasUnseenImages: boolean;
   /** The hosts that cannot run the pods in time, because they come only after the chart. */
   readonly laterHostIds: string[];
 }

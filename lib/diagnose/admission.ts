@@ -1,36 +1,11 @@
-// Whether the cluster lets a role in as that of nodes or of Fargate pods, and how to make it.
-// https://docs.aws.amazon.com/eks/latest/userguide/creating-access-entries.html
+// Whether a live cluster lets a role in as that of nodes or of Fargate pods, and how to make it.
 import { Kubernetes } from './kubernetes-model';
 import { LiveCluster } from './model';
-import { isSameRole, withoutPath } from './roles';
+import { withoutPath } from '../cluster/roles';
 import { Command, fix, Fix } from '../findings/finding';
-import { RoleMapping } from '../kubernetes/aws-auth';
+import { Admission, faultOfMapping, isOfANode } from '../cluster/admission';
+import { MAPPING_FAULTS, noEntry, wrongEntryType } from '../findings/admission-faults';
 import { groupBy } from '../util/collections';
-
-/** What a role needs in order to be let in. */
-export interface Admission {
-  /** The type of entry to create. */
-  readonly type: string;
-  /** The types that are known not to do. */
-  readonly unfit: RegExp;
-  /** Absent for Auto Mode, which aws-auth cannot admit. */
-  readonly mapping?: Omit<RoleMapping, 'roleArn'>;
-  /** The access policy that the entry needs, where its type does not bring the permissions. */
-  readonly policy?: string;
-}
-
-const NODE_GROUPS = ['system:bootstrappers', 'system:nodes'];
-const NODE_NAME = 'system:node:{{EC2PrivateDNSName}}';
-const NOT_FOR_EC2 = /^(STANDARD|FARGATE_LINUX|HYBRID_LINUX)$/;
-
-export const ADMISSIONS = {
-  linux: { type: 'EC2_LINUX', unfit: NOT_FOR_EC2, mapping: { username: NODE_NAME, groups: NODE_GROUPS } },
-  windows: { type: 'EC2_WINDOWS', unfit: NOT_FOR_EC2, mapping: { username: NODE_NAME, groups: [...NODE_GROUPS, 'eks:kube-proxy-windows'] } },
-  autoMode: { type: 'EC2', unfit: /^(?!EC2$)/, policy: 'AmazonEKSAutoNodePolicy' },
-  fargate: {
-    type: 'FARGATE_LINUX', unfit: /^(?!FARGATE_LINUX$)/, mapping: { username: 'system:node:{{SessionName}}', groups: [...NODE_GROUPS, 'system:node-proxier'] },
-  },
-} satisfies Record<string, Admission>;
 
 /** The reason in the condition of a NodeClass whose role Auto Mode may not use. */
 export const UNAUTHORIZED_ROLE = 'UnauthorizedNodeRole';
@@ -55,7 +30,7 @@ export function judgeRole(roleArn: string, admission: Admission, cluster: LiveCl
     if (admission.unfit.test(entry.type)) {
       // A role has only one entry, and one of a type for nodes may be what keeps other nodes in the cluster.
       const separate = fix('give these a role of their own, with its own access entry, because other nodes or pods may rely on this one');
-      return { code: 'wrong type', cause: `its access entry has the type ${entry.type}, and must have ${admission.type}`, fix: entry.type === 'STANDARD' ? replace : separate };
+      return { code: 'wrong type', cause: wrongEntryType(entry.type, admission), fix: entry.type === 'STANDARD' ? replace : separate };
     }
     // An entry holds the unique ID of its role, which a new role of the same name does not have.
     const isStale = createdAt !== undefined && entry.createdAt > 0 && createdAt > entry.createdAt;
@@ -65,36 +40,13 @@ export function judgeRole(roleArn: string, admission: Admission, cluster: LiveCl
 
   const cure = admit(roleArn, admission, cluster);
   if (cluster.authenticationMode === 'API' || !admission.mapping) {
-    return { code: 'no entry', cause: `it has no access entry of the type ${admission.type}, and nothing else can admit it to this cluster`, fix: cure };
+    return { code: 'no entry', cause: noEntry(admission), fix: cure };
   }
   const { awsAuth } = cluster.kubernetes;
   if (!awsAuth || awsAuth === 'unsure') return undefined;
   const code = faultOfMapping(roleArn, awsAuth);
   if (!code) return 'admitted';
   return { code, cause: `${cluster.authenticationMode === 'CONFIG_MAP' ? '' : 'it has no access entry, and '}${MAPPING_FAULTS[code]}`, fix: cure };
-}
-
-const MAPPING_FAULTS = {
-  'missing': 'the cluster has no aws-auth ConfigMap',
-  'invalid': 'the mapRoles of aws-auth is not a valid YAML list',
-  'mapped again': 'aws-auth maps it more than once, and the last mapping, which is the one that counts, is not that of a node',
-  'not as a node': 'its mapping in aws-auth lacks the group system:nodes, or a node\'s user name',
-  'with a path': 'aws-auth names it with its path, which matches no caller',
-  'instance profile': 'aws-auth does not map it, but maps an instance profile, which matches no caller',
-  'not mapped': 'aws-auth does not map it',
-};
-
-const isOfANode = ({ groups, username }: RoleMapping) => groups.includes('system:nodes') && username.startsWith('system:node:');
-
-function faultOfMapping(roleArn: string, awsAuth: RoleMapping[] | 'invalid' | 'missing'): keyof typeof MAPPING_FAULTS | undefined {
-  if (typeof awsAuth === 'string') return awsAuth;
-  const fitting = awsAuth.filter((mapping) => mapping.roleArn.toLowerCase() === withoutPath(roleArn).toLowerCase());
-  const areOfANode = fitting.map(isOfANode);
-  if (areOfANode.at(-1)) return undefined;
-  if (areOfANode.includes(true)) return 'mapped again';
-  if (fitting.length > 0) return 'not as a node';
-  if (awsAuth.some((mapping) => isSameRole(mapping.roleArn, roleArn))) return 'with a path';
-  return awsAuth.some((mapping) => mapping.roleArn.includes(':instance-profile/')) ? 'instance profile' : 'not mapped';
 }
 
 /** An entry needs the role's path, which a NodeClass does not give. */

@@ -1,7 +1,7 @@
 // Which role a system pod really uses, and which calls it cannot start without.
 import { Kubernetes, UnreadyPod, Workload } from './kubernetes-model';
 import { Association, Group, LiveCluster } from './model';
-import { CNI_ACTIONS } from './roles';
+import { CNI_ACTIONS } from '../cluster/roles';
 import { workloadsIn } from './workloads';
 import { unique } from '../util/collections';
 

@@ -2,7 +2,7 @@
 // Times are in milliseconds since the epoch.
 import { PodTraits } from '../cluster/selectors';
 import { Taint } from '../cluster/taints';
-import { RoleMapping } from '../kubernetes/aws-auth';
+import { RoleMapping } from '../cluster/aws-auth';
 import { CoreDnsProblem } from '../kubernetes/coredns-problem';
 import { State } from '../kubernetes/coredns-state';
 import { PodProblemCode } from '../kubernetes/pod-problem';

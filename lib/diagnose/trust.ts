@@ -1,6 +1,6 @@
 // Whether a role's trust policy lets a pod assume it. It says no only if no statement could allow that.
 import * as v from 'valibot';
-import { TrustStatement } from './model';
+import { ClusterFacts, TrustStatement } from './model';
 import { matches } from '../network/wildcards';
 
 const listOf = <Item extends v.GenericSchema>(item: Item) =>
@@ -32,3 +32,5 @@ export function mayTrust(statements: TrustStatement[], principal: string, action
   const anyMatches = (patterns: string[], text: string) => patterns.some((pattern) => matches(pattern.toLowerCase(), text.toLowerCase()) !== 'no');
   return statements.some(({ principals, actions, subjects = ['*'] }) => anyMatches(principals, principal) && anyMatches(actions, action) && anyMatches(subjects, subject));
 }
+
+export const providerArnOf = ({ partition, account, issuer }: ClusterFacts): string => `arn:${partition}:iam::${account}:oidc-provider/${issuer}`;

@@ -1,6 +1,7 @@
 // Says what is wrong with user data, and how to mend it. No text here quotes the user data.
 import { listed } from './phrases';
-import { BootFault, JoinSettings } from '../cluster/boot/fit';
+import { DnsAddress, dnsAddressIn } from '../cluster/boot/dns-address';
+import { BootFault, Image, JoinSettings } from '../cluster/boot/fit';
 import { NODE_CONFIG_TYPE } from '../cluster/boot/node-config';
 
 /** Two clauses. In both, "it" is the user data. */
@@ -48,9 +49,31 @@ export function wordsFor(fault: BootFault): BootWords {
       return ['it has only a NodeConfig for nodeadm, and Amazon Linux 2 joins only through bootstrap.sh', RUN_THE_SCRIPT];
     case 'not-a-script':
       return ['its call of bootstrap.sh is in text that cloud-init does not run as a script', 'make #!/bin/bash the very first line of that script'];
+    case 'not-mime':
+      return ['it is not a MIME multipart archive, which EKS needs in order to add its own part', 'put each script in a part of a MIME archive'];
     case 'not-toml':
       return ['it is not the TOML that Bottlerocket reads', 'give one valid TOML document, with no MIME around it and no table or key in it twice'];
     case 'incomplete-settings':
       return [`it lacks ${listed(fault.missing)} under [settings.kubernetes]`, `set ${listed(fault.missing)} there`];
   }
 }
+
+export function dnsSettingOf(image: Image | undefined): string {
+  if (image === 'bottlerocket') return 'cluster-dns-ip under [settings.kubernetes]';
+  return image === 'al2023' ? 'clusterDNS under spec.kubelet.config of the NodeConfig, if it has one,' : '--dns-cluster-ip of bootstrap.sh';
+}
+
+export function wordsForDnsAddress(given: DnsAddress, image: Image | undefined, serviceCidr: string): BootWords {
+  const cause = given === 'guessed'
+    ? 'bootstrap.sh is given the endpoint and the CA, and no DNS address, so it takes that of a default range'
+    : 'the user data gives a DNS address or a range of Services that is not this cluster\'s';
+  const setRange = image === 'al2023' ? `set spec.cluster.cidr to ${serviceCidr}, and ` : '';
+  return [`${cause}. The Services of the cluster are in ${serviceCidr}`, `${setRange}set ${dnsSettingOf(image)} to ${dnsAddressIn(serviceCidr)}`];
+}
+
+/** Clauses that say why user data could not be judged. */
+export const BOOT_DOUBTS = {
+  yaml: 'its NodeConfig is YAML that parsers disagree on',
+  settings: 'it has settings that the checks do not know, and Bottlerocket does not boot with one that it does not know either',
+  variables: 'it does not write out the name that it gives to bootstrap.sh',
+};

@@ -12,19 +12,19 @@ export interface CatalogueEntry {
 
 const ENTRIES = {
   'api-unreachable': { level: 'warning', readsVpc: true, parts: 'paths' },
-  'bad-bootstrap': { level: 'warning', isOnlyLive: true },
+  'bad-bootstrap': { level: 'warning' },
   'coredns-unschedulable': { level: 'warning' },
   'internal-error': { level: 'info' },
   'launch-failed': { level: 'warning', isOnlyLive: true },
   'maybe-no-egress': { level: 'warning', readsVpc: true, parts: 'paths' },
   'missing-addon': { level: 'warning', isOnlyLive: true },
-  'missing-permissions': { level: 'warning', isOnlyLive: true },
+  'missing-permissions': { level: 'warning' },
   'needs-internet': { level: 'warning', readsVpc: true, parts: 'paths' },
   'no-cni': { level: 'warning' },
   'no-egress': { level: 'warning', readsVpc: true, parts: 'paths' },
   'not-checked': { level: 'warning' },
   'pods-cannot-start': { level: 'warning' },
-  'role-not-admitted': { level: 'warning', isOnlyLive: true },
+  'role-not-admitted': { level: 'warning' },
   'subnet-unsuitable': { level: 'warning', readsVpc: true, parts: 'subnets' },
   'traffic-blocked': { level: 'warning', readsVpc: true, parts: 'paths' },
   'unhealthy': { level: 'warning', isOnlyLive: true },
@@ -32,6 +32,7 @@ const ENTRIES = {
   'unverified': { level: 'info', readsVpc: true, parts: 'paths' },
   'vpc-dns': { level: 'warning', readsVpc: true },
   'webhook-failing': { level: 'warning' },
+  'wrong-order': { level: 'warning' },
 } satisfies Record<string, CatalogueEntry>;
 
 export type RuleId = keyof typeof ENTRIES;

@@ -55,6 +55,8 @@ export interface Finding {
   readonly nextSteps?: Fix[];
   readonly postscript?: string[];
 
+  /** At synth, the resources that are at fault. The warning points to the line that made one of them, and by default to the cluster's. */
+  readonly resourceIds?: string[];
   readonly subnets?: Subnet[];
   /** Endpoint suffixes, such as `ecr.api`. */
   readonly services?: string[];

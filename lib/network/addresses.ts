@@ -25,6 +25,9 @@ export const unionOf = (sets: Addresses[]): Addresses => normalize(sets.flat());
 
 export const overlap = (a: Addresses, b: Addresses): boolean => intersect(a, b).length > 0;
 
+export const isIn = (cidrs: string[], address: string): boolean =>
+  isCidr(`${address}/32`) && cidrs.some((cidr) => overlap(addressesOf(cidr), addressesOf(`${address}/32`)));
+
 export const EVERYWHERE = addressesOf('0.0.0.0/0');
 
 export const PRIVATE_CIDRS = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10'];

@@ -7,13 +7,21 @@ import { unique } from '../util/collections';
 
 const PREFIXES = [acknowledgementId(''), olderAcknowledgementId(acknowledgementId(''))];
 
-/** The IDs, without their prefix, that the construct, its `ClusterPreflight` or a scope above either acknowledges. */
-export function acknowledgedIds(construct: IConstruct): string[] {
-  const scopes = unique([construct, preflightOf(construct)?.deputy ?? construct].flatMap(({ node }) => node.scopes));
-  const ids = scopes.flatMap(acknowledgedOn)
-    .flatMap((id) => PREFIXES.filter((prefix) => id.startsWith(prefix)).map(({ length }) => id.slice(length)));
-  return unique(ids).sort();
+/**
+ * The reason for each ID, without its prefix, that the construct, its `ClusterPreflight`, its cluster's resource or a scope above any of
+ * them acknowledges. An acknowledgement through `Annotations` has no reason. Where several have one, the innermost counts.
+ */
+export function acknowledgedWithReasons(construct: IConstruct): Map<string, string | undefined> {
+  const { deputy = construct, clusterResource = construct } = preflightOf(construct) ?? {};
+  const reasons = new Map<string, string | undefined>();
+  for (const [fullId, reason] of unique([clusterResource, deputy].flatMap(({ node }) => node.scopes)).flatMap(acknowledgedOn)) {
+    const id = PREFIXES.filter((prefix) => fullId.startsWith(prefix)).map(({ length }) => fullId.slice(length)).at(0);
+    if (id !== undefined) reasons.set(id, reason ?? reasons.get(id));
+  }
+  return reasons;
 }
 
+export const acknowledgedIds = (construct: IConstruct): string[] => [...acknowledgedWithReasons(construct).keys()].sort();
+
 /** Whether the rule is acknowledged as a whole. */
-export const acknowledges = (construct: IConstruct, rule: string): boolean => acknowledgedIds(construct).includes(rule);
+export const acknowledges = (construct: IConstruct, rule: string): boolean => acknowledgedWithReasons(construct).has(rule);

@@ -16,11 +16,14 @@ export function record(construct: IConstruct, type: string, data: unknown): void
   }
 }
 
-/** Shows a finding to the user and to tools, unless it is acknowledged. */
-export function annotate(construct: IConstruct, finding: FindingRecord): void {
+/**
+ * Shows a finding to the user and to tools, unless it is acknowledged.
+ * @param carrier Takes a warning in place of the construct. CDK prints the user's file and line only for a warning on a `CfnResource`.
+ */
+export function annotate(construct: IConstruct, finding: FindingRecord, carrier = construct): void {
   if (acknowledges(construct, finding.rule)) return;
   const [id, message] = [acknowledgementId(finding.rule), withoutTokens(finding.message)];
-  if (finding.level === 'warning') Validations.of(construct).addWarning(id, message);
+  if (finding.level === 'warning') Validations.of(carrier).addWarning(id, message);
   else Annotations.of(construct).addInfoV2(id, message);
   record(construct, FINDING_METADATA, { ...finding, message });
 }

@@ -200,14 +200,14 @@ export function isLookedUp(vpc: IConstruct): boolean {
 const ACKNOWLEDGEMENTS = Symbol.for('@aws-cdk/core.Acknowledgements');
 
 /**
- * The IDs that this very construct acknowledges, through `Validations` or `Annotations`.
+ * The IDs that this very construct acknowledges, through `Validations` or `Annotations`. Only the first keeps the reason.
  * CDK's own test misses an acknowledgement on the App for a warning that comes as late as ours.
  */
-export function acknowledgedOn({ node }: IConstruct): string[] {
+export function acknowledgedOn({ node }: IConstruct): [id: string, reason?: string][] {
   const root = node.root as { [ACKNOWLEDGEMENTS]?: { acks?: Map<string, Map<string, unknown> | Set<string>> } };
   return [
-    ...root[ACKNOWLEDGEMENTS]?.acks?.get(node.path)?.keys() ?? [],
-    ...node.metadata.filter(({ type }) => type === Validations.ACKNOWLEDGED_RULES_METADATA_KEY).flatMap(({ data }) => Object.keys(data)),
+    ...[...root[ACKNOWLEDGEMENTS]?.acks?.get(node.path)?.keys() ?? []].map((id): [string] => [id]),
+    ...node.metadata.filter(({ type }) => type === Validations.ACKNOWLEDGED_RULES_METADATA_KEY).flatMap(({ data }) => Object.entries<string>(data)),
   ];
 }
 

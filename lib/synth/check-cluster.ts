@@ -3,37 +3,40 @@ import { acknowledgedIds } from './acknowledged';
 import { annotate, record, withoutTokens } from './annotate';
 import { STOCK_SUBNET_WARNING } from './cdk-internals';
 import { notesOn } from './cluster/notes';
-import { isClusterResource, membersOf } from './cluster/sites';
+import { isClusterResource } from './cluster/sites';
 import { assessInOrder } from './late-network';
+import { startupOf } from './startup';
 import { preflightOf } from './state';
 import { Reading, SurveyedCluster } from './survey';
 import { AppIndex } from './template/model';
 import { notesOnUnmatchedIds } from './unmatched-ids';
+import { place } from './warnings';
 import { Acknowledgements } from '../cluster/acknowledgements';
 import { Assessment, Note } from '../cluster/assessment';
+import { Startup } from '../cluster/startup';
 import { findingsOf } from '../findings';
-import { CATALOGUE } from '../findings/catalogue';
-import { Finding } from '../findings/finding';
+import { isFinding, Result } from '../findings/finding';
 import { notCheckedIn } from '../findings/gaps';
-import { offerOfNarrowIds } from '../findings/narrow-ids';
 import { snapshotCommand } from '../findings/phrases';
-import { recordOf } from '../findings/render';
+import { runRules } from '../findings/rule';
+import { STARTUP_RULES } from '../findings/startup';
 import { ClusterReport, COVERED_METADATA, CoveredResource, REPORT_METADATA, REPORT_VERSION } from '../formats/report/model';
 import { reportPaths } from '../formats/report/paths';
 import { readable } from '../network/unknown-text';
 
 /** Judges one cluster, and records the result on its construct. */
 export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void {
-  const { site: { anchor, resource }, vpc: { network } } = surveyed;
+  const { site, site: { anchor, resource }, vpc: { network } } = surveyed;
   const inOrder = assessInOrder(surveyed);
   const acknowledgements = new Acknowledgements(acknowledgedIds(anchor));
-  const notes = [...notesOfReading(surveyed), ...notesOnUnmatchedIds(surveyed, reading), ...inOrder.notes ?? []];
+  const ofStartup = runRules<Startup, Result>(STARTUP_RULES, startupOf(surveyed));
+  const unchecked = ofStartup.flatMap((result) => (isFinding(result) ? [] : [{ text: result.text }]));
+  const notes = [...notesOfReading(surveyed), ...unchecked, ...notesOnUnmatchedIds(surveyed, reading), ...inOrder.notes ?? []];
   const assessment: Assessment = { ...inOrder, insidePaths: surveyed.traceInside(), acknowledgements, notes };
-  const findings = findingsOf(assessment)
-    .map((finding) => ({ ...recordOf(withPostscript(finding, surveyed, acknowledgements)), acknowledged: finding.isAcknowledged ?? false }));
-  for (const { acknowledged, ...finding } of findings) {
-    if (!acknowledged) annotate(anchor, finding);
-  }
+  const placed = [...ofStartup.filter(isFinding), ...findingsOf(assessment)]
+    .map((finding) => place(finding, site, acknowledgements, lineOnSnapshot(surveyed)));
+  placed.filter(({ acknowledged }) => !acknowledged).forEach((one) => annotate(anchor, one.record, one.carrier));
+  const findings = placed.map((one) => ({ ...one.record, acknowledged: one.acknowledged, reason: one.reason }));
 
   const report: ClusterReport = {
     version: REPORT_VERSION,
@@ -74,17 +77,7 @@ function notesOfReading(surveyed: SurveyedCluster): Note[] {
   return [...unusedSnapshot, ...notesOn(site), ...notes, ...remarks];
 }
 
-function withPostscript(finding: Finding, surveyed: SurveyedCluster, acknowledgements: Acknowledgements): Finding {
-  const { rule, subnets = [], services = [], callees, postscript = [], isEnforced, isAcknowledged } = finding;
-  const { level, parts, readsVpc } = CATALOGUE[rule];
-  const lines = [...postscript];
-  if (level === 'warning' && parts && !isAcknowledged) {
-    lines.push(...offerOfNarrowIds(rule, { subnets: subnets.map((subnet) => acknowledgements.partFor(subnet)), services, callees }));
-  }
-  if (isEnforced && !isAcknowledged && membersOf(surveyed.site, 'ours').some((step) => step.get('Mode') === 'ENFORCE')) {
-    lines.push('If you neither fix nor acknowledge this, the checks at deploy may stop the first deployment.');
-  }
-  const takenAt = readsVpc ? dateOfSnapshot(surveyed) : undefined;
-  if (takenAt) lines.push(`This is based on a snapshot of the VPC from ${takenAt.slice(0, 10)}. To refresh it, run: ${commandFor(surveyed)}`);
-  return { ...finding, postscript: lines };
+function lineOnSnapshot(surveyed: SurveyedCluster): string | undefined {
+  const takenAt = dateOfSnapshot(surveyed);
+  return takenAt && `This is based on a snapshot of the VPC from ${takenAt.slice(0, 10)}. To refresh it, run: ${commandFor(surveyed)}`;
 }

@@ -3,6 +3,8 @@ import { readBottlerocketSettings } from './bottlerocket';
 import { Image } from './fit';
 import { readNodeConfigs } from './node-config';
 import { GIVES_API_ADDRESS, UserData } from './user-data';
+import { isIn } from '../../network/addresses';
+import { isKnown } from '../../network/unknown-text';
 
 /** With `guessed`, bootstrap.sh does not know the range of the Services, and takes the address in one of EKS's two default ranges. */
 export type DnsAddress = 'guessed' | { readonly address: string };
@@ -26,11 +28,24 @@ export function dnsAddressOf({ bytes, text, bootstrap: { calls } }: UserData, im
     if (option >= 0) return asAddress(words[option + 1]);
     // The script asks EKS for the range, unless it is given both the endpoint and the CA.
     const asksEks = !GIVES_API_ADDRESS.test(text) || !/--b64-cluster-ca|B64_CLUSTER_CA/.test(text);
-    return image === 'al2' && !asksEks && !words.some((word, index) => word.startsWith('$') && !words[index - 1]?.startsWith('--')) ? 'guessed' : undefined;
+    return image === 'al2' && !asksEks && !words.some((word, index) => (word.startsWith('$') || !isKnown(word)) && !words[index - 1]?.startsWith('--')) ? 'guessed' : undefined;
   }
   const configs = readNodeConfigs(bytes);
   if (!Array.isArray(configs)) return undefined;
   const given = configs.map(({ spec }) => spec?.kubelet?.config?.clusterDNS).filter(Boolean).at(-1);
   const cidr = configs.map(({ spec }) => spec?.cluster?.cidr).filter(Boolean).at(-1);
   return asAddress(given ?? (cidr && dnsAddressIn(cidr)));
+}
+
+/**
+ * Any address that does not look like CoreDNS's in another range may be that of a resolver of the user's own.
+ * @param vpcCidrs They are absent if unknown.
+ */
+export function isWrongDnsAddress(given: DnsAddress | undefined, serviceCidr: string, vpcCidrs: string[] | undefined): boolean {
+  if (given === 'guessed') {
+    const guesses = vpcCidrs ? [vpcCidrs.some((cidr) => cidr.startsWith('10.')) ? '172.20.0.10' : '10.100.0.10'] : ['172.20.0.10', '10.100.0.10'];
+    return !guesses.includes(dnsAddressIn(serviceCidr));
+  }
+  if (given === undefined || vpcCidrs === undefined) return false;
+  return given.address.endsWith('.0.10') && !isIn([serviceCidr, '169.254.0.0/16', ...vpcCidrs], given.address);
 }

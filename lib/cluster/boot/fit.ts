@@ -1,14 +1,20 @@
 // Says whether user data joins a node of a given image to a given cluster. The answer is data, and holds nothing of the text.
 import { readBottlerocketSettings } from './bottlerocket';
-import { unzipped } from './encodings';
+import { isGzip, unzipped } from './encodings';
 import { refusedLabelsIn } from './labels';
 import { readMultipart } from './mime';
 import { NodeConfigFault, readNodeConfigs } from './node-config';
 import { usesOf, withoutComments } from './shell';
 import { BootDocument, BOOTSTRAP_SCRIPT, UserData } from './user-data';
+import { isKnown } from '../../network/unknown-text';
 
 /** The families of images that AWS makes for EKS. */
 export type Image = 'al2' | 'al2023' | 'bottlerocket' | 'windows' | 'other';
+
+const AMI_TYPES: [string, Image][] = [['AL2023_', 'al2023'], ['AL2_', 'al2'], ['BOTTLEROCKET_', 'bottlerocket'], ['WINDOWS_', 'windows']];
+
+/** The image that EKS gives a managed group. The result is absent for the type CUSTOM. */
+export const imageOfAmiType = (amiType: string): Image | undefined => AMI_TYPES.find(([start]) => amiType.startsWith(start))?.[1];
 
 /** What a node must be told of its cluster. A field is absent if it is unknown. The CA is PEM, in base64. */
 export interface JoinSettings {
@@ -19,7 +25,7 @@ export interface JoinSettings {
 
 export type BootFault =
   | NodeConfigFault
-  | { readonly code: 'old-script' | 'empty' | 'only-node-config' | 'not-a-script' | 'not-toml' }
+  | { readonly code: 'old-script' | 'empty' | 'only-node-config' | 'not-a-script' | 'not-mime' | 'not-toml' }
   | { readonly code: 'incomplete-node-config' | 'incomplete-settings'; readonly missing: string[] }
   | { readonly code: 'refused-label'; readonly labels: string[] }
   | { readonly code: 'other-cluster'; readonly settings: (keyof JoinSettings)[] };
@@ -42,13 +48,39 @@ const wrongUnless = (mayBeMadeUpFor: boolean, fault: BootFault): Fit => ({ verdi
 /** @param image It is absent if unknown. On an image that we do not know, only the settings of another cluster are a fault. */
 export function fitOf(userData: UserData, image: Image | undefined, cluster: JoinSettings): Fit {
   if (image === 'al2023' || image === 'al2' || image === 'bottlerocket') {
-    const fit = { al2023: forNodeadm, al2: forBootstrapScript, bottlerocket: forBottlerocket }[image](userData, cluster);
-    const labels = fit.verdict === 'wrong' ? [] : refusedLabelsIn(userData, image);
-    return labels.length > 0 ? { verdict: 'wrong', fault: { code: 'refused-label', labels } } : fit;
+    return withLabels({ al2023: forNodeadm, al2: forBootstrapScript, bottlerocket: forBottlerocket }[image](userData, cluster), userData, image);
   }
   const fits = [forNodeadm, forBottlerocket].map((read) => read(userData, cluster));
   return [...fits, compare(settingsOfScript(userData), cluster)].find((fit) => fit.verdict === 'wrong' && fit.fault.code === 'other-cluster') ?? UNSURE;
 }
+
+function withLabels(fit: Fit, userData: UserData, image: 'al2' | 'al2023' | 'bottlerocket'): Fit {
+  const labels = fit.verdict === 'wrong' ? [] : refusedLabelsIn(userData, image);
+  return labels.length > 0 ? { verdict: 'wrong', fault: { code: 'refused-label', labels } } : fit;
+}
+
+/**
+ * For the launch template of a managed group that names no image. EKS merges its own user data into it, so it need not join the node:
+ * https://docs.aws.amazon.com/eks/latest/userguide/launch-templates.html#launch-template-user-data
+ */
+export function fitOfAddition(userData: UserData, image: Image | undefined, cluster: JoinSettings): Fit {
+  const { bytes } = userData;
+  if (bytes.toString().trim() === '' || image === 'windows') return FITS;
+  if (image === undefined || image === 'other' || isGzip(bytes)) return UNSURE;
+  if (image !== 'bottlerocket') {
+    if (!/multipart\//i.test(bytes.toString())) return { verdict: 'wrong', fault: { code: 'not-mime' } };
+    // EKS has a parser of its own, which may forgive what that of nodeadm does not.
+    const multipart = readMultipart(bytes);
+    if (!multipart || multipart.flaw) return UNSURE;
+    if (image === 'al2') return FITS;
+  }
+  const fit = image === 'bottlerocket' ? forBottlerocket(userData, cluster) : forNodeadm(userData, cluster);
+  const isLeftToEks = fit.verdict !== 'fits' && (fit.fault === undefined || LEFT_TO_EKS.includes(fit.fault.code));
+  return withLabels(isLeftToEks ? FITS : fit, userData, image);
+}
+
+/** A script that fails, or a NodeConfig that nodeadm does not find, does not keep out a node that EKS joins. */
+const LEFT_TO_EKS: BootFault['code'][] = ['no-node-config', 'misplaced-node-config', 'old-script', 'incomplete-node-config', 'incomplete-settings'];
 
 /** nodeadm refuses to start without these. */
 const REQUIRED_FIELDS = ['name', 'apiServerEndpoint', 'certificateAuthority', 'cidr'] as const;
@@ -134,6 +166,6 @@ const AGREES: Record<keyof JoinSettings, (given: string, own: string) => boolean
 
 function compare(given: JoinSettings, cluster: JoinSettings): Fit {
   const settings = (Object.keys(AGREES) as (keyof JoinSettings)[])
-    .filter((key) => given[key] && cluster[key] && !AGREES[key](given[key], cluster[key]));
+    .filter((key) => given[key] && cluster[key] && isKnown(given[key]) && !AGREES[key](given[key], cluster[key]));
   return settings.length > 0 ? { verdict: 'wrong', fault: { code: 'other-cluster', settings } } : FITS;
 }

@@ -6,7 +6,7 @@ import { Workload } from '../kubernetes-model';
 import { Addon, Association, ClusterFacts, Group, Issue, FargateProfile, Role } from '../model';
 import { ReadAction } from './permissions';
 import { allPages } from '../../aws/sdk';
-import { Image } from '../../cluster/boot/fit';
+import { imageOfAmiType } from '../../cluster/boot/fit';
 
 export const timeOf = (date: Date | undefined): number => date?.getTime() ?? 0;
 
@@ -86,14 +86,12 @@ export interface ManagedGroup extends Omit<Group, 'members'> {
 
 const EFFECTS: Record<string, string | undefined> = { NO_SCHEDULE: 'NoSchedule', NO_EXECUTE: 'NoExecute' };
 
-const IMAGE_TYPES: [string, Image][] = [['AL2023_', 'al2023'], ['AL2_', 'al2'], ['BOTTLEROCKET_', 'bottlerocket'], ['WINDOWS_', 'windows']];
-
 export async function readManagedGroups(calls: Calls, clusterName: string): Promise<Described<ManagedGroup>> {
   const names = await listNames(calls, 'eks:ListNodegroups', (nextToken) =>
     calls.eks.send(new eks.ListNodegroupsCommand({ clusterName, nextToken })).then((page) => [page.nodegroups, page.nextToken]));
   return describeEach(names, (nodegroupName) => calls.ask('eks:DescribeNodegroup', async (): Promise<ManagedGroup> => {
     const { nodegroup: group = {} } = await calls.eks.send(new eks.DescribeNodegroupCommand({ clusterName, nodegroupName }));
-    const image = IMAGE_TYPES.find(([start]) => group.amiType?.startsWith(start))?.[1];
+    const image = imageOfAmiType(group.amiType ?? '');
     return {
       kind: 'managed',
       id: nodegroupName,

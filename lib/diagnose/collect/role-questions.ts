@@ -6,7 +6,7 @@ import { awsNeedsOf, groupsHosting, IdentityFacts, rolesOf, troubledWorkloads } 
 import { isFailing, isOutOfTouch } from '../groups';
 import { Kubernetes } from '../kubernetes-model';
 import { Group, LiveCluster } from '../model';
-import { CNI_ACTIONS, NODE_ACTIONS } from '../roles';
+import { CNI_ACTIONS, NODE_ACTIONS } from '../../cluster/roles';
 
 const isUnproven = ({ kind, members, lostInstances, pool }: Group) =>
   members.some(isOutOfTouch) || lostInstances !== undefined || (pool ? Boolean(pool.nodeClass?.troubles.length) : kind === 'auto-mode' && members.length === 0);

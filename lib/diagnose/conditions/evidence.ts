@@ -2,7 +2,8 @@
 import { ConditionId } from '../../findings/finding';
 import { counted, listed, namesOf } from '../../findings/phrases';
 import { isReady } from '../../kubernetes/coredns-state';
-import { ADMISSIONS, judgeRole } from '../admission';
+import { judgeRole } from '../admission';
+import { ADMISSIONS } from '../../cluster/admission';
 import { stateOf } from '../coredns';
 import { isPlainLinux, membersOf, needsCoreDns } from '../groups';
 import { FargateProfile, Group } from '../model';

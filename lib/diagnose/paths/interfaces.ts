@@ -1,7 +1,7 @@
 // Finds the network interface that holds the address of a pod.
 import { Party } from '../../cluster/inside/model';
 import { isReady } from '../../kubernetes/coredns-state';
-import { addressesOf, isCidr, overlap } from '../../network/addresses';
+import { isCidr, isIn } from '../../network/addresses';
 import { Network } from '../../network/model';
 import { Kubernetes } from '../kubernetes-model';
 import { Group, Instance, LiveCluster, Member, NetworkInterface } from '../model';
@@ -13,8 +13,6 @@ export interface PlacedPod {
 }
 
 export type InterfaceSettings = Pick<NetworkInterface, 'subnetId' | 'groupIds'>;
-
-export const isIn = (cidrs: string[], address: string) => isCidr(`${address}/32`) && cidrs.some((cidr) => overlap(addressesOf(cidr), addressesOf(`${address}/32`)));
 
 /** A pod of an overlay network has an address outside the VPC. */
 export const isInVpc = (address: string, { cidrs }: Network): boolean => isIn(cidrs, address);

@@ -1,7 +1,7 @@
 import { Fit, JoinSettings } from '../../cluster/boot/fit';
 import { refusedAmong } from '../../cluster/boot/labels';
 import { NODE_CONFIG_TYPE } from '../../cluster/boot/node-config';
-import { A_NODE_CONFIG, BootWords, wordsFor } from '../../findings/boot-faults';
+import { A_NODE_CONFIG, BOOT_DOUBTS, BootWords, wordsFor } from '../../findings/boot-faults';
 import { Finding, fix, lead, notChecked, Observation, Result, ruledOut } from '../../findings/finding';
 import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
@@ -89,16 +89,11 @@ function byConsole(group: Group): FailedBoot | undefined {
   };
 }
 
-const DOUBTS = {
-  yaml: 'its NodeConfig is YAML that parsers disagree on',
-  settings: 'it has settings that the checks do not know, and Bottlerocket does not boot with one that it does not know either',
-};
-
 function doubtsAbout(group: Group): Observation[] {
   const { fault, doubt } = group.userData?.fit.verdict === 'unsure' ? group.userData.fit : { fault: undefined, doubt: undefined };
   const gap = (why: string) => notChecked(`Could not check that the user data of ${group.name} fits its image, because ${why}.`);
-  if (doubt === 'variables') return [gap('it does not write out the name that it gives to bootstrap.sh')];
-  if (doubt) return [gap(DOUBTS[doubt]), lead([group], `The user data of ${group.name} may be at fault: ${DOUBTS[doubt]}.`)];
+  if (doubt === 'variables') return [gap(BOOT_DOUBTS[doubt])];
+  if (doubt) return [gap(BOOT_DOUBTS[doubt]), lead([group], `The user data of ${group.name} may be at fault: ${BOOT_DOUBTS[doubt]}.`)];
   if (!fault) return [gap('one of them is custom or was not read')];
   const [cause] = wordsFor(fault);
   return [gap('it may do more than the checks can read'), lead([group], `The user data of ${group.name} may be at fault: as far as it can be read, ${cause}.`)];

@@ -5,7 +5,7 @@ import { groupBy, unique } from '../../util/collections';
 import { addonNamed } from '../addons';
 import { isFailing } from '../groups';
 import { Group, LiveCluster, Member } from '../model';
-import { CNI_ACTIONS, cniPolicyOf, nameIn, NODE_ACTIONS } from '../roles';
+import { CNI_ACTIONS, cniPolicyOf, nameIn, NODE_ACTIONS } from '../../cluster/roles';
 import { nodeSymptom } from '../symptoms/symptom';
 
 /** IAM's simulator refuses a call that the nodes must make. It does not weigh everything that IAM does, so any surer cause goes first. */

@@ -6,7 +6,8 @@ import { associationOf, awsNeedsOf, groupsHosting, rolesOf, runsAndFails, troubl
 import { memberOn } from '../groups';
 import { Workload } from '../kubernetes-model';
 import { LiveCluster } from '../model';
-import { cniPolicyOf, nameIn, providerArnOf } from '../roles';
+import { providerArnOf } from '../trust';
+import { cniPolicyOf, nameIn } from '../../cluster/roles';
 import { symptomsOfRunning } from '../symptoms/symptom';
 import { mayTrust } from '../trust';
 

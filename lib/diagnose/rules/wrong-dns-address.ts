@@ -1,10 +1,11 @@
-import { dnsAddressIn } from '../../cluster/boot/dns-address';
+import { dnsAddressIn, isWrongDnsAddress } from '../../cluster/boot/dns-address';
+import { dnsSettingOf, wordsForDnsAddress } from '../../findings/boot-faults';
 import { Finding, fix, obscuring, Result } from '../../findings/finding';
 import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
 import { groupBy, unique } from '../../util/collections';
 import { Group, LiveCluster } from '../model';
-import { isIn } from '../paths/interfaces';
+import { isIn } from '../../network/addresses';
 import { sourceOf } from '../phrases';
 
 /** The nodes have joined, and their kubelet sends pods to an address at which nothing serves DNS. */
@@ -19,7 +20,7 @@ function check(cluster: LiveCluster): Result[] {
   const unread = groups.filter(({ userData, image }) => !userData || !image);
   const unusual = groups.filter(({ userData: { dnsAddress: given } = {} }) =>
     typeof given === 'object' && given.address !== dnsAddressIn(serviceCidr) && isIn([serviceCidr], given.address));
-  const wrong = groups.filter((group) => isWrong(group, serviceCidr, cluster));
+  const wrong = groups.filter((group) => isWrongDnsAddress(group.userData?.dnsAddress, serviceCidr, cluster.network?.cidrs));
   return [
     ...groupBy(wrong, settingOf).map((alike) => describe(alike, serviceCidr)),
     ...unusual.map(({ name }) => obscuring(['dns'], `Could not check DNS for the pods on ${name}, whose user data names another Service than that at ${dnsAddressIn(serviceCidr)}.`)),
@@ -27,35 +28,19 @@ function check(cluster: LiveCluster): Result[] {
   ];
 }
 
-/** Any address that does not look like CoreDNS's in another range may be that of a resolver of the user's own. */
-function isWrong({ userData }: Group, serviceCidr: string, { network }: LiveCluster): boolean {
-  const given = userData?.dnsAddress;
-  if (given === 'guessed') {
-    const guesses = network ? [network.cidrs.some((cidr) => cidr.startsWith('10.')) ? '172.20.0.10' : '10.100.0.10'] : ['172.20.0.10', '10.100.0.10'];
-    return !guesses.includes(dnsAddressIn(serviceCidr));
-  }
-  return given !== undefined && network !== undefined && given.address.endsWith('.0.10') && !isIn([serviceCidr, '169.254.0.0/16', ...network.cidrs], given.address);
-}
-
-function settingOf({ kind, image }: Group): string {
-  if (kind === 'karpenter') return 'kubelet.clusterDNS';
-  if (image === 'bottlerocket') return 'cluster-dns-ip under [settings.kubernetes]';
-  return image === 'al2023' ? 'clusterDNS under spec.kubelet.config of the NodeConfig, if it has one,' : '--dns-cluster-ip of bootstrap.sh';
-}
+const settingOf = ({ kind, image }: Group) => (kind === 'karpenter' ? 'kubelet.clusterDNS' : dnsSettingOf(image));
 
 function describe(groups: Group[], serviceCidr: string): Finding {
   const [first] = groups;
-  const cause = first.userData?.dnsAddress === 'guessed'
-    ? 'bootstrap.sh is given the endpoint and the CA, and no DNS address, so it takes that of a default range'
-    : 'the user data gives a DNS address or a range of Services that is not this cluster\'s';
-  const isOfClass = first.kind === 'karpenter';
-  const range = first.image === 'al2023' && !isOfClass ? `set spec.cluster.cidr to ${serviceCidr}, and ` : '';
+  const [cause, edit] = wordsForDnsAddress(first.userData!.dnsAddress!, first.image, serviceCidr);
+  const sources = listed(unique(groups.map(sourceOf)));
+  const cure = first.kind === 'karpenter' ? `in its ${sources}, set ${settingOf(first)} to ${dnsAddressIn(serviceCidr)}` : `in the user data of its ${sources}, ${edit}`;
   return {
     rule: 'bad-bootstrap',
     key: `dns address ${settingOf(first)}`,
     headline: `Pods on ${namesOf(groups)} ask for DNS at an address that nothing serves.`,
-    causes: [{ text: `on ${listed(groups.flatMap(({ sampleId }) => sampleId ?? []))}, ${cause}. The Services of the cluster are in ${serviceCidr}` }],
-    fixes: [fix(`in ${isOfClass ? '' : 'the user data of '}its ${listed(unique(groups.map(sourceOf)))}, ${range}set ${settingOf(first)} to ${dnsAddressIn(serviceCidr)}; and replace the instances`)],
+    causes: [{ text: `on ${listed(groups.flatMap(({ sampleId }) => sampleId ?? []))}, ${cause}` }],
+    fixes: [fix(`${cure}; and replace the instances`)],
     breaks: ['dns'],
   };
 }

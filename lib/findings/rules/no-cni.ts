@@ -31,5 +31,6 @@ function check({ cluster }: Assessment): Finding[] {
     causes: [{ text: `the cluster starts without the default add-ons, and ${cause}` }],
     explanation: [isAwaited ? 'The deployment would fail with NodeCreationFailure, and roll back.' : 'No pod could start on these nodes.'],
     fixes: [cure, fix(`if something outside this app installs a CNI in time, acknowledge ${acknowledgementId('no-cni')}`)],
+    resourceIds: groups.map(({ id }) => id),
   }];
 }

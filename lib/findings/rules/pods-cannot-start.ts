@@ -1,5 +1,5 @@
 import { Assessment } from '../../cluster/assessment';
-import { Chart, Contents } from '../../cluster/contents';
+import { Chart, ChartImage, Contents } from '../../cluster/contents';
 import { Cluster } from '../../cluster/model';
 import { canRun, canStart } from '../../cluster/placement';
 import { ecrRegionOf, partitionOf } from '../../cluster/services';
@@ -28,7 +28,7 @@ function check({ cluster }: Assessment): Finding[] {
   return [
     ...groupBy(homeless, ({ pod, laterHostIds }) => JSON.stringify([pod.namespace, pod.tolerations, laterHostIds]))
       .map((charts) => nowhereToRun(charts, contents, cluster)),
-    ...awaited.flatMap((chart) => foreignImage(chart, cluster)),
+    ...awaited.flatMap((chart) => chart.images.flatMap((image) => foreignImage(image, chart, cluster))),
   ];
 }
 
@@ -49,6 +49,7 @@ function nowhereToRun(charts: Chart[], { hosts, coreDns }: Contents, cluster: Cl
   return {
     rule: 'pods-cannot-start',
     key: `no place ${id}`,
+    resourceIds: charts.map((chart) => chart.id),
     headline: 'A chart waits for pods that have nowhere to run.',
     causes: [{ text: cause, details: whyNodesRefuse(pod, hosts) }],
     explanation: [CONSEQUENCE],
@@ -56,12 +57,13 @@ function nowhereToRun(charts: Chart[], { hosts, coreDns }: Contents, cluster: Cl
   };
 }
 
-function foreignImage({ id, name, image }: Chart, { region }: Cluster): Finding[] {
-  const imageRegion = image && ecrRegionOf(image.repository);
-  if (!image || !imageRegion || !isKnown(imageRegion + region) || partitionOf(imageRegion) === partitionOf(region)) return [];
+function foreignImage(image: ChartImage, { id, name }: Chart, { region }: Cluster): Finding[] {
+  const imageRegion = ecrRegionOf(image.repository);
+  if (!imageRegion || !isKnown(imageRegion + region) || partitionOf(imageRegion) === partitionOf(region)) return [];
   return [{
     rule: 'pods-cannot-start',
-    key: `foreign image ${id}`,
+    key: `foreign image ${id} ${image.setting}`,
+    resourceIds: [id],
     headline: 'A chart waits for pods whose image is in another AWS partition.',
     causes: [{ text: `${name} pulls ${image.repository}, and credentials from ${region} are not valid in ${imageRegion}` }],
     explanation: [CONSEQUENCE],

@@ -25,6 +25,7 @@ function retiredVersion(cluster: Cluster): Finding[] {
     key: 'cluster',
     headline: `EKS no longer creates Kubernetes ${cluster.version} clusters (as of ${asOf}), so a new deployment would fail.`,
     fixes: [forCluster(cluster, { l2: `set version to ${target}`, template: `set Version to ${target}` })],
+    postscript: ['If the cluster exists, go up one minor version at a time, and deploy each alone, because one update cannot also change its other settings.'],
   }];
 }
 
@@ -72,5 +73,6 @@ function retiredImages({ version, contents }: Cluster): Finding[] {
     headline: `EKS has no Amazon Linux 2 images after Kubernetes ${lastVersionWithAmazonLinux2}.`,
     explanation: [`The deployment would fail to create ${namesOf(groups)}, and roll back.`],
     fixes: [allOf(edits)],
+    resourceIds: groups.map(({ id }) => id),
   }];
 }

@@ -38,5 +38,6 @@ function describe(webhook: Webhook, hosts: Host[], assessment: Assessment): Find
     causes: [{ text: `the ${role} of ${name} listens on port ${KUBELET_PORT}, and ${sharing} its address with a kubelet, which has that port` }],
     explanation: [`The calls would fail with an error about a certificate. Then ${ifUnreachable}.`],
     fixes: [allOf(edits)],
+    resourceIds: [id],
   };
 }

@@ -26,7 +26,8 @@ export interface ClusterReport extends PathsReport {
   readonly vpc: string;
   /** When the VPC's snapshot was taken. It is absent if the checks used no snapshot. */
   readonly snapshotTakenAt?: string;
-  readonly findings: (FindingRecord & { readonly acknowledged: boolean })[];
+  /** `reason` is present if the app gives one for its acknowledgement. */
+  readonly findings: (FindingRecord & { readonly acknowledged: boolean; readonly reason?: string })[];
   /** A sentence for each thing that the cluster needs in order to come up, and that was not checked. */
   readonly notChecked: string[];
 }

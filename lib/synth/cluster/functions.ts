@@ -17,7 +17,7 @@ import { evaluateId } from '../vpc/imported';
 const functionAt = (from: Resource, arn: Value) => from.template.app.resource(arn, 'AWS::Lambda::Function');
 
 /** The two functions of the `cr.Provider` that serves a custom resource. */
-function providerOf(resource: Resource): { framework?: Resource; handler?: Resource } {
+export function providerOf(resource: Resource): { framework?: Resource; handler?: Resource } {
   const framework = functionAt(resource, resource.get('ServiceToken'));
   if (!framework) return {};
   const handlerArn = handlerArnOf(framework.construct, (name) => framework.get('Environment', 'Variables', name));
@@ -76,7 +76,7 @@ export function readOutsiders(site: ClusterSite): Outsider[] {
 }
 
 /** The cluster construct for which the function was made. A provider in a nested stack is not under that construct, but its users usually are. */
-function clusterConstructOf(fn: IConstruct, user: IConstruct): IConstruct {
+export function clusterConstructOf(fn: IConstruct, user: IConstruct): IConstruct {
   return anchorOf(fn) === fn ? anchorOf(user) : anchorOf(fn);
 }
 
@@ -94,7 +94,7 @@ export const outsideKubectlUsers = (site: ClusterSite): Resource[] =>
 const isOfV1 = (users: Resource[]) => users.some((user) => user.get(STOCK_KUBECTL_ROLE) !== undefined);
 
 /** The kubectl resources, by provider. A provider that no resource uses is never called. */
-const kubectlUsers = (site: ClusterSite) => groupBy(membersOf(site, 'kubectl'), (resource) => resource.text('ServiceToken') ?? '');
+export const kubectlUsers = (site: ClusterSite): Resource[][] => groupBy(membersOf(site, 'kubectl'), (resource) => resource.text('ServiceToken') ?? '');
 
 function kubectlCallers(users: Resource[], site: ClusterSite): Caller[] {
   const { framework, handler } = providerOf(users[0]);

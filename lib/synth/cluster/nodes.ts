@@ -1,7 +1,7 @@
 // Reads managed node groups, self-managed ones and Auto Mode, each both as a host of pods and as a caller.
 import * as cxapi from 'aws-cdk-lib/cx-api';
 import { cniOf } from './cni';
-import { Launch, readLaunch, readLaunchTemplate } from './launch';
+import { Launch, readLaunch } from './launch';
 import { taintsOf } from './node-taints';
 import { ClusterSite, existenceOf, membersOf, setting, undecidedIfOptional } from './sites';
 import { describesCluster, GIVES_API_ADDRESS, isForWindows, proxyOf } from '../../cluster/boot/user-data';
@@ -81,7 +81,7 @@ function templateLackingClusterGroup({ template, groupIds }: Launch, { resource:
 const hasWindowsScript = ({ userData }: Launch) => userData !== undefined && isForWindows(userData);
 
 function readManagedGroup(group: Resource, site: ClusterSite, clusterGroupId: string, features: Feature[]): Nodes {
-  const launch = readLaunchTemplate(group, group.get('LaunchTemplate', 'Id') ?? group.get('LaunchTemplate', 'Name'));
+  const launch = readLaunch(group);
   const imageType = group.text('AmiType');
   return {
     host: {

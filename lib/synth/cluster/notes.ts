@@ -1,15 +1,14 @@
-import { CfnParameter } from 'aws-cdk-lib';
 import { readHosts } from '.';
 import { lacksKubeProxy } from './cni';
 import { addonsWithUnknownSettings, isComputeTypeContested, lacksDns } from './coredns';
 import { outsideKubectlUsers } from './functions';
 import { installedIn } from './installed';
 import { hasImageOfOldCdk } from './nodes';
+import { lacksEniConfig } from './pod-network';
 import { ClusterSite, kubectlMentioning, membersOf, setting } from './sites';
 import { Note } from '../../cluster/assessment';
 import { lacksAmazonLinux2 } from '../../cluster/dated-facts';
 import { namesOf } from '../../findings/phrases';
-import { unique } from '../../util/collections';
 import { Resource } from '../template/model';
 import { isUnknown, known } from '../template/value';
 
@@ -23,20 +22,12 @@ function addonsWithNoSureHost(site: ClusterSite): Resource[] {
   return isInDoubt ? addons.map(({ resource }) => resource) : [];
 }
 
-/** Self-managed nodes get their image from a parameter of the stack. CDK still gives them Amazon Linux 2 by default. */
-function retiredImageParameter(site: ClusterSite): string | undefined {
-  const stacks = unique(membersOf(site, 'autoScalingGroup').map(({ template }) => template.stack));
-  return stacks.flatMap(({ node }) => node.findAll()).filter((construct) => construct instanceof CfnParameter)
-    .map((parameter) => String(parameter.default))
-    .find((name) => lacksAmazonLinux2(/^\/aws\/service\/eks\/optimized-ami\/(.*?)\/amazon-linux-2[/-]/.exec(name)?.[1]));
-}
-
 /** Says which parts of the cluster synth cannot read into the model, and so has not checked. */
 export function notesOn(site: ClusterSite): Note[] {
   const { resource, members, template: { region } } = site;
   const [nodeClasses, outside] = [kubectlMentioning(site, /(?<!"nodeClassRef":\{[^}]*)"kind":"(EC2)?NodeClass"/), outsideKubectlUsers(site)];
   const unreadable = members.filter(({ isUnreadable }) => isUnreadable);
-  const [homeless, retiredImage] = [addonsWithNoSureHost(site), retiredImageParameter(site)];
+  const homeless = addonsWithNoSureHost(site);
   const unsettled = addonsWithUnknownSettings(site);
   const texts = [
     !resource && 'The app imports this cluster, so its own subnets, its API endpoint, its nodes and CoreDNS were not checked.',
@@ -55,8 +46,8 @@ export function notesOn(site: ClusterSite): Note[] {
         + 'so CoreDNS stays Pending whenever the add-on writes last. Set computeType to fargate, or add nodes.',
     lacksKubeProxy(site) && 'The app installs no kube-proxy, and the cluster starts without it. Whether pods can reach Services, as CoreDNS must, was not checked.',
     homeless.length > 0 && `Whether the pods of add-on ${namesOf(homeless)} have a place to run was not checked. Synth sees no untainted Linux node and no Fargate profile.`,
-    retiredImage && `Expect the deployment to fail on the SSM parameter ${retiredImage}, because EKS has no Amazon Linux 2 image for that version. `
-      + 'Give the self-managed nodes Bottlerocket or AL2023.',
+    lacksEniConfig(site) && 'The VPC CNI has custom networking on, and the app makes no ENIConfig. Unless something else makes one for each zone '
+      + 'before the nodes start, they never become Ready.',
     nodeClasses.length > 0 && `The subnets and security groups that a NodeClass selects were not checked: ${namesOf(nodeClasses)}.`,
     outside.length > 0 && `The kubectl handler that applies ${namesOf(outside)} was not checked, because the app imports that handler.`,
     unreadable.length > 0 && `Synth could not render ${namesOf(unreadable)}, so nothing about that was checked.`,

@@ -1,12 +1,13 @@
 // The pods of charts and add-ons: where they must be able to run, and what they must be able to reach.
+import { imagesOf } from './images';
 import { Installed, installedIn, podOf } from './installed';
-import { repositoryAt } from './repositories';
 import { hasKey, isUnknownSetting, settingOf } from './settings';
 import { ClusterSite, kubectlMentioning, membersOf, undecidedIfOptional } from './sites';
-import { Chart, ChartImage, Host } from '../../cluster/contents';
-import { Caller, Feature, Repository } from '../../cluster/model';
+import { Chart, Host } from '../../cluster/contents';
+import { Caller, Feature } from '../../cluster/model';
 import { canRun, likelyHosts } from '../../cluster/placement';
 import { PodTraits } from '../../cluster/selectors';
+import { originOf } from '../../cluster/services';
 import { ASSUME_POD_IDENTITY, ASSUME_POD_ROLE, Call } from '../../cluster/software';
 import { ANYTHING } from '../../network/unknown-text';
 import { orderOf } from '../deploy/order';
@@ -32,14 +33,6 @@ export function podOfInstalled(installed: Installed): PodTraits {
   return podOf(installed, namespace, { 'app.kubernetes.io/instance': resource.text('Release') ?? ANYTHING });
 }
 
-function imageOf(chart: Installed): ChartImage & Repository | undefined {
-  const known = chart.software?.image;
-  const settings = known?.settings ?? ['image.repository'];
-  const given = settings.map((path) => settingOf(chart, path)).find((value) => typeof value === 'string');
-  const repository = given ?? known?.repository;
-  return repository === undefined ? undefined : { ...repositoryAt(repository, chart.resource), setting: settings[0] };
-}
-
 /** Helm's option --atomic implies --wait. */
 const isAwaited = (chart: Resource) => ['Wait', 'Atomic'].some((name) => flag(chart.get(name), false));
 
@@ -61,7 +54,7 @@ export function readCharts(site: ClusterSite, hosts: Host[]): Chart[] {
       // A chart that may have no pods is not known to lack a place for them.
       pod: replicasOf(chart).some(isUnknownSetting) ? UNKNOWN_POD : podOfInstalled(chart),
       isAwaited: isAwaited(resource),
-      image: imageOf(chart),
+      ...imagesOf(chart),
       laterHostIds: isAwaited(resource) ? hosts.filter(comesLater).map(({ id }) => id) : [],
     };
   });
@@ -106,7 +99,7 @@ function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Call
   };
 
   // The node pulls the image, so a proxy in the values of the chart carries only the pod's own calls.
-  const images = imagesOf(installed);
+  const images = pullsOf(installed);
   const [ofNode, ofPod] = Object.keys(proxy).length > 0 ? [images, []] : [[], images];
   const pod = { ...onHost, ...proxy };
   const calls = callsOf(installed, host, site).map((call): Feature => ({ kind: 'call', ...call }));
@@ -116,16 +109,16 @@ function workloadOn(host: Caller, installed: Installed, site: ClusterSite): Call
   return [...own, ...workload(onHost, ofNode)];
 }
 
-function imagesOf(installed: Installed): Feature[] {
-  const { kind, software, resource, settings } = installed;
-  const { repository, repairsOnlyBlocked } = (kind === 'chart' && imageOf(installed)) || {};
-  if (repository === undefined) return [];
-  const image: Feature = { kind: 'image', repository, repairsOnlyBlocked };
-  // A default image follows from what we know of the chart's versions, which is not sure enough to fail a deployment.
-  if (software?.image) return [{ ...image, undecided: repository === software.image.repository }];
-  // Any other chart may put a registry of its own before the repository.
-  const namesItsHost = /^[^/]+\.[^/]+\//.test(repository) && !hasKey(settings, /registry$/i);
-  return namesItsHost && isAwaited(resource) ? [image] : [];
+function pullsOf(installed: Installed): Feature[] {
+  const { kind, software, resource } = installed;
+  if (kind !== 'chart') return [];
+  return imagesOf(installed).images.flatMap(({ repository, repairsOnlyBlocked, setting }): Feature[] => {
+    const image: Feature = { kind: 'image', repository, repairsOnlyBlocked };
+    // A default image follows from what we know of the chart's versions, which is not sure enough to fail a deployment.
+    if (setting === software?.image?.settings[0]) return [{ ...image, undecided: repository === software.image.repository }];
+    // The step's input holds only the host, since the rest of a value that we take for an image may be anything.
+    return isAwaited(resource) ? [{ ...image, repository: originOf(repository), undecided: true }] : [];
+  });
 }
 
 function callsOf(installed: Installed, host: Caller, site: ClusterSite): Call[] {

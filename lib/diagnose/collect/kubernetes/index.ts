@@ -9,7 +9,7 @@ import { KubernetesReader } from './reader';
 import { readDnsService } from './services';
 import { listWorkloads, withPods } from './workloads';
 import { AwsAccess } from '../../../aws/access';
-import { readMapRoles } from '../../../kubernetes/aws-auth';
+import { readMapRoles } from '../../../cluster/aws-auth';
 import { apiTarget } from '../../../kubernetes/connection';
 import { coreDnsProblemOf } from '../../../kubernetes/coredns-problem';
 import { isReady, observe } from '../../../kubernetes/coredns-state';

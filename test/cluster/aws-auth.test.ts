@@ -1,4 +1,4 @@
-import { readMapRoles } from '../../lib/kubernetes/aws-auth';
+import { readMapRoles } from '../../lib/cluster/aws-auth';
 
 const NODES = { roleArn: 'nodes', username: 'system:node:{{EC2PrivateDNSName}}', groups: ['system:nodes'] };
 const ITEM = `- rolearn: nodes\n  username: ${NODES.username}\n  groups:\n    - system:nodes\n`;

@@ -1,0 +1,97 @@
+import { ifNodesFail } from './consequence';
+import { Admission, ADMISSIONS, faultOfMapping } from '../../cluster/admission';
+import { Cluster } from '../../cluster/model';
+import { isSameRole, withoutPath } from '../../cluster/roles';
+import { Admissions, NodeRole, Startup } from '../../cluster/startup';
+import { isKnown } from '../../network/unknown-text';
+import { groupBy } from '../../util/collections';
+import { MAPPING_FAULTS, noEntry, wrongEntryType } from '../admission-faults';
+import { acknowledgementId } from '../catalogue';
+import { Finding, Fix, fix, notChecked, Result } from '../finding';
+import { forCluster, forResource } from '../fixes/audience';
+import { listed, namesOf } from '../phrases';
+import { Rule } from '../rule';
+
+/** The role of nodes has an access entry of the wrong type, or the app admits other roles and not this one. */
+export const roleNotAdmitted: Rule<Startup> = { id: 'role-not-admitted', check };
+
+type WithRole = NodeRole & Required<Pick<NodeRole, 'role'>>;
+
+const hasRole = (nodes: NodeRole): nodes is WithRole => nodes.role !== undefined;
+
+const groupsOf = (alike: NodeRole[]) => namesOf(alike.map(({ group }) => group));
+
+function check(startup: Startup): Result[] {
+  const all = startup.nodeRoles();
+  if (all.length === 0) return [];
+  const admissions = startup.admissions();
+  const byRole = groupBy(all.filter(hasRole), ({ role }) => withoutPath(role.arn).toLowerCase());
+  return [...withoutRole(all.filter((nodes) => !hasRole(nodes))), ...byRole.flatMap((alike) => judge(alike, admissions, startup.cluster))];
+}
+
+function judge(alike: WithRole[], { mode, entries, awsAuth }: Admissions, cluster: Cluster): Result[] {
+  const [{ role, isWindows }] = alike;
+  const admission: Admission = isWindows ? ADMISSIONS.windows : ADMISSIONS.linux;
+  // An entry overrides aws-auth for the same role.
+  const own = entries.filter(({ roleArn }) => isSameRole(roleArn, role.arn));
+  if (own.length > 0) {
+    if (!own.every(({ type }) => admission.unfit.test(type))) return [];
+    const [entry] = own;
+    const retype = forResource(entry, {
+      l2: `give the role no access but an AccessEntry of the type ${admission.type} with no access policies, in place of ${entry.name}`,
+      template: `set Type: ${admission.type} on ${entry.name}, and remove any AccessPolicies, KubernetesGroups and Username there`,
+    });
+    return [rejection(alike, wrongEntryType(entry.type, admission), [retype], entry.id)];
+  }
+  // EKS admits the role of a managed group itself. The note on an imported cluster says that its nodes were not checked.
+  if (alike.some(({ isManaged }) => isManaged) || !cluster.controlPlane) return [];
+
+  const fault = awsAuth === undefined || awsAuth === 'unsure' ? undefined : faultOfMapping(role.arn, awsAuth);
+  if (mode !== 'API' && Array.isArray(awsAuth) && !fault) return [];
+  const isAdmissionTheAppsJob = mode === 'API' ? entries.length > 0 : fault !== undefined;
+  const isAllKnown = mode !== undefined && [role.arn, ...entries.map(({ roleArn }) => roleArn)].every(isKnown);
+  if (!isAdmissionTheAppsJob || !isAllKnown || alike.some(({ mayBeAdmittedUnseen }) => mayBeAdmittedUnseen)) {
+    return [notChecked(`Whether the cluster admits the role ${role.name} of ${groupsOf(alike)} was not checked. `
+      + `Synth sees no access entry of the type ${admission.type} and no mapping in aws-auth for it, and its nodes cannot join without one.`)];
+  }
+  const addEntry = forCluster(cluster, {
+    l2: `add a CfnAccessEntry for the role, with type: '${admission.type}'`,
+    template: `add an AWS::EKS::AccessEntry for the role, with Type: ${admission.type}`,
+  });
+  const acknowledge = fix(`if something outside this app admits the role, acknowledge ${acknowledgementId('role-not-admitted')}`);
+  if (mode === 'API') return [rejection(alike, noEntry(admission), [addEntry, acknowledge])];
+  if (mode === 'CONFIG_MAP') return [rejection(alike, MAPPING_FAULTS[fault!], [mapInAwsAuth(admission, fault !== 'not mapped'), acknowledge])];
+  return [rejection(alike, `it has no access entry, and ${MAPPING_FAULTS[fault!]}`, [addEntry, acknowledge])];
+}
+
+function mapInAwsAuth({ mapping }: Admission, isMappedWrongly: boolean): Fix {
+  const how = `with the username ${mapping!.username} and the groups ${listed(mapping!.groups)}`;
+  return fix(isMappedWrongly
+    ? `leave the role one mapping in aws-auth, by its ARN without any path, ${how}`
+    : `map the role with cluster.awsAuth.addRoleMapping(), ${how}, as mapRole: true does`);
+}
+
+function rejection(alike: WithRole[], cause: string, fixes: Fix[], entryId?: string): Finding {
+  const [{ role }] = alike;
+  return {
+    rule: 'role-not-admitted',
+    key: role.arn,
+    headline: 'Nodes could not join, because the cluster would not admit their role.',
+    causes: [{ text: `as for the role ${role.name} of ${groupsOf(alike)}, ${cause}` }],
+    explanation: [ifNodesFail(alike)],
+    fixes,
+    resourceIds: entryId ? [entryId] : alike.map(({ group }) => group.id),
+  };
+}
+
+function withoutRole(alike: NodeRole[]): Finding[] {
+  return alike.length === 0 ? [] : [{
+    rule: 'role-not-admitted',
+    key: 'no role',
+    headline: 'Nodes could not join, because they have no IAM role.',
+    causes: [{ text: `the instances of ${groupsOf(alike)} get no instance profile` }],
+    explanation: [ifNodesFail(alike)],
+    fixes: [fix('give them an instance profile that holds a role for nodes, and admit that role to the cluster')],
+    resourceIds: alike.map(({ group }) => group.id),
+  }];
+}
