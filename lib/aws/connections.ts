@@ -2,6 +2,7 @@
 import { Agent } from 'node:https';
 import { SecureContext } from 'node:tls';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
+import type { HttpResponse } from '@smithy/types';
 import { readBody } from '../transport/body';
 import { ProxyError } from '../transport/errors';
 import { usesProxy } from '../transport/proxy-settings';
@@ -10,30 +11,25 @@ import { TunnelAgent } from '../transport/tunnel-agent';
 /** It includes the name's lookup, for which a VPN's first resolver may use up five seconds. */
 const CONNECT_MS = 10_000;
 
-/** A request on which nothing has come for this long is made again. EC2 can take several seconds over one page of a large account. */
+/** A request on which nothing has come for this long, and for the SDK three seconds more, is made again. EC2 can take several seconds over one page of a large account. */
 export const SILENCE_MS = 20_000;
 
 export interface Observer {
   /** Called for each part of a reply that is not an error. */
   onProgress?(): void;
-  /** Called for each request, with an error if it got no whole reply. */
-  onEnd?(error?: unknown): void;
+  /** One of these two is called for each request. The body of the reply is a `Buffer`. */
+  onReply?(reply: HttpResponse): void;
+  onFailure?(error: unknown): void;
 }
 
 export class Connections {
   private readonly direct: NodeHttpHandler;
   private readonly proxied: NodeHttpHandler;
-  private clockOffsetMs = 0;
 
   constructor(secureContext: SecureContext | undefined) {
     const httpsAgent = new Agent({ keepAlive: true, secureContext });
     this.direct = new NodeHttpHandler({ httpsAgent, connectionTimeout: CONNECT_MS, socketTimeout: SILENCE_MS });
     this.proxied = new NodeHttpHandler({ httpsAgent: new TunnelAgent({ host: secureContext, proxy: secureContext }), socketTimeout: SILENCE_MS });
-  }
-
-  /** How far AWS's clock is ahead of this machine's, by the latest reply. */
-  public get systemClockOffset(): number {
-    return this.clockOffsetMs;
   }
 
   /** A `requestHandler` for the SDK. */
@@ -42,12 +38,12 @@ export class Connections {
       handle: async (request, options) => {
         try {
           const result = await this.handle(request, options, observer);
-          observer.onEnd?.();
+          observer.onReply?.(result.response);
           return result;
         } catch (error) {
-          observer.onEnd?.(error);
+          observer.onFailure?.(error);
           // The SDK retries an error that has this field.
-          throw error instanceof ProxyError && error.mayPass ? Object.assign(error, { $retryable: {} }) : error;
+          throw error instanceof ProxyError && error.isTransient ? Object.assign(error, { $retryable: {} }) : error;
         }
       },
     };
@@ -61,8 +57,6 @@ export class Connections {
   private async handle(...[request, options, { onProgress }]: [...Parameters<NodeHttpHandler['handle']>, Observer]) {
     const isProxied = request.protocol === 'https:' && usesProxy(request.hostname, request.port ?? 443);
     const { response } = await (isProxied ? this.proxied : this.direct).handle(request, options);
-    const offsetMs = Date.parse(response.headers.date) - Date.now();
-    if (!Number.isNaN(offsetMs)) this.clockOffsetMs = offsetMs;
     response.body = await readBody(response.body, response.statusCode < 300 ? onProgress : undefined);
     return { response };
   }

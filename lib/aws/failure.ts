@@ -8,11 +8,13 @@ export type Service = 'autoscaling' | 'ec2' | 'eks' | 'iam' | 'route53' | 'route
 export type OptionalPart = 'public-access' | 'attachments' | 'hosted-zones' | 'resolver-rules';
 
 export type FailureKind =
-  | 'no-credentials' | 'bad-credentials' | 'denied' | 'throttled' | 'not-found' | 'unreachable' | 'proxy' | 'untrusted' | 'foreign-reply' | 'other';
+  | 'no-credentials' | 'bad-credentials' | 'denied' | 'throttled' | 'not-found'
+  | 'unreachable' | 'proxy' | 'untrusted' | 'foreign-reply' | 'out-of-time' | 'other';
 
 /** The credentials could not be had, so the call was never made. */
 export class CredentialsError extends Error {
-  constructor(public readonly reason: unknown) {
+  /** @param advice A sentence for the case that the credentials themselves are at fault, and not the way to them. */
+  constructor(public readonly reason: unknown, public readonly advice: string) {
     super('There are no credentials.');
   }
 }
@@ -22,6 +24,7 @@ export class DescribeFailure extends Error {
   public readonly kind: FailureKind;
   /** Whether what failed was the fetching of credentials, as from SSO or STS, and not the call itself. */
   public readonly isOfCredentials: boolean;
+  public readonly credentialsAdvice?: string;
 
   /** @param action Such as `DescribeSubnets`. */
   constructor(public readonly service: Service, public readonly action: string, thrown: unknown) {
@@ -30,6 +33,7 @@ export class DescribeFailure extends Error {
     // Node.js gives no message when every address of a host has refused the connection.
     super(error.code ?? (isTimeout(error) ? NO_ANSWER_IN_TIME : error.message), { cause });
     this.isOfCredentials = thrown instanceof CredentialsError;
+    this.credentialsAdvice = thrown instanceof CredentialsError ? thrown.advice : undefined;
     this.kind = this.isOfCredentials ? kindWithCredentials(error) : kindOf(error);
   }
 
@@ -41,8 +45,8 @@ export class DescribeFailure extends Error {
   }
 
   /** Whether the same call may work a little later. */
-  public get mayPass(): boolean {
-    if (this.cause instanceof ProxyError) return this.cause.mayPass;
+  public get isTransient(): boolean {
+    if (this.cause instanceof ProxyError) return this.cause.isTransient;
     const status = (this.cause as Partial<MetadataBearer> | undefined)?.$metadata?.httpStatusCode ?? 0;
     return this.kind === 'throttled' || this.kind === 'unreachable' || status >= 500;
   }
@@ -83,6 +87,7 @@ function kindWithCredentials(error: NodeJS.ErrnoException): FailureKind {
 const KINDS: Record<string, FailureKind | undefined> = {
   'ProxyError': 'proxy',
   'ForeignReply': 'foreign-reply',
+  'DeadlineError': 'out-of-time',
   'CredentialsProviderError': 'no-credentials',
   'TokenProviderError': 'no-credentials',
   'AuthFailure': 'bad-credentials',

@@ -4,7 +4,7 @@ import type { MetadataBearer, Pluggable, ResponseMetadata } from '@smithy/types'
 type SdkError = Error & { $metadata?: ResponseMetadata; $fault?: string };
 
 /** The status stays, so that the SDK still retries a gateway's 503. */
-function foreignReply({ httpStatusCode }: ResponseMetadata): Error {
+export function foreignReply({ httpStatusCode }: ResponseMetadata): Error {
   return Object.assign(new Error(`the reply, with HTTP ${httpStatusCode}, is not from AWS`), { name: 'ForeignReply', $metadata: { httpStatusCode } });
 }
 

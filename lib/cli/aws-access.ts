@@ -9,9 +9,11 @@ import { DescribeFailure } from '../aws/failure';
 /** A command makes no call after this long, to which `--wait` adds its minutes. */
 export const COMMAND_MS = 5 * 60_000;
 
+const CA_BUNDLE_ADVICE = 'Set it to a PEM file in UTF-8 with the CAs to trust, which `openssl x509 -inform der` can make of a .cer file, or unset it.';
+
 export async function openAccess(options: Omit<AccessOptions, 'caBundle'>): Promise<AwsAccess> {
   const caBundle = await loadCaBundle(options.profile).catch((error) =>
-    Promise.reject(error instanceof CaBundleError ? new Problem(error.message, 'Set it to a PEM file with the CAs to trust, or unset it.') : error));
+    Promise.reject(error instanceof CaBundleError ? new Problem(error.message, CA_BUNDLE_ADVICE) : error));
   return new AwsAccess({ ...options, caBundle });
 }
 
@@ -40,9 +42,9 @@ export function explainFailure(failure: DescribeFailure, { region, profile, serv
   const cannotReach = isOfCredentials ? `Cannot fetch the credentials${forProfile(profile)}` : `Cannot reach ${serviceName} in ${region} for ${action}`;
   switch (kind) {
     case 'no-credentials':
-      return new Problem(`No AWS credentials${forProfile(profile)} (${message})`, `Log in, or pass ${profile ? 'another ' : ''}--profile.`);
+      return new Problem(`No AWS credentials${forProfile(profile)} (${message})`, advice!);
     case 'bad-credentials':
-      return new Problem(`AWS refused the credentials in ${region} (${message})`, 'Log in again, or pass --profile.');
+      return new Problem(`AWS refused the credentials in ${region} (${message})`, advice!);
     case 'denied':
       return new Problem(`${permission} was denied in ${region}`, `${toAllow}, or pass another --profile.`);
     case 'throttled':
@@ -52,8 +54,10 @@ export function explainFailure(failure: DescribeFailure, { region, profile, serv
     case 'proxy':
     case 'foreign-reply':
       return new Problem(`${cannotReach}, because ${message}`, advice!);
+    case 'out-of-time':
+      return new Problem(`The command ran out of time at ${permission} in ${region}`, 'Try again, with less to read at once if you can.');
     case 'unreachable':
-      return new Problem(`${cannotReach} (${message})`, 'Check --region and your connection. If you need a proxy, set HTTPS_PROXY.');
+      return new Problem(`${cannotReach} (${message})`, 'Check --region, your connection, and HTTPS_PROXY if you need a proxy.');
     default:
       return new Problem(`${permission} failed in ${region} (${message})`, 'Check --region and --profile, and try again.');
   }

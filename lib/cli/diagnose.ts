@@ -76,14 +76,23 @@ export async function diagnoseCluster(options: DiagnoseOptions, progress: Progre
 
   try {
     let latest = await read(progress);
+    let lastFailure: DescribeFailure | undefined;
     for (let pauseMs = SHORTEST_PAUSE_MS, losses = 0; ; pauseMs *= 1.5) {
       losses = hasLostCalls(latest) ? losses + 1 : 0;
       const awaited = awaitedIn(latest, losses);
       if (awaited.length === 0) break;
       progress(`Waiting up to ${Math.ceil(deadline.remainingMs() / 1000)} s more for ${listed(awaited)} ...`);
       await clock.sleep(Math.min(pauseMs, LONGEST_PAUSE_MS, deadline.remainingMs()));
-      latest = await read(() => {}).catch((error) => (error instanceof DescribeFailure && error.mayPass ? latest : Promise.reject(error)));
+      try {
+        [latest, lastFailure] = [await read(() => {}), undefined];
+      } catch (error) {
+        if (!(error instanceof DescribeFailure && error.isTransient)) throw error;
+        progress(`Could not read the cluster this time (${error.summary}).`);
+        lastFailure = error;
+      }
     }
+    // An earlier reading says nothing of how the wait has ended.
+    if (lastFailure) throw lastFailure;
     return { report: reportOf(latest.cluster, latest.diagnosis), ...exitOf(latest, options) };
   } catch (error) {
     if (!(error instanceof DescribeFailure)) throw error;
@@ -96,7 +105,7 @@ export async function diagnoseCluster(options: DiagnoseOptions, progress: Progre
 }
 
 const hasLostCalls = ({ cluster, diagnosis, failures }: Reading) =>
-  idsIn('unknown', diagnosis).length > 0 && (cluster.kubernetes.hasLostCalls || failures.some(({ mayPass }) => mayPass));
+  idsIn('unknown', diagnosis).length > 0 && (cluster.kubernetes.hasLostCalls || failures.some(({ isTransient }) => isTransient));
 
 function noSuchCluster(name: string, region: string, others: string[] | undefined): Problem {
   const check = 'Check --region and --profile.';

@@ -119,8 +119,11 @@ process.stderr.on('error', () => {});
 process.on('SIGXFSZ', () => {});
 
 /** A call that was given up may have left a socket, a pause or a credential process behind, which would keep the process alive. */
-function exitWhenWritten() {
-  process.stdout.write('', () => process.stderr.write('', () => setImmediate(() => process.exit())));
+async function exitWhenWritten() {
+  for (const stream of [process.stdout, process.stderr]) {
+    if (stream.writableLength > 0) await new Promise((resolve) => stream.write('', resolve));
+  }
+  setImmediate(() => process.exit());
 }
 
 void program.parseAsync().catch(fail).then(exitWhenWritten);

@@ -1,10 +1,10 @@
 // Whether a live cluster lets a role in as that of nodes or of Fargate pods, and how to make it.
 import { Kubernetes } from './kubernetes-model';
 import { LiveCluster } from './model';
-import { withoutPath } from '../cluster/roles';
-import { Command, fix, Fix } from '../findings/finding';
 import { Admission, faultOfMapping, isOfANode } from '../cluster/admission';
+import { withoutPath } from '../cluster/roles';
 import { MAPPING_FAULTS, noEntry, wrongEntryType } from '../findings/admission-faults';
+import { Command, fix, Fix } from '../findings/finding';
 import { groupBy } from '../util/collections';
 
 /** The reason in the condition of a NodeClass whose role Auto Mode may not use. */

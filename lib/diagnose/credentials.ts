@@ -1,8 +1,8 @@
 // Which role a system pod really uses, and which calls it cannot start without.
 import { Kubernetes, UnreadyPod, Workload } from './kubernetes-model';
 import { Association, Group, LiveCluster } from './model';
-import { CNI_ACTIONS } from '../cluster/roles';
 import { workloadsIn } from './workloads';
+import { CNI_ACTIONS } from '../cluster/roles';
 import { unique } from '../util/collections';
 
 export type IdentityFacts = Pick<LiveCluster, 'groups' | 'associations'>;

@@ -1,8 +1,8 @@
 // What is known of a live cluster through its Kubernetes API. An optional field that is absent could not be read, unless its comment says otherwise.
 // Times are in milliseconds since the epoch.
+import { RoleMapping } from '../cluster/aws-auth';
 import { PodTraits } from '../cluster/selectors';
 import { Taint } from '../cluster/taints';
-import { RoleMapping } from '../cluster/aws-auth';
 import { CoreDnsProblem } from '../kubernetes/coredns-problem';
 import { State } from '../kubernetes/coredns-state';
 import { PodProblemCode } from '../kubernetes/pod-problem';

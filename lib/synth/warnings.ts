@@ -64,6 +64,7 @@ function reasonFor({ rule, subnets = [], paths = [], insidePaths = [] }: Finding
     const narrow = parseNarrowId(id);
     return narrow ? narrow.rule === rule && subjects.some((subject) => isAbout(narrow.part, subject)) : id === rule;
   };
-  const reasons = constructs.flatMap((construct) => [...acknowledgedWithReasons(construct)]).flatMap(([id, reason]) => (reason && applies(id) ? [reason] : []));
+  const reasons = constructs.flatMap((construct) => [...acknowledgedWithReasons(construct)])
+    .flatMap(([id, reason]) => (reason && applies(id) ? [reason] : []));
   return unique(reasons).join('; ') || undefined;
 }

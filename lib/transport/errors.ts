@@ -4,9 +4,9 @@ export class ProxyError extends Error {
 
   /**
    * @param nextStep A sentence.
-   * @param mayPass Whether another attempt may do better. One with a refused password would only lock the user's account.
+   * @param isTransient Whether another attempt may do better. One with a refused password would only lock the user's account.
    */
-  constructor(message: string, public readonly nextStep: string, public readonly mayPass = false) {
+  constructor(message: string, public readonly nextStep: string, public readonly isTransient = false) {
     super(message);
   }
 }

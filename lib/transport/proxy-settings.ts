@@ -10,7 +10,11 @@ export interface ProxySettings {
   readonly login?: string;
 }
 
-const variable = (name: string) => (process.env[name.toLowerCase()] || process.env[name] || '').trim();
+/** The spelling of the variable that counts, which is the one to edit. On Windows both spellings are one variable. */
+export const nameInUse = (name: 'HTTPS_PROXY' | 'NO_PROXY'): string =>
+  (process.env[name.toLowerCase()] && process.env[name.toLowerCase()] !== process.env[name] ? name.toLowerCase() : name);
+
+const variable = (name: 'HTTPS_PROXY' | 'NO_PROXY') => (process.env[nameInUse(name)] ?? '').trim();
 
 export const usesProxy = (host: string, port: number): boolean => variable('HTTPS_PROXY') !== '' && !isExempt(host.toLowerCase(), port);
 
@@ -25,8 +29,9 @@ function isExempt(host: string, port: number): boolean {
 export function proxySettings(): ProxySettings {
   const [, scheme = 'http', login, address] = /^(?:([a-z][a-z\d]*):\/\/)?(?:(.*)@)?(.*)$/is.exec(variable('HTTPS_PROXY'))!;
   const url = `${scheme}://${address}`;
-  if (!/^https?$/i.test(scheme) || !URL.canParse(url)) {
-    throw new ProxyError('HTTPS_PROXY is not the address of an HTTP proxy', 'Write it as http://HOST:PORT or http://USER:PASSWORD@HOST:PORT.');
+  if (!/^https?$/i.test(scheme) || !/^[\w.:[\]-]+(\/.*)?$/.test(address) || !URL.canParse(url)) {
+    const forms = 'Write it as http://HOST:PORT or http://USER:PASSWORD@HOST:PORT, with no quotes in the value.';
+    throw new ProxyError(`${nameInUse('HTTPS_PROXY')} is not the address of an HTTP proxy`, forms);
   }
   return { url: new URL(new URL(url).origin), login: login && unescape(login.includes(':') ? login : `${login}:`) };
 }

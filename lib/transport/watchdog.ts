@@ -12,6 +12,8 @@ export class StallError extends Error {
 }
 
 export class DeadlineError extends Error {
+  public readonly name = 'DeadlineError';
+
   constructor() {
     super('the command ran out of time');
   }

@@ -59,6 +59,14 @@ test.each([
   expect([(await listGroups()).nodegroups, requests]).toEqual([['main'], 2]);
 });
 
+test('an outage of a second loses none of many calls', async () => {
+  const endsAt = Date.now() + 1000;
+  serve = (response) => (Date.now() < endsAt ? response.destroy() : response.end(GROUPS));
+  const eks = access.senderFor(EKSClient);
+  const failures = await Promise.all(Array.from({ length: 60 }, () => failureOf(eks.send(new ListNodegroupsCommand({ clusterName: 'lab' })))));
+  expect(failures.filter(Boolean)).toEqual([]);
+});
+
 test('a reply may take longer than the patience, while its parts keep coming', async () => {
   serve = async (response) => {
     for (const letter of GROUPS) await sleep(120, response.write(letter));
@@ -72,17 +80,19 @@ test.each([
   ['is silent', () => {}, 'no answer in time'],
 ])('a service that only %s is given up, with that cause', async (_, fail, summary) => {
   serve = fail;
-  expect(await failureOf(listGroups(1_500))).toMatchObject({ summary, mayPass: true });
+  expect(await failureOf(listGroups(1_500))).toMatchObject({ summary, isTransient: true });
 });
 
 test('a server\'s own error may pass, and a denial does not', async () => {
   const failures = [500, 403].map((httpStatusCode) => new DescribeFailure('eks', 'ListAddons', Object.assign(new Error(), { $metadata: { httpStatusCode } })));
-  expect(failures.map(({ mayPass }) => mayPass)).toEqual([true, false]);
+  expect(failures.map(({ isTransient }) => isTransient)).toEqual([true, false]);
 });
 
-test('the time is that of the latest reply', async () => {
+test('the time is that of the latest reply that is AWS\'s own', async () => {
   serve = (response) => response.writeHead(200, { date: 'Sat, 01 Jan 2000 12:00:00 GMT' }).end(GROUPS);
   await listGroups();
+  serve = (response) => response.writeHead(200, { date: 'Sat, 01 Jan 2000 04:00:00 GMT' }).end('');
+  await failureOf(listGroups());
   expect(new Date(access.now()).toISOString()).toMatch(/^2000-01-01T12:00/);
 });
 

@@ -60,6 +60,12 @@ describeWith([motoLab], 'behind a proxy', () => {
     expect([(await snapshot()).code, tunnels()]).toEqual([0, new Set([aws.host])]);
   });
 
+  test('tunnels are used again', async () => {
+    for (let index = 0; index < 60; index++) account.addGroup(`team-${index}`, { size: 1 });
+    expect((await diagnose()).code).toBe(0);
+    expect(proxy.tunnels.length).toBeLessThan(account.aws.calls.length / 2);
+  });
+
   test('the cluster\'s CA alone verifies its API', async () => {
     writeFileSync(at('company.pem'), aws.ca + Buffer.from(account.cluster.certificateAuthority.data, 'base64'));
     account.cluster.certificateAuthority.data = Buffer.from(makeCertificates(['127.0.0.1']).ca).toString('base64');
@@ -86,9 +92,9 @@ describeWith([motoLab], 'behind a proxy', () => {
     expect([(await snapshot({ ...profile, AWS_CA_BUNDLE: undefined })).code, account.aws.calls[0]]).toEqual([0, 'AssumeRole']);
   });
 
-  test('a bundle may have a byte order mark, comments and the line ends of Windows', async () => {
-    writeFileSync(at('company.pem'), `\uFEFF${aws.ca}\n# Another\n${makeCertificates(['localhost']).ca}`.replaceAll('\n', '\r\n'));
-    expect((await snapshot()).code).toBe(0);
+  test('a bundle may have a byte order mark, comments, indentation and the line ends of Windows, and may be under ~', async () => {
+    writeFileSync(at('company.pem'), `\uFEFF# Two\n${makeCertificates(['localhost']).ca.trim()}${aws.ca}`.replaceAll('\n', '\r\n  '));
+    expect((await snapshot({ AWS_CA_BUNDLE: '~/company.pem' })).code).toBe(0);
   });
 
   test('a password that it refuses is tried once', async () => {
@@ -101,8 +107,18 @@ describeWith([motoLab], 'behind a proxy', () => {
     [/asks for a user and a password/, () => ({ HTTPS_PROXY: proxy.address })],
     [/opened no tunnel to localhost in time/, () => [proxy.statusFor = () => undefined, SHORT_LIMITS][1]],
     [/HTTPS_PROXY is not the address of an HTTP proxy/, () => ({ HTTPS_PROXY: `socks5://me:${PASSWORD}@${proxy.address}` })],
-    [/certificate is not trusted .* set AWS_CA_BUNDLE/, () => ({ AWS_CA_BUNDLE: undefined })],
+    [/certificate is not trusted .* AWS_CA_BUNDLE must name/, () => ({ AWS_CA_BUNDLE: undefined })],
     [/Cannot read typo.pem, which AWS_CA_BUNDLE names \(ENOENT\)/, () => ({ AWS_CA_BUNDLE: 'typo.pem' })],
+    [/Certificate 1 is damaged/, () => [writeFileSync(at('company.pem'), aws.ca.replace(/\n.*/, '')), {}][1]!],
+    [/failed: ECONNREFUSED\. Check https_proxy/, () => [proxy.stop(), { https_proxy: proxy.address }][1]],
+    [/cut the tunnel to localhost/, () => [aws.stop(), {}][1]],
+    [/Cannot fetch the credentials, because the reply, with HTTP 403, is not from AWS/, () => {
+      const environment = withSso();
+      account.aws.intercept('GetRoleCredentials', () => ({ status: 403, xml: '<html>Blocked</html>' }));
+      return environment;
+    }],
+    [/There is no profile typo/, () => ({ ...withProfile(''), AWS_PROFILE: 'typo' })],
+    [/Run the credential_process of the profile default/, () => withProfile('credential_process = false')],
     [/no certificate in PEM form/, () => ({ AWS_CA_BUNDLE: '/dev/null' })],
     [/No AWS credentials \(none came in a minute/, () => ({ ...withProfile('credential_process = sh -c "while echo; do sleep 1; done"'), ...SHORT_LIMITS })],
   ])('both commands end, and say: %s', async (cause, arrange) => {

@@ -73,6 +73,11 @@ describeWith([motoLab], 'cdk-eks-preflight diagnose', () => {
       expect(await waitFor(losing(Infinity))).toMatchObject({ pauses: 3, progress: expect.stringContaining('an answer to the calls that failed') });
     });
 
+    test('does not end on an old reading when it has lost AWS', async () => {
+      const loseAws = (a) => a.aws.intercept('DescribeCluster', jsonRefusal(501, 'ServerException'));
+      await expect(waitFor(loseAws)).rejects.toThrow(/^eks:DescribeCluster failed/);
+    });
+
     test('shows what it waits for, and exits 1 when the time is over', async () => {
       expect(await waitFor(() => {})).toMatchObject({ exitCode: 1, now: 60_000, progress: expect.stringMatching(/^Waiting up to \d+ s more for nodes \(Instances/) });
     });

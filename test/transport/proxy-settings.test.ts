@@ -48,7 +48,7 @@ test.each([
   expect([proxySettings().url.href, proxySettings().login]).toEqual([href, login]);
 });
 
-test.each(['socks5://me:secret@proxy:1080', 'http://me:secret', 'http://me:secret@'])('refuses %s, and does not quote it', (HTTPS_PROXY) => {
+test.each(['socks5://me:secret@proxy:1080', 'http://me:secret', 'http://me:secret@', '"http://proxy:3128"'])('refuses %s, and does not quote it', (HTTPS_PROXY) => {
   given({ HTTPS_PROXY });
   expect(proxySettings).toThrow(/^HTTPS_PROXY is not the address of an HTTP proxy$/);
 });

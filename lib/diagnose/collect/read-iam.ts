@@ -6,9 +6,8 @@ import { GetCallerIdentityCommand } from '@aws-sdk/client-sts';
 import { Calls } from './calls';
 import { ClusterFacts, Role } from '../model';
 import { readAccessEntry, timeOf } from './read-eks';
-import { providerArnOf } from '../trust';
 import { isSameRole, nameIn } from '../../cluster/roles';
-import { readTrustPolicy } from '../trust';
+import { providerArnOf, readTrustPolicy } from '../trust';
 
 /** The result is null if the instance has no profile, or the profile is gone or has no role. */
 export async function readRoleOfProfile(calls: Calls, profileArn: string | undefined): Promise<string | null | undefined> {

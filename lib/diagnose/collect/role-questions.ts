@@ -1,12 +1,12 @@
 // Chooses the roles to read. IAM is asked only about what is not known to work, so a sound cluster costs no call for each group.
 import { RoleQuestion } from './read-iam';
+import { CNI_ACTIONS, NODE_ACTIONS } from '../../cluster/roles';
 import { groupBy, unique } from '../../util/collections';
 import { rolesMappedTwice } from '../admission';
 import { awsNeedsOf, groupsHosting, IdentityFacts, rolesOf, troubledWorkloads } from '../credentials';
 import { isFailing, isOutOfTouch } from '../groups';
 import { Kubernetes } from '../kubernetes-model';
 import { Group, LiveCluster } from '../model';
-import { CNI_ACTIONS, NODE_ACTIONS } from '../../cluster/roles';
 
 const isUnproven = ({ kind, members, lostInstances, pool }: Group) =>
   members.some(isOutOfTouch) || lostInstances !== undefined || (pool ? Boolean(pool.nodeClass?.troubles.length) : kind === 'auto-mode' && members.length === 0);

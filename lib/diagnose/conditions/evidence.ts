@@ -1,9 +1,9 @@
 // What must have been read for a condition to hold where it has no symptom. A rule that could not check something says so itself.
+import { ADMISSIONS } from '../../cluster/admission';
 import { ConditionId } from '../../findings/finding';
 import { counted, listed, namesOf } from '../../findings/phrases';
 import { isReady } from '../../kubernetes/coredns-state';
 import { judgeRole } from '../admission';
-import { ADMISSIONS } from '../../cluster/admission';
 import { stateOf } from '../coredns';
 import { isPlainLinux, membersOf, needsCoreDns } from '../groups';
 import { FargateProfile, Group } from '../model';

@@ -1,10 +1,10 @@
+import { isSameRole, nameIn } from '../../cluster/roles';
 import { fix, obscuring, Result } from '../../findings/finding';
 import { namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
 import { rolesMappedTwice } from '../admission';
 import { isOutOfTouch } from '../groups';
 import { LiveCluster } from '../model';
-import { isSameRole, nameIn } from '../../cluster/roles';
 
 /** Nodes whose role aws-auth maps again, as to an administrator, become Ready. But EKS signs no serving certificate for such a user. */
 export const mappedTwice: Rule<LiveCluster> = {

@@ -1,3 +1,4 @@
+import { CNI_ACTIONS, cniPolicyOf, nameIn, NODE_ACTIONS } from '../../cluster/roles';
 import { Finding, fix, notChecked, Result, ruledOut } from '../../findings/finding';
 import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
@@ -5,7 +6,6 @@ import { groupBy, unique } from '../../util/collections';
 import { addonNamed } from '../addons';
 import { isFailing } from '../groups';
 import { Group, LiveCluster, Member } from '../model';
-import { CNI_ACTIONS, cniPolicyOf, nameIn, NODE_ACTIONS } from '../../cluster/roles';
 import { nodeSymptom } from '../symptoms/symptom';
 
 /** IAM's simulator refuses a call that the nodes must make. It does not weigh everything that IAM does, so any surer cause goes first. */

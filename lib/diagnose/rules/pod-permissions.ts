@@ -1,3 +1,4 @@
+import { cniPolicyOf, nameIn } from '../../cluster/roles';
 import { Finding, fix, Fix, lead, Result, ruledOut } from '../../findings/finding';
 import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
@@ -6,10 +7,8 @@ import { associationOf, awsNeedsOf, groupsHosting, rolesOf, runsAndFails, troubl
 import { memberOn } from '../groups';
 import { Workload } from '../kubernetes-model';
 import { LiveCluster } from '../model';
-import { providerArnOf } from '../trust';
-import { cniPolicyOf, nameIn } from '../../cluster/roles';
 import { symptomsOfRunning } from '../symptoms/symptom';
-import { mayTrust } from '../trust';
+import { providerArnOf, mayTrust } from '../trust';
 
 /** A system pod fails, and gets no credentials, or a role that lacks what it needs. The role is the one that the pod really uses. */
 export const podPermissions: Rule<LiveCluster> = { id: 'missing-permissions', check };

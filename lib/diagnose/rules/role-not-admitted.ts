@@ -1,15 +1,15 @@
+import { Admission, ADMISSIONS } from '../../cluster/admission';
+import { nameIn } from '../../cluster/roles';
 import { Finding, fix, lead, notChecked, Observation, Result, ruledOut, SymptomId } from '../../findings/finding';
 import { allOf } from '../../findings/fixes/audience';
 import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
 import { groupBy, unique } from '../../util/collections';
 import { admit, associatePolicy, judgeRole, Rejection, UNAUTHORIZED_ROLE } from '../admission';
-import { Admission, ADMISSIONS } from '../../cluster/admission';
 import { isOf, podsStuckIn, stateOf } from '../coredns';
 import { hasLostRunning, isOutOfTouch } from '../groups';
 import { Group, LiveCluster, FargateProfile } from '../model';
 import { sentence, sourceOf } from '../phrases';
-import { nameIn } from '../../cluster/roles';
 import { launchSymptom, nodeSymptom, symptomsOfProfile, symptomsOfUnjoined } from '../symptoms/symptom';
 
 /** The role of nodes, or of Fargate pods, has no fitting access entry or aws-auth mapping. A kubelet that reports is proof of the opposite. */

@@ -1,8 +1,8 @@
+import { withoutPath } from '../../cluster/roles';
 import { fix, notChecked, Result } from '../../findings/finding';
 import { Rule } from '../../findings/rule';
 import { createEntry } from '../admission';
 import { LiveCluster } from '../model';
-import { withoutPath } from '../../cluster/roles';
 
 /** Says how to let the caller in, where Kubernetes does not know them. */
 export const unknownCaller: Rule<LiveCluster> = { id: 'unverified', check: (cluster) => (cluster.kubernetes.refusesCaller ? describe(cluster) : []) };

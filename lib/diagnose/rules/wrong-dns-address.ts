@@ -3,9 +3,9 @@ import { dnsSettingOf, wordsForDnsAddress } from '../../findings/boot-faults';
 import { Finding, fix, obscuring, Result } from '../../findings/finding';
 import { listed, namesOf } from '../../findings/phrases';
 import { Rule } from '../../findings/rule';
+import { isIn } from '../../network/addresses';
 import { groupBy, unique } from '../../util/collections';
 import { Group, LiveCluster } from '../model';
-import { isIn } from '../../network/addresses';
 import { sourceOf } from '../phrases';
 
 /** The nodes have joined, and their kubelet sends pods to an address at which nothing serves DNS. */

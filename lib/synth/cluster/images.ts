@@ -50,7 +50,8 @@ function mentionOf(image: Record<string, unknown>, setting: string): Mention | u
 
 /** The images of a chart that we know nothing of. */
 function namedImages(chart: Installed): Mention[] {
-  const shared = SHARED_REGISTRIES.map((setting) => ({ setting, repository: asText(settingOf(chart, setting)) })).find(({ repository }) => repository);
+  const shared = SHARED_REGISTRIES.map((setting) => ({ setting, repository: asText(settingOf(chart, setting)) }))
+    .find(({ repository }) => repository);
   if (!shared) return mentionsIn(Object(chart.settings), []);
   // A key at the top may be about something else than images, so it only casts doubt on the others.
   return shared.setting.startsWith('global.') || shared.setting === 'imageRegistry' ? [shared] : [{ setting: shared.setting }];

@@ -71,7 +71,8 @@ function standInsFor(cluster: Resource, app: AppIndex): Required<JoinSettings> {
  * Puts those values where the user data refers to a cluster. Text that is written out may have been copied from the deployed cluster, so
  * it is compared only with a name that the template sets.
  */
-function withClusterValues(given: UserData | undefined, { resource, template: { app } }: ClusterSite): { userData?: UserData; cluster: JoinSettings } {
+function withClusterValues(given: UserData | undefined, site: ClusterSite): { userData?: UserData; cluster: JoinSettings } {
+  const { resource, template: { app } } = site;
   if (!given) return { cluster: {} };
   const values = new Map<string, [key: keyof JoinSettings, value: string]>();
   for (const symbol of symbolsIn(given.bytes.toString())) {

@@ -32,7 +32,8 @@ export const mayBeSameRole = (a: string, b: string): boolean => isSameRole(a, b)
 export const mentionsRole = (json: string, roleArn: string, app: AppIndex): boolean =>
   withRolesSpelled(json, app).includes(roleArn.slice(roleArn.lastIndexOf('/') + 1));
 
-export const isGivenToUnseenCode = (roleArn: string, app: AppIndex): boolean => unseenCode(app).some((user) => mentionsRole(inputsOf(user), roleArn, app));
+export const isGivenToUnseenCode = (roleArn: string, app: AppIndex): boolean =>
+  unseenCode(app).some((user) => mentionsRole(inputsOf(user), roleArn, app));
 
 /** The statements of a policy that may allow something. One that is unknown stays as it is. */
 const allowingIn = (document: Value) => items(field(document, 'Statement')).filter((statement) => field(statement, 'Effect') !== 'Deny');

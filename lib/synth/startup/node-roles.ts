@@ -19,10 +19,11 @@ export function readNodeRoles(site: ClusterSite): NodeRole[] {
     const launch = readLaunch(group);
     if (!isMeantForNodes(group, launch)) return [];
     const isWindows = imageOf(group, launch).image === 'windows';
-    const withoutRole = { group: named(group), isManaged: isManaged(group), isWindows, mayBeAdmittedUnseen: false, refusedActions: [], isUntrusted: false };
+    const nodes = { group: named(group), isManaged: isManaged(group), isWindows };
+    const withoutRole = { ...nodes, mayBeAdmittedUnseen: false, refusedActions: [], isUntrusted: false };
     if (!isManaged(group) && launch.instanceProfile === undefined) return [withoutRole];
     const given = roleGivenTo(group, launch);
-    return given === undefined ? [] : [{ ...withoutRole, ...describeRole(given, withoutRole, site) }];
+    return given === undefined ? [] : [{ ...withoutRole, ...describeRole(given, nodes, site) }];
   });
 }
 

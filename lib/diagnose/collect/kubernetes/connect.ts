@@ -18,7 +18,7 @@ export async function connect(
 ): Promise<{ client: PatientClient; failure?: ConnectionFailure }> {
   const { deadline, caBundle } = access.options;
   const agent = usesProxy(target.host, target.port) ? new TunnelAgent({ host: createSecureContext({ ca: target.ca }), proxy: caBundle }) : undefined;
-  const sign = () => signToken(name, { region, credentials: access.credentials }, new Date(access.now())).catch((error) => {
+  const sign = () => signToken(name, { region, credentials: access.credentials.fetch }, new Date(access.now())).catch((error) => {
     throw new Error(`there are no credentials for a token: ${new DescribeFailure('sts', 'GetCallerIdentity', error).summary}`);
   });
   const client = new PatientClient({ target, deadline, agent, signToken: sign });

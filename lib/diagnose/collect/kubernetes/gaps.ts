@@ -20,7 +20,7 @@ export function withoutKubernetes(whyUnread: string, ...advice: string[]): Kuber
 const FAULTS: Record<ConnectionFault, string> = {
   dns: 'its name does not resolve from here',
   timeout: 'it does not answer from here',
-  refused: 'the connection was refused',
+  refused: 'the connection was refused, or there is no route',
   tls: 'the TLS handshake stalled or was cut',
   certificate: 'its certificate is not from the cluster\'s CA',
 };
@@ -41,7 +41,12 @@ export function unanswered(errors: ApiError[], cluster: ClusterFacts): Kubernete
   const { message, details: { cause } } = errors.find(({ status }) => status !== 401)!;
   if (isCertificateError(cause)) return unreached('certificate', cluster);
   if (!(cause instanceof ProxyError)) return withoutKubernetes(`every call to its API failed (${message})`);
-  return withoutKubernetes(`its API was not reached: ${message}`, cause.nextStep, ...cluster.controlPlane.publicAccess === false ? [IS_PRIVATE] : []);
+  return withoutKubernetes(`its API was not reached: ${message}`, ...limitOnProxy(cluster), cause.nextStep);
+}
+
+function limitOnProxy({ controlPlane: { publicAccess, publicCidrs } }: ClusterFacts): string[] {
+  if (publicAccess === false) return ['The API is private, so only a proxy with a path into the VPC can reach it.'];
+  return publicCidrs.includes('0.0.0.0/0') ? [] : ['The publicAccessCidrs of the cluster must hold the address of the proxy.'];
 }
 
 const WHERE_TO_FIND_RBAC = 'The package\'s docs/diagnose.md has a ClusterRole with every RBAC permission that this command uses.';

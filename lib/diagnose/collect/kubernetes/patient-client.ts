@@ -41,7 +41,7 @@ export class PatientClient extends HttpsClient {
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
         if (error.status === 403 || error.status === 404) this.noteProgress();
-        if (!this.mayPass(error) || attempts === MOST_ATTEMPTS) throw error;
+        if (!this.isTransient(error) || attempts === MOST_ATTEMPTS) throw error;
         this.watchdog.noteFailure(error);
         const pauseMs = error.details.retryAfterMs ?? Math.min(SHORTEST_PAUSE_MS * 2 ** (attempts - 1), LONGEST_PAUSE_MS);
         await SYSTEM_CLOCK.sleep(pauseMs, signal);
@@ -65,8 +65,8 @@ export class PatientClient extends HttpsClient {
   }
 
   /** A proxy that has opened no tunnel yet most likely cannot reach the API, as when that is private. */
-  private mayPass({ isOverload, details: { cause } }: ApiError): boolean {
-    if (cause instanceof ProxyError) return cause.mayPass && this.hasAdmitted;
+  private isTransient({ isOverload, details: { cause } }: ApiError): boolean {
+    if (cause instanceof ProxyError) return cause.isTransient && this.hasAdmitted;
     return isOverload || (cause !== undefined && !isCertificateError(cause));
   }
 }
