@@ -2,13 +2,16 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { exampleOf } from './finding-examples';
 import { report } from '../../lib/cli/report';
+import { renderText } from '../../lib/cli/text';
 import { CALLERS, needsOf, SERVICES } from '../../lib/cluster/callers';
 import { DATED_FACTS } from '../../lib/cluster/dated-facts';
 import { CallerKind, Feature } from '../../lib/cluster/model';
 import { destinationName } from '../../lib/cluster/need';
 import { LATEST } from '../../lib/cluster/servers';
 import { Software, SOFTWARE } from '../../lib/cluster/software';
+import { diagnose } from '../../lib/diagnose';
 import { CATALOGUE, isRuleOfApps } from '../../lib/findings/catalogue';
+import { PlainCluster } from '../diagnose/plain-cluster';
 import { synthesizeExample } from '../examples-synth';
 import { ownNodes } from '../support/inside';
 import { bareCluster } from '../support/stock';
@@ -88,6 +91,19 @@ test('the manual shows the real warning and the real report of the broken exampl
   expect(read('docs/cli.md')).toContain(fenced(table));
 });
 
+test('the manual shows the real conditions and the real finding of a diagnosis', async () => {
+  const cluster = new PlainCluster();
+  cluster.facts.authenticationMode = 'API';
+  cluster.addGroup('main');
+  cluster.addGroup('batch', { state: 'absent', entry: null, managed: false });
+  const diagnosis = diagnose(await cluster.collected());
+  const findings = diagnosis.findings.map((finding) => ({ ...finding, acknowledged: false }));
+  const clusters = [{ ...diagnosis, cluster: 'lab', vpc: 'vpc-1', verdict: 'is not up', findings }];
+  const [, conditions, , finding] = renderText({ version: 1, clusters, uncheckedClusters: [], findings: [] }, false).split('\n\n');
+  expect(read('README.md')).toContain(`Found ${diagnosis.causeCount} cause.\n\n${conditions}\n\`\`\``);
+  expect(read('docs/diagnose.md')).toContain(fenced(finding));
+});
+
 const PAGES = ['README.md', 'CONTRIBUTING.md', 'examples/README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
 
 test('every link between our pages leads to a file, and to a heading in it', () => {
@@ -101,4 +117,8 @@ test('every link between our pages leads to a file, and to a heading in it', () 
 test('no page or message runs our command through a bare npx, which could fetch a stranger\'s package', () => {
   const sources = ['lib', 'lambda'].flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((name) => `${folder}/${name}`));
   expect([...PAGES, ...sources.filter((path) => path.endsWith('.ts'))].filter((path) => read(path).includes('npx cdk-eks-preflight'))).toEqual([]);
+});
+
+test('no page gives npx an option that is meant for our command', () => {
+  expect(PAGES.filter((page) => read(page).includes('npx --no cdk-eks-preflight -'))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// Runs the two recipes of docs/ci.md, as they stand there, in a user's project.
+// Runs the gate and the jest test of docs/ci.md, as they stand there, in a user's project.
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { built, installWithNpm, newFolder, ROOT, run } from './user';
