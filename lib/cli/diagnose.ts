@@ -33,7 +33,7 @@ export interface Diagnosed {
   readonly remark?: string;
 }
 
-interface Reading {
+interface DiagnosedReading {
   readonly cluster: LiveCluster;
   readonly diagnosis: Diagnosis;
   readonly failures: DescribeFailure[];
@@ -56,7 +56,7 @@ export async function diagnoseCluster(options: DiagnoseOptions, progress: Progre
   const region = options.region ?? await configuredRegion(profile);
   const access = await openAccess({ region, profile, deadline: Deadline.after(wait * 60_000 + COMMAND_MS, clock) });
 
-  async function read(say: Progress): Promise<Reading> {
+  async function read(say: Progress): Promise<DiagnosedReading> {
     const calls = new Calls(access);
     // No progress comes before the first answer, so that a command which cannot run says only why.
     const facts = await readClusterFacts(calls, name, region);
@@ -66,7 +66,7 @@ export async function diagnoseCluster(options: DiagnoseOptions, progress: Progre
   }
 
   const accessDeadline = deadline.within(NEW_ACCESS_MS);
-  function awaitedIn({ cluster, diagnosis }: Reading, lossesInARow: number): string[] {
+  function awaitedIn({ cluster, diagnosis }: DiagnosedReading, lossesInARow: number): string[] {
     if (idsIn('failing', diagnosis).length > 0 || deadline.remainingMs() === 0) return [];
     const awaited = diagnosis.conditions.filter(({ state }) => state === 'starting').map(({ id, detail }) => `${id} (${detail})`);
     if (cluster.kubernetes.refusesCaller && accessDeadline.remainingMs() > 0) awaited.push('Kubernetes to know your identity');
@@ -104,7 +104,7 @@ export async function diagnoseCluster(options: DiagnoseOptions, progress: Progre
   }
 }
 
-const hasLostCalls = ({ cluster, diagnosis, failures }: Reading) =>
+const hasLostCalls = ({ cluster, diagnosis, failures }: DiagnosedReading) =>
   idsIn('unknown', diagnosis).length > 0 && (cluster.kubernetes.hasLostCalls || failures.some(({ isTransient }) => isTransient));
 
 function noSuchCluster(name: string, region: string, others: string[] | undefined): Problem {
@@ -113,7 +113,7 @@ function noSuchCluster(name: string, region: string, others: string[] | undefine
   return new Problem(`There is no cluster ${name} in ${region} that these credentials can see`, rest);
 }
 
-function exitOf({ diagnosis, failures }: Reading, { strict, wait }: DiagnoseOptions): Omit<Diagnosed, 'report'> {
+function exitOf({ diagnosis, failures }: DiagnosedReading, { strict, wait }: DiagnoseOptions): Omit<Diagnosed, 'report'> {
   const [failing, starting, unknown] = (['failing', 'starting', 'unknown'] as const).map((state) => idsIn(state, diagnosis));
   if (failing.length > 0) return { exitCode: EXIT.findings };
   if (diagnosis.conditions.some(({ id, lacksAws }) => id === 'nodes' && lacksAws)) {

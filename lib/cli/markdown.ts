@@ -20,11 +20,16 @@ export function renderMarkdown(report: Report): string {
 
 function clusterBlocks(cluster: ReportedCluster): string[] {
   const [table, findings] = [pathBlocks(cluster), cluster.findings.flatMap(findingBlocks)];
+  const [heading, vpc] = [`## Cluster ${literal(cluster.cluster)}`, literal(vpcLine(cluster))];
+  // At synth the tables have every unknown path, and the note names the rest of what was not checked.
+  if (!cluster.verdict) return [heading, vpc, ...table, ...findings.length > 0 ? findings : ['No findings.']];
   return [
-    `## Cluster ${literal(cluster.cluster)}`,
-    ...cluster.verdict
-      ? [`**${literal(cluster.verdict)}**`, conditionsBlock(cluster), literal(vpcLine(cluster)), ...findings, ...table.length > 0 ? ['### Paths', ...table] : []]
-      : [literal(vpcLine(cluster)), ...table, ...findings.length > 0 ? findings : ['No findings.']],
+    heading,
+    `**${literal(cluster.verdict)}**`,
+    conditionsBlock(cluster),
+    vpc,
+    ...findings,
+    ...table.length > 0 ? ['### Paths', ...table] : [],
     ...listBlocks('Ruled out', cluster.ruledOut),
     ...listBlocks('Not checked', cluster.notChecked),
   ];

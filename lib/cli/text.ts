@@ -25,15 +25,12 @@ function clusterBlocks(cluster: ReportedCluster, colours: Colours): string[] {
   const table = [...pathBlocks(cluster.paths, colours), ...insideBlocks(cluster, colours)];
   const findings = cluster.findings.map((finding) => findingBlock(finding, colours));
   const heading = `${colours.bold(`Cluster ${printable(cluster.cluster)}`)}\n${printable(vpcLine(cluster))}`;
-  const notChecked = listBlock('Not checked', cluster.notChecked);
   if (cluster.verdict) {
     const opening = [colours.bold(printable(cluster.verdict)), conditionsBlock(cluster, colours), printable(vpcLine(cluster))];
-    return [...opening, ...findings, ...table, ...listBlock('Ruled out', cluster.ruledOut), ...notChecked];
+    return [...opening, ...findings, ...table, ...listBlock('Ruled out', cluster.ruledOut), ...listBlock('Not checked', cluster.notChecked)];
   }
-  if (findings.length === 0) return [heading, ...table, 'No findings.', ...notChecked];
-  // At synth the note names what was not checked, and the table has every path.
-  const hasNote = cluster.findings.some(({ rule }) => rule === 'unverified');
-  return [heading, ...table, ...findings, ...hasNote ? [] : notChecked];
+  // At synth the tables have every unknown path, and the note names the rest of what was not checked.
+  return [heading, ...table, ...findings.length > 0 ? findings : ['No findings.']];
 }
 
 function conditionsBlock({ conditions = [] }: ReportedCluster, { green, red, yellow }: Colours): string {

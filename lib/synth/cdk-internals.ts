@@ -155,6 +155,9 @@ export const profileIdIn = (path: string): string => path.replace(/\/Resource$/,
 /** The name that the app gave `addHelmChart()` or `HelmChart`, from the construct path of the chart. */
 export const chartIdIn = (path: string): string => path.replace(/\/Resource$/, '').replace(/.*\/(chart-)?/i, '');
 
+/** The construct that the app made, from the path of the custom resource of a manifest, a chart, a service account or an `AlbController`. */
+export const ownerOfKubectlResource = (path: string): string => path.replace(/(\/manifest-[^/]*ServiceAccountResource)?(\/Resource)+$/, '');
+
 /** The version of kubectl in a layer that CDK publishes. Such a layer has a description like "/opt/kubectl/kubectl 1.35.0; ...". */
 export const kubectlVersionIn = (layerDescription: string): string | undefined => /kubectl (\d+\.\d+)/.exec(layerDescription)?.[1];
 

@@ -18,7 +18,9 @@ import { findingsOf } from '../findings';
 import { isFinding, Result } from '../findings/finding';
 import { notCheckedIn } from '../findings/gaps';
 import { snapshotCommand } from '../findings/phrases';
+import { recordOf } from '../findings/render';
 import { runRules } from '../findings/rule';
+import { besideTheTables } from '../findings/rules/unverified';
 import { STARTUP_RULES } from '../findings/startup';
 import { ClusterReport, COVERED_METADATA, CoveredResource, REPORT_METADATA, REPORT_VERSION } from '../formats/report/model';
 import { reportPaths } from '../formats/report/paths';
@@ -35,8 +37,11 @@ export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void 
   const assessment: Assessment = { ...inOrder, insidePaths: surveyed.traceInside(), acknowledgements, notes };
   const placed = [...ofStartup.filter(isFinding), ...findingsOf(assessment)]
     .map((finding) => place(finding, site, acknowledgements, lineOnSnapshot(surveyed)));
-  placed.filter(({ acknowledged }) => !acknowledged).forEach((one) => annotate(anchor, one.record, one.carrier));
-  const findings = placed.map((one) => ({ ...one.record, acknowledged: one.acknowledged, reason: one.reason }));
+  for (const { finding, carrier, acknowledged } of placed) {
+    if (!acknowledged) annotate(anchor, recordOf(finding), carrier);
+  }
+  const findings = placed.map(({ finding, acknowledged, reason }) =>
+    ({ ...recordOf(finding.rule === 'unverified' ? besideTheTables(finding, assessment) : finding), acknowledged, reason }));
 
   const report: ClusterReport = {
     version: REPORT_VERSION,

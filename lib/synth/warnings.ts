@@ -8,11 +8,11 @@ import { Finding } from '../findings/finding';
 import { insideSubjectOf } from '../findings/inside-paths';
 import { offerOfNarrowIds } from '../findings/narrow-ids';
 import { subjectOf } from '../findings/path-rule';
-import { FindingRecord, recordOf } from '../findings/render';
 import { unique } from '../util/collections';
 
 export interface PlacedFinding {
-  readonly record: FindingRecord;
+  /** It ends with the lines on acknowledging it. */
+  readonly finding: Finding;
   /** The resource on which a warning goes. */
   readonly carrier: IConstruct;
   readonly acknowledged: boolean;
@@ -37,7 +37,7 @@ export function place(finding: Finding, site: ClusterSite, acknowledgements: Ack
   }
   if (ofSnapshot && CATALOGUE[rule].readsVpc) lines.push(ofSnapshot);
   return {
-    record: recordOf({ ...finding, postscript: lines }),
+    finding: { ...finding, postscript: lines },
     carrier: carrier ?? anchor,
     acknowledged,
     reason: acknowledged ? reasonFor(finding, [anchor, ...candidates]) : undefined,

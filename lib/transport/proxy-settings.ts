@@ -3,7 +3,7 @@
 import { unescape } from 'node:querystring';
 import { ProxyError } from './errors';
 
-export interface ProxySettings {
+export interface HttpsProxy {
   /** It holds no user and no password, so it may be printed. */
   readonly url: URL;
   /** As `user:password`. */
@@ -26,7 +26,7 @@ function isExempt(host: string, port: number): boolean {
 }
 
 /** The login is all that comes before the last @. The parser of URLs would take a part of a password that has a # or a / for the host. */
-export function proxySettings(): ProxySettings {
+export function proxySettings(): HttpsProxy {
   const [, scheme = 'http', login, address] = /^(?:([a-z][a-z\d]*):\/\/)?(?:(.*)@)?(.*)$/is.exec(variable('HTTPS_PROXY'))!;
   const url = `${scheme}://${address}`;
   if (!/^https?$/i.test(scheme) || !/^[\w.:[\]-]+(\/.*)?$/.test(address) || !URL.canParse(url)) {

@@ -10,7 +10,7 @@ import { tunnelError } from './tunnel-errors';
 /** The time for the proxy to reach the host, and for the handshake through it. Some proxies say yes before they have tried. */
 const TUNNEL_MS = 10_000;
 
-export interface Trust {
+export interface TrustedCas {
   /** The CAs for the host at the end of the tunnel. The default is those of Node.js. */
   readonly host?: SecureContext;
   /** The CAs for a proxy that itself speaks TLS. */
@@ -19,7 +19,7 @@ export interface Trust {
 
 /** Reaches each host through HTTPS_PROXY. The library alone would wait for ever, and would pass the proxy's refusal off as the host's reply. */
 export class TunnelAgent extends Agent {
-  constructor(private readonly trust: Trust) {
+  constructor(private readonly trust: TrustedCas) {
     // Without the protocol the library guesses it from the call stack, and then never finds a tunnel again in its pool.
     super({ keepAlive: true, protocol: 'https:' } as AgentOptions);
   }

@@ -1,9 +1,9 @@
 // Says why a tunnel did not open.
 import { isCertificateError, ProxyError } from './errors';
-import { nameInUse, ProxySettings } from './proxy-settings';
+import { nameInUse, HttpsProxy } from './proxy-settings';
 
 export interface FailedTunnel {
-  readonly proxy: ProxySettings;
+  readonly proxy: HttpsProxy;
   readonly host: string;
   /** The proxy's answer to CONNECT, if it gave one. */
   readonly status?: number;

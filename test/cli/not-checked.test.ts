@@ -6,6 +6,7 @@ import { ClusterChecks } from '../../lib';
 import { Format, report } from '../../lib/cli/report';
 import * as checks from '../../lib/synth/check-cluster';
 import { TestApp } from '../support/app';
+import { spoke } from '../support/spoke';
 import { manifest, ROLE } from '../support/stock';
 
 const stock = (t, scope) => new eks.FargateCluster(scope, 'Stock', t.clusterProps(scope));
@@ -67,9 +68,16 @@ test('an assembly with only such clusters cannot be reported on, and the error n
   expect(reportOn((t) => stock(t, t.stack)).json).toThrow('these have no checks: Main/Stock.');
 });
 
+test('an unknown path is given once', () => {
+  const { show } = reportOn((t) => t.cluster(spoke(t).props));
+  for (const format of ['text', 'markdown'] as const) {
+    expect(show(format).output.replace(/```mermaid[^]*?```/, '').replace(/\s+/g, ' ').match(/may forward the traffic/g)).toHaveLength(1);
+  }
+});
+
 test('what was not checked of a cluster fails only --strict', () => {
   const { json, show, exitCodes } = reportOn((t) => manifest(t.cluster(), 'NodeClass'));
   expect(json().clusters[0].notChecked).toEqual([expect.stringContaining('NodeClass')]);
-  expect(show('markdown').output).toMatch(/### Not checked\n\n- The subnets/);
+  expect(show('markdown').output).toMatch(/### unverified \(info\)\n\n```text\nThe subnets/);
   expect(exitCodes()).toEqual([0, 1]);
 });

@@ -21,8 +21,8 @@ test('the warning says who cannot reach what, why, what will happen and the fix,
     'Fix: in Vpc/dataSubnet1/RouteTable and Vpc/dataSubnet2/RouteTable, route 0.0.0.0/0 to Vpc/edgeSubnet1/NATGateway, as Vpc/workSubnet1 does, with addRoute() on the subnet.',
     'Or: leave these subnets out of vpcSubnets, because Vpc/workSubnet1 and Vpc/workSubnet2 work.',
     'Or: call cluster.addVpcEndpoints().',
-    `To accept only a part of this, acknowledge ${ID}[Vpc/dataSubnet1] for one subnet, or ${ID}[ecr.api] for one service.`,
-    'If you neither fix nor acknowledge this, the checks at deploy may stop the first deployment.',
+    'Unless you fix or acknowledge this, the checks at deploy may stop the first deployment. '
+      + `To accept only a part of this, acknowledge ${ID}[Vpc/dataSubnet1] for one subnet, or ${ID}[ecr.api] for one service.`,
   ].join('\n');
   const { findings, warnings } = t.synth();
   expect(findings).toEqual([{ rule: 'no-egress', level: 'warning', message, subnets: ['Main/Vpc/dataSubnet1', 'Main/Vpc/dataSubnet2'], services: SIX }]);

@@ -32,9 +32,9 @@ describe('the page on findings', () => {
     expect(read('docs/findings.md').match(/(?<=^#### ).*/gm)?.sort()).toEqual(LIVE_RULE_IDS);
   });
 
-  test.each(RULE_IDS)('gives %s its level, its real message, a fix and its ID', (rule) => {
+  test.each(RULE_IDS)('gives %s its level, its real message, and when to acknowledge it', (rule) => {
     const { level, message } = exampleOf(rule);
-    for (const part of [`\`eks-preflight::${rule}\`, ${level}`, fenced(message), '**Fix.**', '**Acknowledge**']) expect(sections[rule]).toContain(part);
+    for (const part of [`\`eks-preflight::${rule}\`, ${level}`, fenced(message), '**Acknowledge**']) expect(sections[rule]).toContain(part);
   });
 
   test('shows the real message of a block inside the cluster', () => {

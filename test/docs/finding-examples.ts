@@ -6,7 +6,8 @@ import { ClusterChecks } from '../../lib';
 import { internalError } from '../../lib/findings/internal-error';
 import { recordOf } from '../../lib/findings/render';
 import { ANYWHERE, DATA, lookupContext, SIX, TestApp } from '../support/app';
-import { bareCluster } from '../support/stock';
+import { BOTTLEROCKET, nodeRole } from '../support/startup';
+import { bareCluster, manifest } from '../support/stock';
 
 const APPS: Record<string, (t) => unknown> = {
   'no-egress': (t) => t.cluster({ vpc: t.vpc(['edge', 'work', 'data']), vpcSubnets: [{ subnetGroupName: 'work' }, ...DATA] }),
@@ -20,6 +21,21 @@ const APPS: Record<string, (t) => unknown> = {
   'no-cni': (t) => bareCluster(t, { bootstrapSelfManagedAddons: false }).addNodegroupCapacity('Nodes'),
   'pods-cannot-start': (t) => t.cluster().addHelmChart('Shop', { chart: 'shop', repository: 'https://charts.example.com', namespace: 'shop', wait: true }),
   'webhook-failing': (t) => t.cluster().addHelmChart('Certificates', { chart: 'cert-manager', repository: 'https://charts.jetstack.io' }),
+  'bad-bootstrap': (t) => {
+    const { launchTemplateId } = new ec2.LaunchTemplate(t.stack, 'Launch', { userData: ec2.UserData.forLinux() });
+    bareCluster(t).addNodegroupCapacity('Nodes', { launchTemplateSpec: { id: launchTemplateId! } });
+  },
+  'role-not-admitted': (t) => {
+    const cluster = bareCluster(t);
+    cluster.addNodegroupCapacity('Managed');
+    cluster.addAutoScalingGroupCapacity('Own', { ...BOTTLEROCKET, mapRole: false });
+  },
+  'missing-permissions': (t) => bareCluster(t).addNodegroupCapacity('Nodes', { nodeRole: nodeRole(t, ['AmazonEKSWorkerNodePolicy', 'AmazonEKS_CNI_Policy']) }),
+  'wrong-order': (t) => {
+    const cluster = t.cluster();
+    manifest(cluster);
+    cluster.addServiceAccount('Clerk', { name: 'clerk', namespace: 'team' });
+  },
   'maybe-no-egress': (t) => t.cluster({ vpc: ec2.Vpc.fromLookup(t.stack, 'Vpc', { vpcId: 'vpc-0123' }), vpcSubnets: DATA }),
   'unverified': (t) => t.privateCluster([]).vpc.isolatedSubnets.forEach((subnet) =>
     new ec2.CfnRoute(subnet, 'Out', { routeTableId: subnet.routeTable.routeTableId, destinationCidrBlock: ANYWHERE, transitGatewayId: 'tgw-0123' })),

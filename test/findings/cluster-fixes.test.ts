@@ -55,7 +55,7 @@ describe('where pods run, in the terms of L2 props', () => {
     new eks.Addon(t.stack, 'Dns', { cluster, addonName: 'coredns', configurationValues: { computeType } });
   });
   fixes('CoreDNS on self-managed nodes with a taint', /from the user data/, (t, says) => {
-    const cluster = bareCluster(t);
+    const cluster = bareCluster(t, { version: eks.KubernetesVersion.V1_32 });
     const kubeletExtraArgs = says(/remove batch=true:NoSchedule from the user data of/) ? '' : '--register-with-taints=batch=true:NoSchedule';
     cluster.addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large'), bootstrapOptions: { kubeletExtraArgs } });
     addCoreDns(t, says, cluster);

@@ -6,6 +6,7 @@ import { ClusterPreflight } from '../../lib';
 import { allBut, DATA, lookupContext, SIX } from '../support/app';
 import { fixes, itemsOf, named } from '../support/fixes';
 import { rawNetwork } from '../support/raw-network';
+import { BOTTLEROCKET } from '../support/startup';
 import { autoModeCluster, bareCluster, laterStack, manifest, MIRROR, NODE_SERVICES, nodeCluster, rawCluster } from '../support/stock';
 
 const [EDGE, WORK] = [{ subnetGroupName: 'edge' }, { subnetGroupName: 'work' }];
@@ -66,7 +67,7 @@ describe('in the terms of L2 props', () => {
   }
   fixes('a node group', /addRoute/, (t, says) => stock(t, says, (cluster, subnets) => cluster.addNodegroupCapacity('Nodes', { subnets: subnets('the subnets of') })));
   fixes('an Auto Scaling group', /addRoute/, (t, says) => stock(t, says, (cluster, subnets) =>
-    cluster.addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large'), vpcSubnets: subnets('the vpcSubnets of') })));
+    cluster.addAutoScalingGroupCapacity('Nodes', { ...BOTTLEROCKET, vpcSubnets: subnets('the vpcSubnets of') })));
   fixes('a profile', /addRoute/, (t, says) => stock(t, says, (cluster, subnets) => {
     cluster.addNodegroupCapacity('Nodes');
     cluster.addFargateProfile('Shop', { selectors: [{ namespace: 'shop' }], vpc: cluster.vpc, subnetSelection: subnets('the subnetSelection of') });
@@ -111,7 +112,7 @@ describe('in the terms of L2 props', () => {
     const vpc = t.vpc(['edge', 'work']);
     const cluster = bareCluster(t, { vpc });
     cluster.addAutoScalingGroupCapacity('Nodes', {
-      instanceType: new ec2.InstanceType('m5.large'),
+      ...BOTTLEROCKET,
       vpcSubnets: says(/in place of .*, use private subnets that route to/) ? WORK : EDGE,
       ...says(/use private subnets/) ? {} : { associatePublicIpAddress: !!says(/set associatePublicIpAddress: true on/) },
     });

@@ -105,6 +105,7 @@ describe('nodes', () => {
     const cluster = stockCluster(t, [...allBut('eks'), 'ec2'], { ...WITH_AL2, authenticationMode: eks.AuthenticationMode.API });
     const nodes = cluster.addAutoScalingGroupCapacity('Nodes', { instanceType, bootstrapEnabled: !broken, mapRole: false });
     if (broken) nodes.addUserData('/etc/eks/bootstrap.sh prod');
+    new eks.CfnAccessEntry(t.stack, 'Entry', { clusterName: cluster.clusterName, principalArn: nodes.role.roleArn, type: 'EC2_LINUX' });
   });
   twins('that serve Pod Identity', ['no-egress eks-auth'], (t, broken) => {
     const cluster = stockCluster(t, [...SIX, 'ec2', ...broken ? [] : ['eks-auth']]);

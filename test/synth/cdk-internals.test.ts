@@ -136,7 +136,7 @@ describe('a stock cluster', () => {
 test('an acknowledgement through Annotations is seen', () => {
   const { stack, app } = new TestApp();
   Annotations.of(app).acknowledgeWarning('known');
-  expect([acknowledgedOn(app), acknowledgedOn(stack)]).toEqual([['known'], []]);
+  expect([acknowledgedOn(app), acknowledgedOn(stack)]).toEqual([[['known']], []]);
 });
 
 test('we find the manifest of aws-auth without making one, and none that the app has removed', () => {

@@ -55,11 +55,11 @@ describe('nodes that refuse it', () => {
     if (!broken) cluster.addNodegroupCapacity('System');
   });
   twins('a toleration for another value', STRANDED, (t, broken) => addon(t, tainted(t, {}), 'coredns', { configurationValues: tolerating(broken ? 'false' : 'true') }));
-  twins('a managed group with a Windows image of its own', STRANDED, (t, broken) => {
+  twins('a managed group with a Windows image of its own', [...STRANDED, 'unverified'], (t, broken) => {
     const userData = Fn.base64(broken ? '& $EKSBinDir\\Start-EKSBootstrap.ps1' : 'nodeadm init');
     const { ref: id } = new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { imageId: 'ami-1', userData } });
     rawCluster(t, t.vpc(['edge', 'work']).privateSubnets).addNodes({ launchTemplate: { id } });
-  });
+  }, { twinIsUnverified: true });
   twins('a taint in the user data', STRANDED, (t, broken) => bareCluster(t, { version: eks.KubernetesVersion.V1_32 }).addAutoScalingGroupCapacity('Nodes', {
     instanceType: new ec2.InstanceType('m5.large'),
     bootstrapOptions: { kubeletExtraArgs: `--register-with-taints=batch=true:${broken ? 'NoSchedule' : 'PreferNoSchedule'}` },

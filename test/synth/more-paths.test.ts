@@ -7,6 +7,7 @@ import { CfnFirewallRuleGroupAssociation } from 'aws-cdk-lib/aws-route53resolver
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import { ClusterChecks } from '../../lib';
 import { allBut, ANYWHERE, SIX, TestApp } from '../support/app';
+import { mime } from '../support/startup';
 import { addon, bareCluster, isolated, laterStack, manifest, NODE_SERVICES, nodeCluster, rawCluster, ROLE } from '../support/stock';
 import { noted, sound, twins } from '../support/twins';
 
@@ -76,7 +77,7 @@ describe('http_proxy alone', () => {
   twins('for the kubectl handler', ['no-egress eks sts'], (t, broken) =>
     manifest(bareCluster(t, { ...isolated(t, ['lambda', 's3']), kubectlEnvironment: { [broken ? 'HTTP_PROXY' : 'HTTPS_PROXY']: PROXY } })), { twinIsUnverified: true });
   twins('for nodes', [`no-egress ${NODE_SERVICES.join(' ')}`], (t, broken) => {
-    const userData = Fn.base64(`export ${broken ? 'http' : 'https'}_proxy=${PROXY}`);
+    const userData = Fn.base64(mime('text/x-shellscript', `export ${broken ? 'http' : 'https'}_proxy=${PROXY}`));
     nodeCluster(t, isolated(t, []), { launchTemplateSpec: { id: new ec2.CfnLaunchTemplate(t.stack, 'Launch', { launchTemplateData: { userData } }).ref } });
   }, { twinIsUnverified: true });
   noted('a chart over plain HTTP', /proxy/, (t) => bareCluster(t, { ...isolated(t, SIX), kubectlEnvironment: { http_proxy: PROXY } })

@@ -93,8 +93,6 @@ describe('Amazon Linux 2', () => {
   }
   noted('a cluster that names no version', /names no Kubernetes version/, (t) =>
     rawCluster(t, t.vpc(['edge', 'work']).privateSubnets, { version: undefined }).addNodes({ amiType: 'AL2_x86_64' }));
-  noted('the default image of self-managed nodes', /optimized-ami\/1.35\/amazon-linux-2\//, (t) =>
-    bareCluster(t).addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large') }));
   sound('its successor', (t) => raw(t, { amiType: 'AL2023_x86_64_STANDARD' }));
   test('in the default capacity is never passed over in silence', () => {
     const t = new TestApp({ context: { '@aws-cdk/aws-eks:defaultToAL2023': false } });

@@ -7,6 +7,7 @@ import { ClusterPreflight } from '../../lib';
 import * as bottlerocket from '../../lib/cluster/boot/bottlerocket';
 import * as yaml from '../../lib/util/yaml';
 import { allBut, ANYWHERE, DATA, TestApp } from '../support/app';
+import { mime } from '../support/startup';
 import { bareCluster, isolated, NODE_SERVICES, nodeCluster } from '../support/stock';
 import { ofType } from '../support/template';
 import { noted, twins } from '../support/twins';
@@ -21,16 +22,18 @@ afterEach(() => jest.restoreAllMocks());
 
 twins('a call of bootstrap.sh, whose twin is a comment', ['no-egress eks'], (t, broken) => {
   const props = { version: eks.KubernetesVersion.V1_32, authenticationMode: eks.AuthenticationMode.API };
-  const nodes = bareCluster(t, { ...isolated(t, [...allBut('eks'), 'ec2']), ...props })
-    .addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large'), bootstrapEnabled: false, mapRole: false });
+  const cluster = bareCluster(t, { ...isolated(t, [...allBut('eks'), 'ec2']), ...props });
+  const nodes = cluster.addAutoScalingGroupCapacity('Nodes', { instanceType: new ec2.InstanceType('m5.large'), bootstrapEnabled: false, mapRole: false });
+  new eks.CfnAccessEntry(t.stack, 'Entry', { clusterName: cluster.clusterName, principalArn: nodes.role.roleArn, type: 'EC2_LINUX' });
   nodes.addUserData(`${broken ? '' : '# was: '}/etc/eks/bootstrap.sh prod`);
-});
+}, { twinIsUnverified: true });
 
 twins('a proxy in a comment, whose twin is one in gzip', [`no-egress ${NODE_SERVICES.join(' ')}`], (t, broken) =>
-  nodeCluster(t, isolated(t, []), launchedWith(t, broken ? plain(`# ${PROXY}`) : zipped(PROXY))), { twinIsUnverified: true });
+  nodeCluster(t, isolated(t, []), launchedWith(t, broken ? plain(mime('text/x-shellscript', `# ${PROXY}`)) : zipped(PROXY))), { twinIsUnverified: true });
 
-twins('a taint in Bottlerocket\'s settings', ['coredns-unschedulable'], (t, broken) =>
-  nodeCluster(t, {}, launchedWith(t, plain(`[settings.kubernetes.node-taints]\nteam = "batch:${broken ? '' : 'Prefer'}NoSchedule"\n`))));
+twins('a taint in Bottlerocket\'s settings', ['coredns-unschedulable'], (t, broken) => nodeCluster(t, {}, {
+  amiType: 'BOTTLEROCKET_x86_64', ...launchedWith(t, plain(`[settings.kubernetes.node-taints]\nteam = "batch:${broken ? '' : 'Prefer'}NoSchedule"\n`)),
+}));
 
 noted('the taints of user data from a parameter', /can run CoreDNS/, (t) => nodeCluster(t, {}, launchedWith(t, new CfnParameter(t.stack, 'Data').valueAsString)));
 

@@ -9,6 +9,9 @@ const GUESSES = ['1', 'true', '[]', '{}', '"text"'];
 /** These are in the text that we can see, whatever else there is. */
 const PRESENT_FAULTS: BootFault['code'][] = ['other-cluster', 'refused-label'];
 
+/** A parser may refuse a symbol where it would take the value. */
+const PARSING_FAULTS: BootFault['code'][] = ['bad-yaml', 'bad-api-version', 'wrong-type', 'not-toml'];
+
 export const withValues = (userData: UserData, valueOf: (symbol: string) => string): UserData | undefined => {
   const text = userData.bytes.toString();
   return isKnown(text) ? userData : readUserData(Buffer.from(replaceSymbols(text, valueOf)).toString('base64'));
@@ -21,7 +24,7 @@ export function fitWhateverTheValues(userData: UserData, judge: (userData: UserD
   if (isKnown(text) || (fit.verdict === 'wrong' && PRESENT_FAULTS.includes(fit.fault.code))) return fit;
   // A value that is a line of its own may be any number of lines.
   if (text.split('\n').some((line) => !isKnown(line) && replaceSymbols(line, () => '').trim() === '')) return { verdict: 'unsure' };
-  if (fit.verdict !== 'wrong') return fit;
+  if (fit.verdict !== 'wrong' || !PARSING_FAULTS.includes(fit.fault.code)) return fit;
   const guessedFits = GUESSES.flatMap((guess) => withValues(userData, () => guess) ?? []).map(judge);
   const isCertain = guessedFits.every((guessed) => JSON.stringify(guessed) === JSON.stringify(fit));
   // Several values may need several types at once, which no one guess gives them.

@@ -34,3 +34,11 @@ function check(assessment: Assessment): Finding[] {
     services: servicesIn(paths),
   }];
 }
+
+/** The same note for `report`, whose tables give each unknown path with its reason. */
+export function besideTheTables(note: Finding, assessment: Assessment): Finding {
+  const { paths, insidePaths = [], notes = [] } = assessment;
+  const lines = [...notes.map(({ text }) => text), ...gapsIn(assessment)];
+  if ([...paths, ...insidePaths].some(({ trace }) => trace.verdict === 'unknown')) lines.push('The paths that are marked unknown were not followed to their end. They may work.');
+  return { ...note, headline: lines[0], explanation: lines.slice(1) };
+}

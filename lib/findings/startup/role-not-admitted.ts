@@ -84,14 +84,7 @@ function rejection(alike: WithRole[], cause: string, fixes: Fix[], entryId?: str
   };
 }
 
-function withoutRole(alike: NodeRole[]): Finding[] {
-  return alike.length === 0 ? [] : [{
-    rule: 'role-not-admitted',
-    key: 'no role',
-    headline: 'Nodes could not join, because they have no IAM role.',
-    causes: [{ text: `the instances of ${groupsOf(alike)} get no instance profile` }],
-    explanation: [ifNodesFail(alike)],
-    fixes: [fix('give them an instance profile that holds a role for nodes, and admit that role to the cluster')],
-    resourceIds: alike.map(({ group }) => group.id),
-  }];
-}
+/** Some accounts attach an instance profile to each instance that has none. */
+const withoutRole = (alike: NodeRole[]): Result[] => (alike.length === 0 ? [] : [
+  notChecked(`The app gives the instances of ${groupsOf(alike)} no instance profile. Unless something else does, they cannot join the cluster.`),
+]);

@@ -37,14 +37,14 @@ function editsFor(objects: EarlyObject[]): Fix[] {
   const [{ need, maker }] = objects;
   if (need.kind === 'namespace' && need.isMadeByChart) {
     const namespace = `the namespace ${need.namespace}`;
-    return [fix(`add a manifest for ${namespace}, with overwrite: true`), fix(`call node.addDependency() with that manifest on ${holdersOf(objects)} and on ${maker.name}`)];
+    return [fix(`add a manifest for ${namespace}, with overwrite: true`), fix(`on ${holdersOf(objects)} and on ${maker.name}, call node.addDependency() with that manifest`)];
   }
   const others = objects.filter(({ holder }) => holder.id !== maker.id);
   const reversed = others.filter(({ isReversed }) => isReversed);
   const edits: Fix[] = [];
   if (others.length < objects.length) edits.push(fix(`put the Namespace first in ${maker.name}`));
   if (reversed.length > 0) edits.push(fix(`remove what makes ${maker.name} wait for ${holdersOf(reversed)}`));
-  const target = need.kind === 'namespace' ? maker.name : `${maker.name}, or with the cluster.albController that holds it,`;
-  if (others.length > 0) edits.push(fix(`call node.addDependency() with ${target} on ${holdersOf(others)}`));
+  const asProp = need.kind === 'alb-controller' ? ', which for an AlbController is cluster.albController' : '';
+  if (others.length > 0) edits.push(fix(`on ${holdersOf(others)}, call node.addDependency() with ${maker.name}${asProp}`));
   return edits;
 }
