@@ -29,6 +29,8 @@ export interface Software {
   readonly pod?: { readonly labels: Record<string, string>; readonly tolerations: Toleration[] };
   /** The default image, and the keys of the values that can replace it. The current key comes first. */
   readonly image?: { readonly repository: string; readonly settings: string[] };
+  /** The keys of the values under which parts of the chart have images of their own. */
+  readonly otherImages?: string[];
   readonly calls?: (installation: Installation) => Call[];
   /** What the control plane calls in its pods. */
   readonly server?: PodServer;
@@ -86,7 +88,7 @@ export const SOFTWARE = {
       return policy === 'ClusterFirstWithHostNet' || (policy === 'ClusterFirst' && !setting('hostNetwork'));
     },
   },
-  certManager: { names: /^cert-manager$/, server: CERT_MANAGER_WEBHOOK },
+  certManager: { names: /^cert-manager$/, server: CERT_MANAGER_WEBHOOK, otherImages: ['webhook', 'cainjector', 'startupapicheck'] },
   metricsServer: { names: /^metrics-server$/, server: METRICS_API },
   istiod: { names: /^istiod$/, server: ISTIO_WEBHOOK },
   prometheusAdapter: { names: /^prometheus-adapter$/, server: CUSTOM_METRICS_API },

@@ -33,8 +33,10 @@ export interface NodeBoot {
   readonly fit?: Fit;
   readonly isEmpty: boolean;
   readonly dnsAddress?: DnsAddress;
-  /** The range of the cluster's Services. It is absent if EKS chooses it. */
-  readonly serviceCidr?: string;
+  /** The ranges that the cluster's Services may have: the one that the template sets, or EKS's two defaults. It is empty if unknown. */
+  readonly serviceCidrs: string[];
+  /** Whether `addAutoScalingGroupCapacity()` made the group, and so chose its image. */
+  readonly isMadeByCluster: boolean;
 }
 
 /** The role of one group of nodes. A group whose instance profile is not in the app has no such item. */
@@ -42,6 +44,8 @@ export interface NodeRole {
   readonly group: Named;
   readonly isManaged: boolean;
   readonly isWindows: boolean;
+  /** Whether a cluster of aws-eks-v2 made the group. Unlike one of aws-eks, it does not admit the role that it makes. */
+  readonly isLeftOutByCdk: boolean;
   /** Absent if the instances have no role. */
   readonly role?: Named & { readonly arn: string };
   /** Whether code that synth cannot see is given the role, or the cluster, and so may admit it. */
@@ -59,6 +63,8 @@ export interface Admissions {
   readonly entries: (Named & { readonly roleArn: string; readonly type: string })[];
   /** Absent if the app does not write aws-auth. */
   readonly awsAuth?: RoleMapping[] | 'invalid' | 'unsure';
+  /** Present if a manifest of the app's own writes aws-auth, and not CDK's `AwsAuth`. */
+  readonly awsAuthManifest?: Named;
 }
 
 /** A kubectl handler that must assume a role of the app, whose trust policy does not let it. */

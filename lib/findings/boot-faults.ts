@@ -50,7 +50,7 @@ export function wordsFor(fault: BootFault): BootWords {
     case 'not-a-script':
       return ['its call of bootstrap.sh is in text that cloud-init does not run as a script', 'make #!/bin/bash the very first line of that script'];
     case 'not-mime':
-      return ['it is not a MIME multipart archive, which EKS needs in order to add its own part', 'put each script in a part of a MIME archive'];
+      return ['it is not a MIME multipart archive, which EKS needs in order to add its own part', `make it a MIME archive, in base64, with each script in a part of its own and any NodeConfig in one of the type ${NODE_CONFIG_TYPE}`];
     case 'not-toml':
       return ['it is not the TOML that Bottlerocket reads', 'give one valid TOML document, with no MIME around it and no table or key in it twice'];
     case 'incomplete-settings':

@@ -36,6 +36,8 @@ export function pathRule({ id, keyOf, describe, ...scope }: PathRuleDefinition):
       subnets: subnetsIn(paths),
       services: servicesIn(paths),
       isEnforced: scope.isEnforced && paths.some(({ need }) => need.certain),
+      // The checks at deploy do not hear of an acknowledgement on a chart, but they never fail for its pods.
+      resourceIds: paths.every(({ caller }) => caller.kind === 'workload') ? paths.flatMap(({ caller }) => caller.startedBy ?? []) : undefined,
       isAcknowledged: isAcknowledged(paths[0]),
     }));
   }

@@ -156,13 +156,21 @@ export const profileIdIn = (path: string): string => path.replace(/\/Resource$/,
 export const chartIdIn = (path: string): string => path.replace(/\/Resource$/, '').replace(/.*\/(chart-)?/i, '');
 
 /** The construct that the app made, from the path of the custom resource of a manifest, a chart, a service account or an `AlbController`. */
-export const ownerOfKubectlResource = (path: string): string => path.replace(/(\/manifest-[^/]*ServiceAccountResource)?(\/Resource)+$/, '');
+export const ownerOfKubectlResource = (path: string): string =>
+  path.replace(/(\/manifest-[^/]*ServiceAccountResource)?(\/Resource)+$/, '').replace(/^\w+-AlbController$/, 'cluster.albController');
 
 /** The version of kubectl in a layer that CDK publishes. Such a layer has a description like "/opt/kubectl/kubectl 1.35.0; ...". */
 export const kubectlVersionIn = (layerDescription: string): string | undefined => /kubectl (\d+\.\d+)/.exec(layerDescription)?.[1];
 
 /** Whether the value is one that CDK makes up for an SSM lookup that has not run yet. */
 export const isDummyValue = (value: string): boolean => value.startsWith('dummy-value-for-');
+
+/** Whether the CDK CLI has started this app, and not a test. */
+export const isRunByCli = (): boolean => process.env.CDK_CLI_VERSION !== undefined;
+
+/** Whether CDK copies the app's warnings into its validation report. */
+export const reportsAnnotations = (construct: IConstruct): boolean =>
+  String(construct.node.tryGetContext('@aws-cdk/core:annotationsInValidationReport')) === 'true';
 
 /** The spelling in which the CLI of older releases tells users to acknowledge one of our warnings. */
 export const olderAcknowledgementId = (id: string): string => `Annotation::${id.replace('::', '_')}`;

@@ -30,7 +30,7 @@ import { readable } from '../network/unknown-text';
 export function checkCluster(surveyed: SurveyedCluster, reading: Reading): void {
   const { site, site: { anchor, resource }, vpc: { network } } = surveyed;
   const inOrder = assessInOrder(surveyed);
-  const acknowledgements = new Acknowledgements(acknowledgedIds(anchor));
+  const acknowledgements = new Acknowledgements(acknowledgedIds(anchor, resource?.construct));
   const ofStartup = runRules<Startup, Result>(STARTUP_RULES, startupOf(surveyed));
   const unchecked = ofStartup.flatMap((result) => (isFinding(result) ? [] : [{ text: result.text }]));
   const notes = [...notesOfReading(surveyed), ...unchecked, ...notesOnUnmatchedIds(surveyed, reading), ...inOrder.notes ?? []];

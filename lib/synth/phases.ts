@@ -18,6 +18,7 @@ import { dropImpliedDependencies } from './deploy/implied-dependencies';
 import { orderOf } from './deploy/order';
 import { ownDependencies } from './deploy/own-dependencies';
 import { wireDeployment } from './deploy/wiring';
+import { printHiddenNotes } from './hidden-notes';
 import { repairClusters } from './repair';
 import { orderAfterScopes } from './repair/scopes';
 import { PreflightEntry, stageOf, stateOf } from './state';
@@ -100,6 +101,7 @@ function addValidationOnce(stage: IConstruct) {
       const due = state.check;
       state.check = undefined;
       due?.();
+      if (due) printHiddenNotes(stage);
       return []; // Our checks only warn, and never stop a synth.
     },
   });

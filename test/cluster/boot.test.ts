@@ -202,7 +202,7 @@ describe('the DNS address', () => {
     ['a script that is given the range', 'al2', script('export SERVICE_IPV4_CIDR=10.9.0.0/16', TOLD), undefined],
     ['a script with more options in a variable', 'al2', script(`${TOLD} $MORE`), undefined],
     ['an option', 'al2', script(`${TOLD} --dns-cluster-ip 10.9.0.10`), { address: '10.9.0.10' }],
-    ['the range of a NodeConfig', 'al2023', SOUND, { address: '172.20.0.10' }],
+    ['the range of a NodeConfig', 'al2023', SOUND, { address: '172.20.0.10', range: '172.20.0.0/16' }],
     ['the kubelet\'s configuration', 'al2023', withConfig(`${WITH_KUBELET}    config: { clusterDNS: [169.254.20.10] }\n`), { address: '169.254.20.10' }],
     ['a setting', 'bottlerocket', `${TOML}cluster-dns-ip = "10.9.0.10"\n`, { address: '10.9.0.10' }],
   ])('from %s', (_, image, content, address) => expect(dnsAddressOf(read(content), image)).toEqual(address));

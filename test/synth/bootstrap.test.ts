@@ -40,6 +40,10 @@ describe('self-managed nodes', () => {
     { kubernetesNetworkConfig: { serviceIpv4Cidr: '192.168.0.0/16' } },
   ));
 
+  twins('the range of the VPC in place of that of the Services', BAD, own((cluster, broken) => ({ userData: nodeConfig(cluster, { cidr: broken ? '10.0.0.0/16' : '172.20.0.0/16' }) })));
+
+  sound('a copied endpoint beside a reference to the same', own((cluster) =>
+    ({ userData: `${nodeConfig(cluster).replace(cluster.attrEndpoint, 'https://a1b2.example.com')}# ${cluster.attrEndpoint}` })));
   sound('a name from a parameter', own((cluster, _, t) => ({ userData: nodeConfig(cluster, { name: parameter(t) }) })));
   sound('a name and an endpoint that may be copied from the deployed cluster', own(
     (cluster) => ({ userData: nodeConfig(cluster, { name: 'Cluster-a1b2' }).replace(cluster.attrEndpoint, 'https://a1b2.example.com') }), { name: undefined }));

@@ -17,18 +17,31 @@ test.each<[unknown, string]>([
   [{ image: { repository: OWN }, webhook: { image: { repository: 'quay.io/shop/hook' } } }, 'quay.io'],
   [{ image: OWN, initImage: `ghcr.io/shop/init@sha256:${'0'.repeat(64)}` }, 'ghcr.io'],
   [{ images: { app: `${OWN}:1`, proxy: 'registry.k8s.io/pause:3', pullPolicy: 'Always' } }, 'registry.k8s.io'],
-  [{ sidecars: [{ name: 'log', image: 'public.ecr.aws/fluent/bit:3' }] }, 'public.ecr.aws'],
+  [{ sidecars: [{ name: 'log', image: 'public.ecr.aws/fluent/bit:3' }] }, 'public.ecr.aws,note'],
   [{ image: { registry: 'docker.io', repository: 'shop/web' } }, 'docker.io'],
   [{ global: { imageRegistry: 'quay.io' }, image: { repository: 'shop/web' } }, 'quay.io'],
   [{ image: { registry: MIRROR, repository: 'quay.io/shop/web' }, help: 'docs.example.com/shop' }, ''],
   [{ global: { imageRegistry: MIRROR }, image: { registry: 'docker.io', repository: 'shop/web' } }, ''],
   [{ image: OWN, metrics: { enabled: false, image: 'quay.io/shop/metrics' }, tests: { image: 'docker.io/busybox' } }, ''],
   [{ image: { repository: OWN, tag: '1.2', pullPolicy: 'Always' }, imagePullSecrets: [{ name: 'a.b/c' }] }, ''],
+  [{ image: OWN, logoImage: 'https://cdn.example.com/logo.png', theme: { image: './bg' } }, ''],
+  [{ image: OWN, cache: { replicas: 0, image: 'quay.io/shop/cache' } }, ''],
+  [{ image: OWN, metrics: { enabled: 'true', image: 'quay.io/shop/metrics' } }, 'quay.io'],
+  [{ image: { engine: { repository: 'ghcr.io/shop/engine' } } }, 'ghcr.io'],
+  [{ global: { imageRegistry: MIRROR }, sidecars: [{ image: 'quay.io/shop/log' }] }, 'quay.io'],
+  [{ global: { systemDefaultRegistry: MIRROR }, image: { repository: 'quay.io/shop/web' } }, 'note'],
+  [{ initImage: OWN }, 'note'],
+  [{ image: { tag: '1' }, hook: { image: OWN } }, 'note'],
   [undefined, 'note'],
   [{ image: { tag: '1.2' } }, 'note'],
   [{ image: OWN, cache: { image: 'redis:7' } }, 'note'],
   [(t) => ({ image: new CfnParameter(t.stack, 'Image').valueAsString }), 'note'],
 ])('the values %j give "%s"', (values, outcome) => expect(outcomeOf(values)).toBe(outcome));
+
+test('cert-manager has more images than its first', () => {
+  const values = { image: { repository: OWN }, webhook: { securePort: 10260 } };
+  expect(outcomeOf(values, { chart: 'cert-manager' })).toBe('note');
+});
 
 test('a chart that the deployment does not wait for is not judged, and nor is one behind NAT', () => {
   expect([outcomeOf({ image: 'quay.io/shop/web' }, { wait: false }), outcomeOf(undefined, {}, (t) => t.cluster())]).toEqual(['', '']);

@@ -1,7 +1,8 @@
 // Kubernetes objects that do not wait for their namespace, or for the ALB controller.
+import { CfnCondition, CfnParameter, CfnResource, Fn } from 'aws-cdk-lib';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { fixes } from '../support/fixes';
-import { laterStack } from '../support/stock';
+import { addon, laterStack } from '../support/stock';
 import { sound, twins } from '../support/twins';
 
 const WRONG = ['wrong-order'];
@@ -23,11 +24,11 @@ describe('a namespace', () => {
   });
   fixes('a namespace that comes last in its manifest', /first/, (t, says) =>
     t.cluster().addManifest('All', ...says(/put the Namespace first/) ? [NAMESPACE, inTeam()] : [inTeam(), NAMESPACE]));
-  fixes('a namespace that only a later chart makes', /add a manifest/, (t, says) => {
+  fixes('a namespace that only a later chart makes', /add a new KubernetesManifest/, (t, says) => {
     const cluster = t.cluster();
     const [object, chart] = [cluster.addManifest('Settings', inTeam()), cluster.addHelmChart('App', CHART)];
     chart.node.addDependency(object);
-    const namespace = says(/add a manifest for the namespace team/) && new eks.KubernetesManifest(t.stack, 'Team', { cluster, manifest: [NAMESPACE], overwrite: true });
+    const namespace = says(/add a new KubernetesManifest for the namespace team/) && new eks.KubernetesManifest(t.stack, 'Team', { cluster, manifest: [NAMESPACE], overwrite: true });
     if (says(/call node.addDependency/)) [object, chart].forEach(({ node }) => node.addDependency(namespace!));
   });
 
@@ -50,6 +51,18 @@ describe('a namespace', () => {
   sound('an object that waits for the chart which makes the namespace', (t) => {
     const cluster = t.cluster();
     cluster.addManifest('Settings', inTeam()).node.addDependency(cluster.addHelmChart('App', CHART));
+  });
+  sound('an object that waits for an add-on, which may make the namespace before a chart does', (t) => {
+    const cluster = t.cluster();
+    cluster.addHelmChart('App', CHART);
+    cluster.addManifest('Settings', inTeam()).node.addDependency(addon(t, cluster, 'team-agent'));
+  });
+  sound('a namespace that a condition may leave out', (t) => {
+    const cluster = t.cluster();
+    const expression = Fn.conditionEquals(new CfnParameter(t.stack, 'IsNew').valueAsString, 'yes');
+    const resource: any = cluster.addManifest('Team', NAMESPACE).node.findAll().find(CfnResource.isCfnResource);
+    resource.cfnOptions.condition = new CfnCondition(t.stack, 'MakesIt', { expression });
+    cluster.addManifest('Settings', inTeam());
   });
   sound('a namespace that the app does not make', (t) => t.cluster().addManifest('Settings', inTeam()));
 });

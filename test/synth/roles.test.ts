@@ -4,7 +4,7 @@ import * as eks from 'aws-cdk-lib/aws-eks';
 import * as iam from 'aws-cdk-lib/aws-iam';
 import { fixes } from '../support/fixes';
 import { BOTTLEROCKET, IMAGES, NODE_POLICIES, nodeRole, storeCluster } from '../support/startup';
-import { addon, bareCluster, laterStack, manifest, ROLE } from '../support/stock';
+import { addon, bareCluster, laterStack, manifest, nodeCluster, ROLE } from '../support/stock';
 import { noted, sound, twins, unknown } from '../support/twins';
 
 const accept = (t, says) => t.acknowledge(t.stack, says(/acknowledge (\S+)/)?.[1]);
@@ -27,6 +27,13 @@ describe('admission', () => {
     if (says(/add an AWS::EKS::AccessEntry/)) cluster.admit(role.roleArn, 'EC2_LINUX');
     accept(t, says);
   });
+  fixes('the self-managed nodes of aws-eks-v2', /CfnAccessEntry/, (t, says) => {
+    const cluster = nodeCluster(t);
+    const { role } = cluster.addAutoScalingGroupCapacity('Own', BOTTLEROCKET as any);
+    const type = says(/add a CfnAccessEntry .* type: '(\w+)'/)?.[1];
+    if (type) new eks.CfnAccessEntry(t.stack, 'Entry', { clusterName: cluster.clusterName, principalArn: role.roleArn, type });
+    accept(t, says);
+  });
   fixes('no mapping in aws-auth', /addRoleMapping/, (t, says) => {
     const cluster = bareCluster(t);
     cluster.addNodegroupCapacity('Managed');
@@ -36,6 +43,19 @@ describe('admission', () => {
     accept(t, says);
   });
 
+  fixes('no mapping in an aws-auth of the app\'s own', /mapRoles of Cluster\/manifest-Auth/, (t, says) => {
+    const cluster = bareCluster(t);
+    const { role } = cluster.addAutoScalingGroupCapacity('Own', { ...BOTTLEROCKET, mapRole: false });
+    const item = `- rolearn: ${role.roleArn}\n  username: system:node:{{EC2PrivateDNSName}}\n  groups: [system:bootstrappers, system:nodes]`;
+    cluster.addManifest('Auth', { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'aws-auth' }, data: { mapRoles: says(/give the role one mapping/) ? item : '[]' } });
+    accept(t, says);
+  });
+
+  sound('a mapping beside that of an administrator from a parameter', (t) => {
+    const cluster = bareCluster(t);
+    cluster.awsAuth.addMastersRole(iam.Role.fromRoleArn(t.stack, 'Admin', new CfnParameter(t.stack, 'Arn').valueAsString));
+    cluster.addAutoScalingGroupCapacity('Own', BOTTLEROCKET);
+  });
   twins('a second mapping, as an administrator', NOT_ADMITTED, (t, broken) => {
     const cluster = bareCluster(t);
     const { role } = cluster.addAutoScalingGroupCapacity('Own', BOTTLEROCKET);
@@ -81,6 +101,11 @@ describe('the permissions of nodes', () => {
     statements: [new iam.PolicyStatement({ actions: ['ec2:*'], resources: ['*'], effect: broken ? iam.Effect.DENY : iam.Effect.ALLOW })],
   }));
   twins('a CNI with no role of its own', MISSING, (t, broken) => addon(t, withRole(t, WITHOUT_CNI).cluster, 'vpc-cni', broken ? {} : { serviceAccountRoleArn: ROLE }));
+  twins('a grant to another role, whose ARN is a parameter', MISSING, (t, broken) => {
+    const { role } = withRole(t, WITHOUT_CNI);
+    const grantee = iam.Role.fromRoleArn(t.stack, 'Grantee', broken ? new CfnParameter(t.stack, 'Arn').valueAsString : role.roleArn);
+    grantee.addToPrincipalPolicy(new iam.PolicyStatement({ actions: ['ec2:*'], resources: ['*'] }));
+  });
   sound('a service account for the CNI', (t) => withRole(t, WITHOUT_CNI).cluster.addServiceAccount('Cni', { name: 'aws-node', namespace: 'kube-system' }));
   sound('a policy of AWS that we do not know', (t) => withRole(t, ['AdministratorAccess']));
   sound('a policy of the company', (t) => withRole(t, []).role.addManagedPolicy(iam.ManagedPolicy.fromManagedPolicyName(t.stack, 'Ours', 'nodes')));

@@ -3,7 +3,8 @@ import { Annotations, CfnResource } from 'aws-cdk-lib';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { report } from '../../lib/cli/report';
 import { TestApp } from '../support/app';
-import { laterStack } from '../support/stock';
+import { spoke } from '../support/spoke';
+import { isolated, laterStack, nodeCluster } from '../support/stock';
 
 function warningsIn(t: TestApp) {
   t.synth();
@@ -41,6 +42,13 @@ test.each<[string, (cluster) => any]>([
   expect(JSON.stringify(t.synth().templates.Main)).toContain('"Acknowledged":["no-egress"]');
 });
 
+test('a part of it can be acknowledged on the resource of a stock cluster', () => {
+  const t = new TestApp();
+  const { node } = nodeCluster(t, isolated(t, ['ecr.api', 'ecr.dkr', 's3']));
+  t.acknowledge(node.defaultChild as any, 'eks-preflight::no-egress[ec2]');
+  expect(warningsIn(t)).toEqual([]);
+});
+
 test('a warning about several resources moves to one that does not acknowledge it, and then names its cluster', () => {
   const warningsWith = (acknowledging: number) => {
     const t = new TestApp();
@@ -48,6 +56,19 @@ test('a warning about several resources moves to one that does not acknowledge i
     return warningsIn(t).map(({ path, message }) => [path, message.includes('This is about the cluster Main/Cluster.')]);
   };
   expect([0, 1, 2].map(warningsWith)).toEqual([[['Main/Cluster/manifest-Settings/Resource/Default', false]], [['Main/Keys/Resource/Default', true]], []]);
+});
+
+describe('a note', () => {
+  afterEach(() => [jest.restoreAllMocks(), delete process.env.CDK_CLI_VERSION]);
+
+  test.each([[true, true, 1], [true, false, 0], [false, true, 0]])('under the CLI (%s) with a validation report (%s) is printed %i times by us', (isCli, hasReport, times) => {
+    const [warn] = (['warn', 'error'] as const).map((name) => jest.spyOn(console, name).mockImplementation(() => {}));
+    if (isCli) process.env.CDK_CLI_VERSION = '2';
+    const t = new TestApp({ context: { '@aws-cdk/core:annotationsInValidationReport': hasReport } });
+    Annotations.of(t.cluster(spoke(t).props)).addWarningV2('other', 'Another warning');
+    t.app.synth();
+    expect(warn.mock.calls.filter(([line]) => /^\[Info at \/Main\/Cluster\] The checks could not follow/.test(line))).toHaveLength(times as number);
+  });
 });
 
 test.each(['no-egress', 'no-egress[sts]'])('report gives the reason for which %s is acknowledged', (id) => {

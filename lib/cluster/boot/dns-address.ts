@@ -3,11 +3,18 @@ import { readBottlerocketSettings } from './bottlerocket';
 import { Image } from './fit';
 import { readNodeConfigs } from './node-config';
 import { GIVES_API_ADDRESS, UserData } from './user-data';
-import { isIn } from '../../network/addresses';
+import { isCidr, isIn } from '../../network/addresses';
 import { isKnown } from '../../network/unknown-text';
 
 /** With `guessed`, bootstrap.sh does not know the range of the Services, and takes the address in one of EKS's two default ranges. */
-export type DnsAddress = 'guessed' | { readonly address: string };
+export type DnsAddress = 'guessed' | {
+  readonly address: string;
+  /** Present if the address follows from this range in a NodeConfig. */
+  readonly range?: string;
+};
+
+/** EKS takes one of these for the Services, unless it is given a range. */
+export const DEFAULT_SERVICE_CIDRS = ['172.20.0.0/16', '10.100.0.0/16'];
 
 /** CoreDNS has the tenth address of the range. */
 export const dnsAddressIn = (serviceCidr: string): string => serviceCidr.replace(/\.\d+\/\d+$/, '.10');
@@ -34,7 +41,8 @@ export function dnsAddressOf({ bytes, text, bootstrap: { calls } }: UserData, im
   if (!Array.isArray(configs)) return undefined;
   const given = configs.map(({ spec }) => spec?.kubelet?.config?.clusterDNS).filter(Boolean).at(-1);
   const cidr = configs.map(({ spec }) => spec?.cluster?.cidr).filter(Boolean).at(-1);
-  return asAddress(given ?? (cidr && dnsAddressIn(cidr)));
+  if (given || !cidr) return asAddress(given);
+  return isCidr(cidr) ? { address: dnsAddressIn(cidr), range: cidr } : undefined;
 }
 
 /**
@@ -43,7 +51,7 @@ export function dnsAddressOf({ bytes, text, bootstrap: { calls } }: UserData, im
  */
 export function isWrongDnsAddress(given: DnsAddress | undefined, serviceCidr: string, vpcCidrs: string[] | undefined): boolean {
   if (given === 'guessed') {
-    const guesses = vpcCidrs ? [vpcCidrs.some((cidr) => cidr.startsWith('10.')) ? '172.20.0.10' : '10.100.0.10'] : ['172.20.0.10', '10.100.0.10'];
+    const guesses = vpcCidrs ? [vpcCidrs.some((cidr) => cidr.startsWith('10.')) ? '172.20.0.10' : '10.100.0.10'] : DEFAULT_SERVICE_CIDRS.map(dnsAddressIn);
     return !guesses.includes(dnsAddressIn(serviceCidr));
   }
   if (given === undefined || vpcCidrs === undefined) return false;

@@ -1,5 +1,5 @@
 import { ifNodesFail } from './consequence';
-import { isWrongDnsAddress } from '../../cluster/boot/dns-address';
+import { dnsAddressIn, isWrongDnsAddress } from '../../cluster/boot/dns-address';
 import { BootFault } from '../../cluster/boot/fit';
 import { refusedAmong } from '../../cluster/boot/labels';
 import { NodeBoot, Startup } from '../../cluster/startup';
@@ -8,11 +8,17 @@ import { Named } from '../../network/model';
 import { groupBy } from '../../util/collections';
 import { BOOT_DOUBTS, wordsFor, wordsForDnsAddress } from '../boot-faults';
 import { Finding, fix, notChecked, Observation, Result } from '../finding';
-import { namesOf } from '../phrases';
+import { listed, namesOf } from '../phrases';
 import { Rule } from '../rule';
 
 /** The user data or the labels of nodes keep them out of the cluster. No message quotes the user data. */
 export const badBootstrap: Rule<Startup> = { id: 'bad-bootstrap', check };
+
+/** What the edit means for user data that an L2 makes. */
+const IN_CDK: Partial<Record<BootFault['code'], string>> = {
+  'not-mime': ', as ec2.MultipartUserData does',
+  'old-script': ', and if the cluster added that call, set bootstrapEnabled: false',
+};
 
 const faultOf = ({ fit }: NodeBoot) => (fit?.verdict === 'wrong' ? fit.fault : undefined);
 
@@ -24,7 +30,7 @@ function check(startup: Startup): Result[] {
   const { cidrs } = startup.network;
   const vpcCidrs = cidrs.length > 0 && cidrs.every(isCidr) ? cidrs : undefined;
   const sound = boots.filter((boot) => !faultOf(boot));
-  const misdirected = sound.filter(({ dnsAddress, serviceCidr }) => serviceCidr && isWrongDnsAddress(dnsAddress, serviceCidr, vpcCidrs));
+  const misdirected = sound.filter((boot) => isMisdirected(boot, vpcCidrs));
   return [
     ...groupBy(boots.filter(faultOf), (boot) => JSON.stringify(faultOf(boot))).map((alike) => cannotJoin(alike, faultOf(alike[0])!)),
     ...boots.flatMap(refusedLabels),
@@ -33,17 +39,24 @@ function check(startup: Startup): Result[] {
   ];
 }
 
+function isMisdirected({ dnsAddress, serviceCidrs }: NodeBoot, vpcCidrs: string[] | undefined): boolean {
+  if (serviceCidrs.length === 0) return false;
+  // A range can only be meant as the cluster's own, while an address may be that of the user's resolver.
+  if (typeof dnsAddress === 'object' && dnsAddress.range) return !serviceCidrs.map(dnsAddressIn).includes(dnsAddress.address);
+  return serviceCidrs.every((serviceCidr) => isWrongDnsAddress(dnsAddress, serviceCidr, vpcCidrs));
+}
+
 function cannotJoin(boots: NodeBoot[], fault: BootFault): Finding {
   const [cause, edit] = wordsFor(fault);
   const launches = launchesOf(boots);
-  const asArchive = fault.code === 'not-mime' && launches.every(({ audience }) => audience === 'l2') ? ', as ec2.MultipartUserData does' : '';
+  const inCdk = boots.every(({ group, launch = group }) => launch.audience === 'l2') ? IN_CDK[fault.code] ?? '' : '';
   return {
     rule: 'bad-bootstrap',
     key: JSON.stringify(fault),
     headline: 'Nodes could not join the cluster with the user data that they are given.',
-    causes: [{ text: `as for the user data of ${groupsOf(boots)}, ${cause}` }],
+    causes: [{ text: `the user data of ${groupsOf(boots)} is at fault: ${cause}` }],
     explanation: [ifNodesFail(boots)],
-    fixes: [fix(`in the user data of ${namesOf(launches)}, ${edit}${asArchive}`)],
+    fixes: [fix(`in the user data of ${namesOf(launches)}, ${edit}${inCdk}`)],
     resourceIds: launches.map(({ id }) => id),
   };
 }
@@ -52,12 +65,12 @@ function cannotJoin(boots: NodeBoot[], fault: BootFault): Finding {
 function refusedLabels(boot: NodeBoot): Finding[] {
   const labels = boot.isBootedByEks ? refusedAmong(boot.labelKeys) : [];
   if (labels.length === 0) return [];
-  const [cause, edit] = wordsFor({ code: 'refused-label', labels });
+  const [, edit] = wordsFor({ code: 'refused-label', labels });
   return [{
     rule: 'bad-bootstrap',
     key: `labels ${boot.group.id}`,
     headline: 'Nodes could not join the cluster with the labels that they are given.',
-    causes: [{ text: `as for ${boot.group.name}, ${cause}` }],
+    causes: [{ text: `${boot.group.name} sets the label ${listed(labels)}, and the kubelet refuses to start with that` }],
     explanation: [ifNodesFail([boot])],
     fixes: [fix(`in the labels of ${boot.group.name}, ${edit}`)],
     resourceIds: [boot.group.id],
@@ -65,8 +78,11 @@ function refusedLabels(boot: NodeBoot): Finding[] {
 }
 
 function wrongDnsAddress(boots: NodeBoot[]): Finding {
-  const [{ dnsAddress, image, serviceCidr }] = boots;
-  const [cause, edit] = wordsForDnsAddress(dnsAddress!, image, serviceCidr!);
+  const [{ dnsAddress, image, serviceCidrs }] = boots;
+  const [cause, edit] = serviceCidrs.length === 1 ? wordsForDnsAddress(dnsAddress!, image, serviceCidrs[0]) : [
+    `the user data gives a DNS address or a range of Services that is not this cluster's. EKS will choose ${serviceCidrs.join(' or ')}`,
+    `give the range that EKS chooses, which is ${serviceCidrs[0]} in a VPC whose addresses start with 10 and otherwise ${serviceCidrs[1]}, or its tenth address`,
+  ];
   const launches = launchesOf(boots);
   const byProps = image === 'al2' && boots.every(({ group }) => group.audience === 'l2') ? ', as dnsClusterIp in bootstrapOptions does' : '';
   return {

@@ -33,7 +33,7 @@ function describeNodes(alike: NodeRole[], cluster: Cluster): Finding {
   const edits: Fix[] = [];
   if (actions.length > 0) {
     const policies = listed(actions.map((action) => policyFor(action, cluster)));
-    causes.push(`no policy of ${subject} allows ${listed(actions)}`);
+    causes.push(`no policy of ${subject} allows ${actions.join(' or ')}`);
     edits.push(forResource(role, {
       l2: `attach ${policies} to ${role.name}, with addManagedPolicy()`,
       template: `add ${policies} to the ManagedPolicyArns of ${role.name}`,

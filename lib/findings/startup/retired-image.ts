@@ -15,6 +15,7 @@ function check(startup: Startup): Finding[] {
   if (boots.length === 0) return [];
   const groups = boots.map(({ group }) => group);
   const parameters = listed(unique(boots.map(({ imageParameter }) => imageParameter!.name)));
+  const ownImage = boots.every(({ isMadeByCluster }) => isMadeByCluster) ? '' : 'such an image as its machineImage, and with ';
   return [{
     rule: 'unsupported-version',
     key: 'image parameters',
@@ -22,7 +23,8 @@ function check(startup: Startup): Finding[] {
     causes: [{ text: `${namesOf(groups)} asks for the SSM parameter ${parameters}, which does not exist` }],
     explanation: ['CloudFormation would refuse the stack.'],
     fixes: [forResources(groups, (alike) => ({
-      l2: `give ${namesOf(alike)} Bottlerocket, as with machineImageType: MachineImageType.BOTTLEROCKET, or replace it by a node group with an amiType of AL2023`,
+      l2: `give ${namesOf(alike)} Bottlerocket, with ${ownImage}machineImageType: MachineImageType.BOTTLEROCKET and no bootstrapOptions, `
+        + 'or replace it by a node group with an amiType of AL2023',
       template: `give ${namesOf(alike)} an image of Amazon Linux 2023, with ${A_NODE_CONFIG} as its user data`,
     }))],
     resourceIds: groups.map(({ id }) => id),

@@ -1,8 +1,9 @@
 import { ifNodesFail } from './consequence';
-import { Admission, ADMISSIONS, faultOfMapping } from '../../cluster/admission';
+import { Admission, ADMISSIONS, faultOfMapping, MappingFault } from '../../cluster/admission';
 import { Cluster } from '../../cluster/model';
 import { isSameRole, withoutPath } from '../../cluster/roles';
 import { Admissions, NodeRole, Startup } from '../../cluster/startup';
+import { Named } from '../../network/model';
 import { isKnown } from '../../network/unknown-text';
 import { groupBy } from '../../util/collections';
 import { MAPPING_FAULTS, noEntry, wrongEntryType } from '../admission-faults';
@@ -29,7 +30,7 @@ function check(startup: Startup): Result[] {
   return [...withoutRole(all.filter((nodes) => !hasRole(nodes))), ...byRole.flatMap((alike) => judge(alike, admissions, startup.cluster))];
 }
 
-function judge(alike: WithRole[], { mode, entries, awsAuth }: Admissions, cluster: Cluster): Result[] {
+function judge(alike: WithRole[], { mode, entries, awsAuth, awsAuthManifest }: Admissions, cluster: Cluster): Result[] {
   const [{ role, isWindows }] = alike;
   const admission: Admission = isWindows ? ADMISSIONS.windows : ADMISSIONS.linux;
   // An entry overrides aws-auth for the same role.
@@ -48,27 +49,27 @@ function judge(alike: WithRole[], { mode, entries, awsAuth }: Admissions, cluste
 
   const fault = awsAuth === undefined || awsAuth === 'unsure' ? undefined : faultOfMapping(role.arn, awsAuth);
   if (mode !== 'API' && Array.isArray(awsAuth) && !fault) return [];
-  const isAdmissionTheAppsJob = mode === 'API' ? entries.length > 0 : fault !== undefined;
-  const isAllKnown = mode !== undefined && [role.arn, ...entries.map(({ roleArn }) => roleArn)].every(isKnown);
+  const isAdmissionTheAppsJob = mode === 'API' ? entries.length > 0 || alike.some(({ isLeftOutByCdk }) => isLeftOutByCdk) : fault !== undefined;
+  const isAllKnown = mode !== undefined && isKnown(JSON.stringify([role.arn, entries.map(({ roleArn }) => roleArn), awsAuth]));
   if (!isAdmissionTheAppsJob || !isAllKnown || alike.some(({ mayBeAdmittedUnseen }) => mayBeAdmittedUnseen)) {
     return [notChecked(`Whether the cluster admits the role ${role.name} of ${groupsOf(alike)} was not checked. `
       + `Synth sees no access entry of the type ${admission.type} and no mapping in aws-auth for it, and its nodes cannot join without one.`)];
   }
   const addEntry = forCluster(cluster, {
-    l2: `add a CfnAccessEntry for the role, with type: '${admission.type}'`,
+    l2: `add a CfnAccessEntry with the clusterName, the role's ARN as its principalArn, and type: '${admission.type}'`,
     template: `add an AWS::EKS::AccessEntry for the role, with Type: ${admission.type}`,
   });
   const acknowledge = fix(`if something outside this app admits the role, acknowledge ${acknowledgementId('role-not-admitted')}`);
   if (mode === 'API') return [rejection(alike, noEntry(admission), [addEntry, acknowledge])];
-  if (mode === 'CONFIG_MAP') return [rejection(alike, MAPPING_FAULTS[fault!], [mapInAwsAuth(admission, fault !== 'not mapped'), acknowledge])];
+  if (mode === 'CONFIG_MAP') return [rejection(alike, MAPPING_FAULTS[fault!], [mapInAwsAuth(admission, fault!, awsAuthManifest), acknowledge])];
   return [rejection(alike, `it has no access entry, and ${MAPPING_FAULTS[fault!]}`, [addEntry, acknowledge])];
 }
 
-function mapInAwsAuth({ mapping }: Admission, isMappedWrongly: boolean): Fix {
+/** `cluster.awsAuth` beside a manifest of the app's own would be a second writer, and each would erase the other's mappings. */
+function mapInAwsAuth({ mapping }: Admission, fault: MappingFault, ownManifest?: Named): Fix {
   const how = `with the username ${mapping!.username} and the groups ${listed(mapping!.groups)}`;
-  return fix(isMappedWrongly
-    ? `leave the role one mapping in aws-auth, by its ARN without any path, ${how}`
-    : `map the role with cluster.awsAuth.addRoleMapping(), ${how}, as mapRole: true does`);
+  if (fault === 'not mapped' && !ownManifest) return fix(`map the role with cluster.awsAuth.addRoleMapping(), ${how}, as mapRole: true does`);
+  return fix(`give the role one mapping in ${ownManifest ? `a valid mapRoles of ${ownManifest.name}` : 'aws-auth'}, by its ARN without any path, ${how}`);
 }
 
 function rejection(alike: WithRole[], cause: string, fixes: Fix[], entryId?: string): Finding {
@@ -77,7 +78,7 @@ function rejection(alike: WithRole[], cause: string, fixes: Fix[], entryId?: str
     rule: 'role-not-admitted',
     key: role.arn,
     headline: 'Nodes could not join, because the cluster would not admit their role.',
-    causes: [{ text: `as for the role ${role.name} of ${groupsOf(alike)}, ${cause}` }],
+    causes: [{ text: `the nodes of ${groupsOf(alike)} have the role ${role.name}, and ${cause}` }],
     explanation: [ifNodesFail(alike)],
     fixes,
     resourceIds: entryId ? [entryId] : alike.map(({ group }) => group.id),

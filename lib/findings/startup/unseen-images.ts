@@ -24,7 +24,7 @@ function check({ cluster, network }: Startup): Observation[] {
   const closedHostIds = new Set(blocked.flatMap(({ caller }) => caller.startedBy ?? []));
   const inDoubt = unseen.filter(({ pod }: Chart) => likelyHosts(pod, hosts).some(({ id }) => closedHostIds.has(id)));
   if (inDoubt.length === 0) return [];
-  return [notChecked(`The images of ${namesOf(inDoubt)} were not all checked, because the values do not name them with their registry. `
+  return [notChecked(`The images of ${namesOf(inDoubt)} were not all checked, because synth cannot tell from the values where each comes from. `
     + 'Synth sees no way from those pods to the internet, so copy each image to ECR in this region, and name the copy in the values.')];
 }
 

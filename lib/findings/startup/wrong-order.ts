@@ -35,16 +35,17 @@ function describe(objects: EarlyObject[]): Finding {
 
 function editsFor(objects: EarlyObject[]): Fix[] {
   const [{ need, maker }] = objects;
-  if (need.kind === 'namespace' && need.isMadeByChart) {
-    const namespace = `the namespace ${need.namespace}`;
-    return [fix(`add a manifest for ${namespace}, with overwrite: true`), fix(`on ${holdersOf(objects)} and on ${maker.name}, call node.addDependency() with that manifest`)];
+  if (need.kind === 'namespace' && need.isMadeByChart && objects.some(({ isReversed }) => isReversed)) {
+    return [
+      fix(`add a new KubernetesManifest for the namespace ${need.namespace}, with overwrite: true, which then owns that namespace`),
+      fix(`on ${holdersOf(objects)} and on ${maker.name}, call node.addDependency() with that manifest`),
+    ];
   }
   const others = objects.filter(({ holder }) => holder.id !== maker.id);
   const reversed = others.filter(({ isReversed }) => isReversed);
   const edits: Fix[] = [];
   if (others.length < objects.length) edits.push(fix(`put the Namespace first in ${maker.name}`));
   if (reversed.length > 0) edits.push(fix(`remove what makes ${maker.name} wait for ${holdersOf(reversed)}`));
-  const asProp = need.kind === 'alb-controller' ? ', which for an AlbController is cluster.albController' : '';
-  if (others.length > 0) edits.push(fix(`on ${holdersOf(others)}, call node.addDependency() with ${maker.name}${asProp}`));
+  if (others.length > 0) edits.push(fix(`on ${holdersOf(others)}, call node.addDependency() with ${maker.name}`));
   return edits;
 }

@@ -1,7 +1,7 @@
 // Finds the images in the values of a chart. Charts have no standard for this, so it follows their common habits.
 import { Installed } from './installed';
 import { repositoryAt } from './repositories';
-import { settingOf } from './settings';
+import { isUnknownSetting, settingOf } from './settings';
 import { ChartImage } from '../../cluster/contents';
 import { Repository } from '../../cluster/model';
 import { isKnown } from '../../network/unknown-text';
@@ -14,47 +14,69 @@ export interface ChartImages {
 
 interface Mention {
   readonly setting: string;
-  /** Absent if the values give no host. */
+  /** Absent if synth cannot tell the host. */
   readonly repository?: string;
 }
 
-/** Many charts put one of these before every image, even before one that has a host. */
-const SHARED_REGISTRIES = ['global.imageRegistry', 'global.image.registry', 'global.registry', 'global.hub', 'imageRegistry', 'registry', 'hub'];
+/** Many charts put one of these before the repository of every image, even before one that has a host. */
+const SHARED_REGISTRIES = ['global.imageRegistry', 'global.image.registry', 'global.registry', 'global.hub', 'imageRegistry'];
 
 const isMap = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 const asText = (value: unknown) => (typeof value === 'string' && value !== '' ? value : undefined);
 
+/** A key such as `logoImage` may hold a URL or a path. */
+const mayBeImageName = (text: string) => !/^[./]|:\/\/|\s|\.(png|jpe?g|svg|gif|ico)$/i.test(text);
+
 /** As in Docker's own rule, the first part of a name is a host if it has a dot or a port. */
-const withHost = (name: string | undefined) => (name && (/^[^/\s]*[.:][^/\s]*\//.test(name) || !isKnown(name.split(/[/:]/)[0])) ? name.replace(/@sha256:.*/, '') : undefined);
+function withHost(name: string): string | undefined {
+  const hasHost = /^[^/]*[.:][^/]*\//.test(name) || !isKnown(name.split(/[/:]/)[0]);
+  return hasHost ? name.replace(/@sha256:.*/, '') : undefined;
+}
 
 /** A part that is turned off pulls nothing, and an installation does not run the chart's tests. */
-const isUnused = (key: string, value: unknown) => /^tests?$|^test[A-Z]/.test(key) || (isMap(value) && 'enabled' in value && value.enabled !== true);
+const isUnused = (key: string, value: unknown) => /^tests?$|^test[A-Z]/.test(key)
+  || (isMap(value) && (String(value.enabled) === 'false' || [value.replicas, value.replicaCount].includes(0)));
 
-function mentionsIn(values: Record<string, unknown>, path: string[]): Mention[] {
-  return Object.entries(values).flatMap(([key, value]): Mention[] => {
+/** Whether the values here may turn the images under them off, or put a registry before them. */
+const castsDoubt = (values: Record<string, unknown>) => isUnknownSetting(values.enabled)
+  || Object.entries(values).some(([key, value]) => /registry$|^hub$/i.test(key) && asText(value));
+
+const inDoubt = ({ setting }: Mention): Mention => ({ setting });
+
+function mentionsIn(values: Record<string, unknown>, path: string[], isInImage: boolean): Mention[] {
+  const mentions = Object.entries(values).flatMap(([key, value]): Mention[] => {
     if (isUnused(key, value)) return [];
     const setting = [...path, key].join('.');
-    const isImage = /^image$|Image$/.test(key) || path.at(-1) === 'images' || (path.at(-2) === 'images' && path.at(-1) === 'tags');
-    if (!isMap(value)) return isImage && asText(value) && !/tag|policy|secret/i.test(key) ? [{ setting, repository: withHost(asText(value)) }] : [];
-    const own = isImage ? mentionOf(value, setting) : undefined;
-    return own ? [own] : mentionsIn(value, [...path, key]);
+    const isImage = isInImage || /^images?$|Image$/.test(key);
+    if (isMap(value)) return (isImage ? mentionsOf(value, setting) : undefined) ?? mentionsIn(value, [...path, key], isImage);
+    const name = asText(value);
+    return isImage && name && mayBeImageName(name) && !/tag|policy|secret|digest|version|registry/i.test(key) ? [{ setting, repository: withHost(name) }] : [];
   });
+  return castsDoubt(values) ? mentions.map(inDoubt) : mentions;
 }
 
-function mentionOf(image: Record<string, unknown>, setting: string): Mention | undefined {
+/** The result is absent if the map is not that of one image. */
+function mentionsOf(image: Record<string, unknown>, setting: string): Mention[] | undefined {
   const registry = asText(image.registry);
-  if (registry) return { setting: `${setting}.registry`, repository: registry };
   const key = ['repository', 'repo', 'name', 'image'].find((name) => asText(image[name]));
-  return key === undefined ? undefined : { setting: `${setting}.${key}`, repository: withHost(asText(image[key])) };
+  if (registry && (key || !Object.values(image).some(isMap))) return [{ setting: `${setting}.registry`, repository: registry }];
+  if (key) return [{ setting: `${setting}.${key}`, repository: withHost(String(image[key])) }];
+  // A tag alone belongs to an image that has its default repository.
+  return image.tag !== undefined && !setting.startsWith('global.') ? [{ setting }] : undefined;
 }
 
-/** The images of a chart that we know nothing of. */
+/** A chart takes the containers in such lists as they are, and has an image of its own beside them. */
+const isAddedContainer = ({ setting }: Mention) => /init|sidecar|extra/i.test(setting);
+
 function namedImages(chart: Installed): Mention[] {
   const shared = SHARED_REGISTRIES.map((setting) => ({ setting, repository: asText(settingOf(chart, setting)) }))
     .find(({ repository }) => repository);
-  if (!shared) return mentionsIn(Object(chart.settings), []);
-  // A key at the top may be about something else than images, so it only casts doubt on the others.
-  return shared.setting.startsWith('global.') || shared.setting === 'imageRegistry' ? [shared] : [{ setting: shared.setting }];
+  const { global, imageRegistry: _, ...values } = Object(chart.settings);
+  const mentions = mentionsIn(values, [], false);
+  if (shared) return [shared, ...mentions.filter((mention) => isAddedContainer(mention) && /\.\d+\.image$/.test(mention.setting))];
+  const unnamed = (chart.software?.otherImages ?? []).filter((part) => !isUnused(part, values[part]) && !mentions.some(({ setting }) => setting.startsWith(`${part}.`)));
+  const all = [...mentions, ...mentionsIn({ global }, [], false), ...unnamed.map((setting) => ({ setting }))];
+  return isMap(global) && castsDoubt(global) ? all.map(inDoubt) : all;
 }
 
 /** The image that we know the chart to have, as its values leave or replace it. */
@@ -71,6 +93,6 @@ export function imagesOf(chart: Installed): ChartImages {
   const mentions = [...mainImage(chart), ...others];
   return {
     images: mentions.flatMap(({ setting, repository }) => (repository ? [{ ...repositoryAt(repository, chart.resource), setting }] : [])),
-    hasUnseenImages: mentions.length === 0 || mentions.some(({ repository }) => !repository),
+    hasUnseenImages: mentions.every(isAddedContainer) || mentions.some(({ repository }) => !repository),
   };
 }

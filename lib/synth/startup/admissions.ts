@@ -5,6 +5,7 @@ import { manifestsOf, objectsIn } from './objects';
 import { readMapRoles } from '../../cluster/aws-auth';
 import { Admissions } from '../../cluster/startup';
 import { isKnown } from '../../network/unknown-text';
+import { awsAuthManifestOf } from '../cdk-internals';
 import { ClusterSite, membersOf, setting } from '../cluster/sites';
 import { preflightOf } from '../state';
 import { known } from '../template/value';
@@ -19,16 +20,21 @@ export function readAdmissions(site: ClusterSite): Admissions {
     // EKS's API, which CloudFormation calls, has this default.
     mode: resource && known(setting(resource, 'AccessConfig', 'AuthenticationMode') ?? 'CONFIG_MAP'),
     entries,
-    awsAuth: readAwsAuth(site),
+    ...readAwsAuth(site),
   };
 }
 
-function readAwsAuth(site: ClusterSite): Admissions['awsAuth'] {
+function readAwsAuth(site: ClusterSite): Pick<Admissions, 'awsAuth' | 'awsAuthManifest'> {
   const writers = manifestsOf(site).filter((manifest) => manifest.text('Manifest')?.includes('"name":"aws-auth"'));
-  if (writers.length === 0) return undefined;
-  const configMap = objectsIn(writers[0]).find(({ kind, metadata }) => kind === 'ConfigMap' && metadata?.name === 'aws-auth');
+  if (writers.length === 0) return {};
+  const [writer] = writers;
+  const configMap = objectsIn(writer).find(({ kind, metadata }) => kind === 'ConfigMap' && metadata?.name === 'aws-auth');
   // Of several writers, any one may come last.
-  if (!configMap || writers.length > 1) return 'unsure';
+  if (!configMap || writers.length > 1) return { awsAuth: 'unsure' };
   const mapRoles = withRolesSpelled(String(configMap.data?.mapRoles ?? ''), site.template.app);
-  return isKnown(mapRoles) ? readMapRoles(mapRoles) : 'unsure';
+  const awsAuth = readMapRoles(mapRoles);
+  return {
+    awsAuth: awsAuth === 'invalid' && !isKnown(mapRoles) ? 'unsure' : awsAuth,
+    awsAuthManifest: writer.construct === awsAuthManifestOf(site.anchor) ? undefined : named(writer),
+  };
 }

@@ -1,6 +1,6 @@
 // Reads the image and the user data of each group of nodes.
 import { named } from './named';
-import { dnsAddressOf } from '../../cluster/boot/dns-address';
+import { DEFAULT_SERVICE_CIDRS, dnsAddressOf } from '../../cluster/boot/dns-address';
 import { fitOf, fitOfAddition, Image, imageOfAmiType, JoinSettings } from '../../cluster/boot/fit';
 import { fitWhateverTheValues, withValues } from '../../cluster/boot/unknown-values';
 import { mentionsKubernetes, UserData } from '../../cluster/boot/user-data';
@@ -13,6 +13,8 @@ import { cidr, entries, known, text } from '../template/value';
 
 export const nodeGroupsOf = (site: ClusterSite): Resource[] =>
   [...membersOf(site, 'nodeGroup'), ...membersOf(site, 'autoScalingGroup')].filter(({ isUnreadable }) => !isUnreadable);
+
+export const isMadeByCluster = ({ construct }: Resource, { anchor }: ClusterSite): boolean => construct.node.scope?.node.scope === anchor;
 
 export const readBoots = (site: ClusterSite): NodeBoot[] => nodeGroupsOf(site).map((group) => readBoot(group, site));
 
@@ -33,8 +35,15 @@ function readBoot(group: Resource, site: ClusterSite): NodeBoot {
     fit: userData && fitWhateverTheValues(userData, judge),
     isEmpty: userData?.text.trim() === '',
     dnsAddress: userData && !isBootedByEks ? dnsAddressOf(userData, image) : undefined,
-    serviceCidr: site.resource && cidr(setting(site.resource, 'KubernetesNetworkConfig', 'ServiceIpv4Cidr')),
+    serviceCidrs: serviceCidrsOf(site),
+    isMadeByCluster: isMadeByCluster(group, site),
   };
+}
+
+function serviceCidrsOf({ resource }: ClusterSite): string[] {
+  if (!resource || (setting(resource, 'KubernetesNetworkConfig', 'IpFamily') ?? 'ipv4') !== 'ipv4') return [];
+  const given = setting(resource, 'KubernetesNetworkConfig', 'ServiceIpv4Cidr');
+  return given === undefined ? DEFAULT_SERVICE_CIDRS : [cidr(given) ?? []].flat();
 }
 
 /** The parameters in which AWS publishes its images. The first group of each is the Kubernetes version. */
@@ -69,21 +78,25 @@ function standInsFor(cluster: Resource, app: AppIndex): Required<JoinSettings> {
 
 /**
  * Puts those values where the user data refers to a cluster. Text that is written out may have been copied from the deployed cluster, so
- * it is compared only with a name that the template sets.
+ * a setting is compared only if the template sets it, or if the user data refers to that of another cluster alone.
  */
 function withClusterValues(given: UserData | undefined, site: ClusterSite): { userData?: UserData; cluster: JoinSettings } {
   const { resource, template: { app } } = site;
   if (!given) return { cluster: {} };
-  const values = new Map<string, [key: keyof JoinSettings, value: string]>();
+  const values = new Map<string, string>();
+  const referredTo = { own: new Set<keyof JoinSettings>(), other: new Set<keyof JoinSettings>() };
   for (const symbol of symbolsIn(given.bytes.toString())) {
     const owner = app.resource(symbol);
     if (!owner || !TYPES.cluster.includes(owner.type)) continue;
     const keys = { [owner.id]: 'name', [owner.attribute('Endpoint')]: 'endpoint', [owner.attribute('CertificateAuthorityData')]: 'certificateAuthority' } as const;
-    if (keys[symbol]) values.set(symbol, [keys[symbol], standInsFor(owner, app)[keys[symbol]]]);
+    const key = keys[symbol];
+    if (!key) continue;
+    values.set(symbol, standInsFor(owner, app)[key]);
+    referredTo[owner === resource ? 'own' : 'other'].add(key);
   }
-  const referredTo = [...values.values()].map(([key]) => [key, resource && standInsFor(resource, app)[key]]);
+  const inDoubt = [...referredTo.other].filter((key) => !referredTo.own.has(key)).map((key) => [key, resource && standInsFor(resource, app)[key]]);
   return {
-    userData: withValues(given, (symbol) => values.get(symbol)?.[1] ?? symbol),
-    cluster: { name: resource && known(setting(resource, 'Name')), ...Object.fromEntries(referredTo) },
+    userData: withValues(given, (symbol) => values.get(symbol) ?? symbol),
+    cluster: { name: resource && known(setting(resource, 'Name')), ...Object.fromEntries(inDoubt) },
   };
 }

@@ -5,7 +5,7 @@ import { SOFTWARE } from '../../cluster/software';
 import { EarlyObject } from '../../cluster/startup';
 import { indexBy } from '../../util/collections';
 import { installedIn } from '../cluster/installed';
-import { ClusterSite, kubectlMentioning } from '../cluster/sites';
+import { ClusterSite, isOptional, kubectlMentioning, unseenUsersOf } from '../cluster/sites';
 import { orderOf } from '../deploy/order';
 import { Resource } from '../template/model';
 import { flag } from '../template/value';
@@ -32,10 +32,12 @@ export function readEarlyObjects(site: ClusterSite): EarlyObject[] {
   if (charts.length === 0 && kubectlMentioning(site, /"kind":"Namespace"/).length === 0) return [];
   const applied = manifestsOf(site).flatMap((holder) => objectsIn(holder).map((object, index) => ({ holder, object, index })));
   const controllers = installed.filter(({ software }) => software === SOFTWARE.albController).map(({ resource }) => resource);
+  const ownClasses = applied.filter(({ object }) => object.kind === 'IngressClass' && object.spec?.controller === 'ingress.k8s.aws/alb');
+  const albClasses = ['alb', ...ownClasses.map(({ object }) => object.metadata?.name)];
   return [
     ...beforeNamespaces(applied, charts, site),
-    ...applied.filter(({ object }) => needsAlbController(object))
-      .flatMap(({ holder, object }) => unlessItWaits(holder, titleOf(object), controllers, { kind: 'alb-controller' })),
+    ...applied.filter(({ object }) => needsAlbController(object, albClasses))
+      .flatMap(({ holder, object }) => unlessItWaits(holder, titleOf(object), controllers, { kind: 'alb-controller' }, site)),
   ];
 }
 
@@ -49,11 +51,10 @@ function beforeNamespaces(applied: Applied[], charts: Resource[], site: ClusterS
   function judge(holder: Resource, title: string, namespace: unknown, index = 0): EarlyObject[] {
     if (typeof namespace !== 'string' || BUILT_IN_NAMESPACES.includes(namespace)) return [];
     const [manifests, byCharts] = [manifestsMaking.get(namespace) ?? [], chartsMaking.get(namespace) ?? []];
-    // A chart makes its namespace by default, which says nothing of whether an imported cluster has that already.
-    if (manifests.length === 0 && !site.resource) return [];
+    if (manifests.length === 0 && byCharts.length > 0 && mayHaveItsNamespace(holder, site)) return [];
     if (manifests.some((made) => made.holder === holder && made.index < index)) return [];
     const need = { kind: 'namespace' as const, namespace, isMadeByChart: manifests.length === 0 };
-    return unlessItWaits(holder, title, [...manifests.map((made) => made.holder), ...byCharts], need);
+    return unlessItWaits(holder, title, [...manifests.map((made) => made.holder), ...byCharts], need, site);
   }
   return [
     ...applied.filter(({ object }) => NAMESPACED_KINDS.has(object.kind))
@@ -62,19 +63,32 @@ function beforeNamespaces(applied: Applied[], charts: Resource[], site: ClusterS
   ];
 }
 
+function waits(later: Resource, earlier: Resource): boolean {
+  const { app } = later.template;
+  return later !== earlier && app.remember(`${later.id} waits for ${earlier.id}`, () => orderOf(app).waitsFor(later, earlier));
+}
+
+/**
+ * A chart is told to make its namespace by default, which does not show that nothing else makes it. An imported cluster may have it, and
+ * so may one in which any chart, add-on or custom resource has run.
+ */
+const mayHaveItsNamespace = (holder: Resource, site: ClusterSite) => site.resource === undefined
+  || [...installedIn(site).map(({ resource }) => resource), ...unseenUsersOf(site)].some((other) => waits(holder, other));
+
 /** To wait for any one of the makers is enough. */
-function unlessItWaits(holder: Resource, object: string, makers: Resource[], need: EarlyObject['need']): EarlyObject[] {
-  const { app } = holder.template;
-  const waits = (a: Resource, b: Resource) => a !== b && app.remember(`${a.id} waits for ${b.id}`, () => orderOf(app).waitsFor(a, b));
-  if (makers.length === 0 || makers.some((maker) => waits(holder, maker))) return [];
+function unlessItWaits(holder: Resource, object: string, makers: Resource[], need: EarlyObject['need'], site: ClusterSite): EarlyObject[] {
+  // A condition often leaves out what is there already, and CloudFormation refuses a dependency on what is left out.
+  if (makers.length === 0 || makers.some((maker) => isOptional(maker, site) || waits(holder, maker))) return [];
+  // A stack that does not even wait for the cluster is put in order outside the app.
+  if (site.resource && holder.template.root !== site.resource.template.root && !waits(holder, site.resource)) return [];
   const maker = makers.find((one) => !waits(one, holder)) ?? makers[0];
   return [{ holder: named(holder), object, need, maker: named(maker), isReversed: waits(maker, holder) }];
 }
 
 /** Any other Service may work without the controller: https://kubernetes-sigs.github.io/aws-load-balancer-controller/latest/guide/service/nlb/ */
-function needsAlbController({ apiVersion, kind, metadata, spec }: ManifestObject): boolean {
+function needsAlbController({ apiVersion, kind, metadata, spec }: ManifestObject, albClasses: unknown[]): boolean {
   const annotation = (name: string) => String(metadata?.annotations?.[name]);
-  if (kind === 'Ingress') return spec?.ingressClassName === 'alb' || annotation('kubernetes.io/ingress.class') === 'alb';
+  if (kind === 'Ingress') return albClasses.includes(spec?.ingressClassName ?? annotation('kubernetes.io/ingress.class'));
   if (kind !== 'Service') return /^(elbv2|gateway)\.k8s\.aws\//.test(String(apiVersion));
   const isOfItsType = ['external', 'nlb-ip'].includes(annotation('service.beta.kubernetes.io/aws-load-balancer-type'));
   return spec?.type === 'LoadBalancer' && (isOfItsType || spec.loadBalancerClass === 'service.k8s.aws/nlb');

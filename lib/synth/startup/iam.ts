@@ -1,5 +1,5 @@
 // Reads the roles that the app defines. It asks only whether anything could allow a call, so it ignores resources, conditions and denials.
-import { isSameRole } from '../../cluster/roles';
+import { isSameRole, nameIn } from '../../cluster/roles';
 import { isKnown, replaceSymbols } from '../../network/unknown-text';
 import { matches } from '../../network/wildcards';
 import { AppIndex, Resource } from '../template/model';
@@ -28,9 +28,9 @@ export function withRolesSpelled(value: string, app: AppIndex): string {
 
 export const mayBeSameRole = (a: string, b: string): boolean => isSameRole(a, b) || !isKnown(a + b);
 
-/** Whether the JSON refers to the role, or holds its name. */
+/** Whether the JSON refers to the role, or holds its name as a whole word. */
 export const mentionsRole = (json: string, roleArn: string, app: AppIndex): boolean =>
-  withRolesSpelled(json, app).includes(roleArn.slice(roleArn.lastIndexOf('/') + 1));
+  withRolesSpelled(json, app).split(/[\s"'\\/:;[\]{}]+/).includes(nameIn(roleArn));
 
 export const isGivenToUnseenCode = (roleArn: string, app: AppIndex): boolean =>
   unseenCode(app).some((user) => mentionsRole(inputsOf(user), roleArn, app));
@@ -52,6 +52,7 @@ export function mayTrust(role: Resource, type: 'AWS' | 'Service', isWanted: (pri
 const AWS_POLICIES: Record<string, string[] | undefined> = {
   AmazonEKSWorkerNodePolicy: ['ec2:DescribeInstances'],
   AmazonEKSWorkerNodeMinimalPolicy: [],
+  AmazonEKSClusterPolicy: ['ec2:DescribeInstances', 'ec2:DescribeNetworkInterfaces'],
   AmazonEKS_CNI_Policy: ['ec2:DescribeInstances', 'ec2:DescribeNetworkInterfaces'],
   AmazonEC2ContainerRegistryReadOnly: ['ecr:GetAuthorizationToken'],
   AmazonEC2ContainerRegistryPullOnly: ['ecr:GetAuthorizationToken'],
@@ -75,8 +76,12 @@ function allowedTo(role: Resource): string[] {
     const own = app.resource(arn, 'AWS::IAM::ManagedPolicy');
     return own ? inDocument(own.get('PolicyDocument')) : awsPolicyAt(arn) ?? ['*'];
   };
-  const mayBeAttached = (policy: Resource) =>
-    texts(policy.get('Roles') ?? policy.get('RoleName')).some((name) => mayBeSameRole(arnOfName(name, app), arnOf(role)));
+  const mayName = (name: string) => {
+    if (role.get('RoleName') !== undefined) return mayBeSameRole(arnOfName(name, app), arnOf(role));
+    // Nobody can know a name that CloudFormation makes up, so only a value that is made from the role can be its name.
+    return app.symbols.ignoringConditions(name).includes(role.construct.node.path) || isSameRole(arnOfName(name, app), arnOf(role));
+  };
+  const mayBeAttached = (policy: Resource) => texts(policy.get('Roles') ?? policy.get('RoleName')).some(mayName);
   // A policy in another stack need not be deployed in time, but it may be.
   const attached = app.ofType('AWS::IAM::Policy', 'AWS::IAM::RolePolicy', 'AWS::IAM::ManagedPolicy').filter(mayBeAttached);
   return [

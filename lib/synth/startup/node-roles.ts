@@ -1,5 +1,5 @@
 // Finds the role of each group of nodes, and what the app lets it do.
-import { imageOf, isMeantForNodes, nodeGroupsOf } from './boots';
+import { imageOf, isMadeByCluster, isMeantForNodes, nodeGroupsOf } from './boots';
 import { arnOf, arnOfName, isGivenToUnseenCode, mayTrust, mentionsRole, refusedTo, roleAt, withRolesSpelled } from './iam';
 import { named } from './named';
 import { CNI_ACTIONS, nameIn, NODE_ACTIONS } from '../../cluster/roles';
@@ -19,7 +19,8 @@ export function readNodeRoles(site: ClusterSite): NodeRole[] {
     const launch = readLaunch(group);
     if (!isMeantForNodes(group, launch)) return [];
     const isWindows = imageOf(group, launch).image === 'windows';
-    const nodes = { group: named(group), isManaged: isManaged(group), isWindows };
+    const isLeftOutByCdk = site.resource?.type === 'AWS::EKS::Cluster' && isMadeByCluster(group, site);
+    const nodes = { group: named(group), isManaged: isManaged(group), isWindows, isLeftOutByCdk };
     const withoutRole = { ...nodes, mayBeAdmittedUnseen: false, refusedActions: [], isUntrusted: false };
     if (!isManaged(group) && launch.instanceProfile === undefined) return [withoutRole];
     const given = roleGivenTo(group, launch);
