@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { fstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { checkSnapshots } from './check-snapshots';
 import { diagnoseCluster, DiagnoseOptions } from './diagnose';
@@ -11,6 +12,9 @@ import { printable } from '../util/printable';
 
 // The AWS SDK warns that its future versions will need a newer Node.js. We bundle the SDK, so a user cannot act on that warning.
 process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
+// Node.js 24 lets its young generation grow so far that a large cluster takes 80 MB more, and is read no faster. A later V8 may lack the flag.
+if (process.versions.node.startsWith('24.')) setFlagsFromString('--semi-space-growth-factor=1');
 
 // The release sets the version after the bundle is made. Both lib/cli and assets/cli are two folders down.
 const { version }: { version: string } = JSON.parse(readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8'));
