@@ -30,6 +30,6 @@ export function configurePackages(project: awscdk.AwsCdkConstructLibrary) {
     'build/constructs/*.d.ts',
     'build/**/*.js',
     // These run only as part of a bundle in assets/.
-    '!build/{aws,cli,diagnose,kubernetes}',
+    '!build/{aws,cli,diagnose,kubernetes,transport}',
   ]);
 }

@@ -47,7 +47,7 @@ describe('the installed tarball', () => {
       'package.json',
     ]);
     expect(readFileSync(installed('assets', 'cli', 'THIRD_PARTY_LICENSES'), 'utf8')).toMatch(/\*\* commander\n[^]*Permission is hereby granted/);
-    expect(ownFiles().filter((path) => /^build\/(aws|cli|diagnose|kubernetes)\//.test(path))).toEqual([]);
+    expect(ownFiles().filter((path) => /^build\/(aws|cli|diagnose|kubernetes|transport)\//.test(path))).toEqual([]);
     expect(ownFiles().filter((path) => readFileSync(installed(path), 'utf8').includes('sourceMappingURL='))).toEqual([]);
     expect(statSync(built('js', '.tgz')).size).toBeLessThan(2 * 2 ** 20);
   });
