@@ -119,7 +119,8 @@ describeWith([motoLab], 'the collectors', () => {
   ])('see that the CNI uses the role %s', async (role, env) => {
     const found = await after((a) => {
       [a.addGroup('main', { state: 'no-cni' }), a.addRole('cni', null), a.workloads['eks-pod-identity-agent'] = { kind: 'DaemonSet' }];
-      a.associations.push({ associationId: 'a-1', serviceAccount: 'aws-node', roleArn: a.addRole('associated', null) });
+      // Pods that have an association and no credentials of their own are older than the association, which is another fault.
+      if (env.length > 0) a.associations.push({ associationId: 'a-1', serviceAccount: 'aws-node', roleArn: a.addRole('associated', null) });
       Object.assign(a.workloads['aws-node'], CRASHES, { env });
       a.simulated['ec2:DescribeNetworkInterfaces'] = { EvalDecision: 'implicitDeny' };
     });
