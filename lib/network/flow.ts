@@ -179,6 +179,12 @@ export class Flow {
   }
 
   private with(change: Partial<FlowState>): Flow {
-    return new Flow(this.vpc, this.client, { ...this.state, ...change });
+    // To spread objects of so many shapes is slow, and tracing spends most of its time here.
+    const { state } = this;
+    const {
+      source = state.source, destination = state.destination, hops = state.hops,
+      drops = state.drops, hopsPassed = state.hopsPassed, doubt = state.doubt,
+    } = change;
+    return new Flow(this.vpc, this.client, { source, destination, hops, drops, hopsPassed, doubt });
   }
 }

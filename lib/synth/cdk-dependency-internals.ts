@@ -17,17 +17,24 @@ export function whenDependenciesAreAdded(scope: IConstruct, listener: () => void
 }
 
 class Hook extends CfnElement {
-  constructor(scope: IConstruct, private readonly listener: () => void) {
+  constructor(scope: IConstruct, private listener: (() => void) | undefined) {
     super(scope, HOOK_ID);
   }
 
   public _toCloudFormation(): object {
     return Lazy.uncachedAny({
       produce: ({ preparing }) => {
-        if (preparing && this.node.scope?.node.tryRemoveChild(HOOK_ID)) this.listener();
+        if (preparing && this.node.scope?.node.tryRemoveChild(HOOK_ID)) this.callListener();
         return {};
       },
     });
+  }
+
+  /** CDK keeps every token until the process ends, and so this hook. The listener holds a whole reading of the app, which must be freed. */
+  private callListener() {
+    const { listener } = this;
+    this.listener = undefined;
+    listener?.();
   }
 }
 
