@@ -39,6 +39,7 @@ describe.each([
 ])('from %s', (_, call) => {
   test.each([
     [200, ''], [200, '{}'], [200, '<html><body>Blocked</body></html>'], [200, '<!DOCTYPE html><p>Log in<br>'], [302, ''], [403, '<html>Blocked</html>'], [404, ''],
+    [200, '<?xml version="1.0"?><html><body>Blocked</body></html>'],
   ])('a reply of %i with %j is a failure', async (status, body) => {
     serve = (response) => response.writeHead(status).end(body);
     expect(await failureOf(call())).toMatchObject({ kind: 'foreign-reply', message: `the reply, with HTTP ${status}, is not from AWS` });
@@ -48,6 +49,24 @@ describe.each([
 test('a reply of AWS may hold nothing', async () => {
   serve = (response) => response.writeHead(200, { 'x-amzn-requestid': '1' }).end('{}');
   expect(await failureOf(listGroups())).toBeUndefined();
+});
+
+describe.each([
+  ['a command', () => access.senderFor(EC2Client)],
+  ['a handler', () => briefClient(EC2Client, 'eu-west-1')],
+])('for %s', (_, ec2) => {
+  const NO_SUBNETS = '<DescribeSubnetsResponse></DescribeSubnetsResponse>';
+
+  test.each([NO_SUBNETS, '<?xml version="1.0"?>\n<DescribeSubnetsResponse xmlns="urn:ec2"/>'])('%j is an answer without a request ID', async (body) => {
+    serve = (response) => response.end(body);
+    expect(await failureOf(ec2().send(new DescribeSubnetsCommand()))).toBeUndefined();
+  });
+
+  test('a reply of EC2 that is cut short is asked for again', async () => {
+    serve = (response, number) =>
+      (number === 1 ? response.writeHead(200, { 'content-length': 99 }).write('<Desc', () => response.destroy()) : response.end(NO_SUBNETS));
+    expect([await failureOf(ec2().send(new DescribeSubnetsCommand())), requests]).toEqual([undefined, 2]);
+  });
 });
 
 test.each([
