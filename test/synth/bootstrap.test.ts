@@ -1,5 +1,5 @@
 // Whether the image and the user data of nodes join them to the cluster.
-import { CfnParameter } from 'aws-cdk-lib';
+import { CfnParameter, Fn } from 'aws-cdk-lib';
 import * as eks from 'aws-cdk-lib/aws-eks';
 import { TestApp } from '../support/app';
 import { fixes } from '../support/fixes';
@@ -60,6 +60,19 @@ describe('self-managed nodes', () => {
     const { verdicts, findings, reports } = t.synth();
     expect([verdicts, JSON.stringify([findings, reports]).includes('hunter2')]).toEqual([BAD, false]);
   });
+});
+
+describe('values in a part that is in base64, as MultipartUserData writes it', () => {
+  const encoded = (type, text) => mime(`${type}\nContent-Transfer-Encoding: base64`, Fn.base64(text));
+  const configured = (text) => ({ userData: encoded('application/node.eks.aws', text) });
+
+  sound('a script that refers to the cluster', own((cluster) => ({ imageId: IMAGES.al2, userData: encoded('text/x-shellscript', script(cluster)) })));
+  twins('the endpoint of another cluster of the app', BAD, own((cluster, broken, t) => {
+    const other = new eks.CfnCluster(t.stack, 'Other', { version: '1.35', roleArn: ROLE, resourcesVpcConfig: cluster.resourcesVpcConfig });
+    return configured(nodeConfig(cluster).replace(cluster.attrEndpoint, broken ? other.attrEndpoint : cluster.attrEndpoint));
+  }));
+  noted('a list from a parameter', /user data of Own/, own((cluster, _, t) => configured(nodeConfig(cluster, { more: `  kubelet:\n    flags: ${parameter(t)}` }))));
+  noted('lines from a parameter', /user data of Own/, own((cluster, _, t) => configured(nodeConfig(cluster, { cidr: '', more: parameter(t) }))));
 });
 
 describe('a managed group', () => {

@@ -2,7 +2,7 @@
 import { named } from './named';
 import { DEFAULT_SERVICE_CIDRS, dnsAddressOf } from '../../cluster/boot/dns-address';
 import { fitOf, fitOfAddition, Image, imageOfAmiType, JoinSettings } from '../../cluster/boot/fit';
-import { fitWhateverTheValues, withValues } from '../../cluster/boot/unknown-values';
+import { fitWhateverTheValues, textWithSymbols, withValues } from '../../cluster/boot/unknown-values';
 import { mentionsKubernetes, UserData } from '../../cluster/boot/user-data';
 import { NodeBoot } from '../../cluster/startup';
 import { symbolsIn } from '../../network/unknown-text';
@@ -85,7 +85,7 @@ function withClusterValues(given: UserData | undefined, site: ClusterSite): { us
   if (!given) return { cluster: {} };
   const values = new Map<string, string>();
   const referredTo = { own: new Set<keyof JoinSettings>(), other: new Set<keyof JoinSettings>() };
-  for (const symbol of symbolsIn(given.bytes.toString())) {
+  for (const symbol of symbolsIn(textWithSymbols(given))) {
     const owner = app.resource(symbol);
     if (!owner || !TYPES.cluster.includes(owner.type)) continue;
     const keys = { [owner.id]: 'name', [owner.attribute('Endpoint')]: 'endpoint', [owner.attribute('CertificateAuthorityData')]: 'certificateAuthority' } as const;
