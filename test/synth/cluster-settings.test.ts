@@ -3,7 +3,7 @@ import { KubectlV35Layer } from '@aws-cdk/lambda-layer-kubectl-v35';
 import { CfnParameter } from 'aws-cdk-lib';
 import * as ec2 from 'aws-cdk-lib/aws-ec2';
 import * as eks from 'aws-cdk-lib/aws-eks';
-import { lookupContext } from '../support/app';
+import { lookupContext, TestApp } from '../support/app';
 import { noted, twins } from '../support/twins';
 
 describe('subnets that EKS refuses', () => {
@@ -46,5 +46,10 @@ describe('versions', () => {
   twins('an old kubectl', UNSUPPORTED, (t, broken) => t.cluster({ kubectlLayer: new (broken ? KubectlV26Layer : KubectlV35Layer)(t.stack, 'Layer') }));
   twins('a kubectl two minors ahead', UNSUPPORTED, (t, broken) =>
     t.cluster({ version: eks.KubernetesVersion.of(broken ? '1.33' : '1.34'), kubectlLayer: new KubectlV35Layer(t.stack, 'Layer') }));
+  test('the layer for a retired version is not the only one offered', () => {
+    const t = new TestApp();
+    t.cluster({ version: eks.KubernetesVersion.of('1.26'), kubectlLayer: new KubectlV35Layer(t.stack, 'Layer') });
+    expect(t.synth().findings.map(({ message }) => message).join()).toMatch(/KubectlV26Layer from \S+, or if you change the version, to the layer/);
+  });
   noted('a version that is a parameter', /Kubernetes version/, (t) => t.cluster({ version: eks.KubernetesVersion.of(new CfnParameter(t.stack, 'Version').valueAsString) }));
 });

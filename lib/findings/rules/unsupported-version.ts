@@ -16,9 +16,10 @@ export const unsupportedVersion: Rule<Assessment, Finding> = {
   check: ({ cluster }) => [...retiredVersion(cluster), ...distantKubectl(cluster), ...retiredImages(cluster)],
 };
 
+const isRetired = (version: Cluster['version']) => minorOf(version) < minorOf(oldestCreatableVersion);
+
 function retiredVersion(cluster: Cluster): Finding[] {
-  const isRetired = minorOf(cluster.version) < minorOf(oldestCreatableVersion);
-  if (!isRetired) return [];
+  if (!isRetired(cluster.version)) return [];
   const target = `${oldestCreatableVersion} or later`;
   return [{
     rule: 'unsupported-version',
@@ -33,12 +34,13 @@ function distantKubectl({ version, kubectlVersion }: Cluster): Finding[] {
   const minor = minorOf(version);
   const isTooFar = Math.abs(minor - minorOf(kubectlVersion)) > kubectlMinorSkew;
   if (!isTooFar) return [];
+  const orLater = isRetired(version) ? ', or if you change the version, to the layer of the new one' : '';
   return [{
     rule: 'unsupported-version',
     key: 'kubectl',
     headline: `The kubectl layer holds kubectl ${kubectlVersion}, which does not support Kubernetes ${version}.`,
     explanation: ['kubectl may be at most one minor version from the cluster, so manifests and charts may fail to apply.'],
-    fixes: [fix(`set kubectlLayer to KubectlV${minor}Layer from @aws-cdk/lambda-layer-kubectl-v${minor}`)],
+    fixes: [fix(`set kubectlLayer to KubectlV${minor}Layer from @aws-cdk/lambda-layer-kubectl-v${minor}${orLater}`)],
   }];
 }
 
