@@ -14,18 +14,22 @@ export function foreignReply({ httpStatusCode }: ResponseMetadata): Error {
 const hasCode = ({ name, $fault }: SdkError) => $fault !== undefined && !/^(Unknown|UnknownError|Error|NotFound|\d+)$/.test(name);
 
 /** The root element of an answer in XML names the call, even if the answer lists nothing. */
-const isXmlAnswer = ({ body }: HttpResponse) => /^\s*(<\?xml[^>]*>\s*)?<\w+Response[\s/>]/.test(Buffer.from(body).toString());
+function isXmlAnswer({ body }: HttpResponse, commandName: string | undefined): boolean {
+  const [, action] = /^\s*(?:<\?xml[^>]*>\s*)?<(\w+)Response[\s/>]/.exec(Buffer.from(body).toString()) ?? [];
+  return `${action}Command` === commandName;
+}
 
 /** Fails a call whose reply has neither the ID that AWS gives each request, nor anything else that only an answer would hold. */
 export const OWN_REPLIES_ONLY: Pluggable<object, MetadataBearer> = {
   applyToStack(stack) {
-    stack.add((next) => async (request) => {
+    stack.add((next, { commandName }) => async (request) => {
       const result = await next(request).catch((error: SdkError) => {
         const { $metadata } = error;
         throw $metadata?.httpStatusCode && !$metadata.requestId && !hasCode(error) && !('code' in error) ? foreignReply($metadata) : error;
       });
       const { $metadata, ...fields } = result.output!;
-      const isOwn = $metadata.requestId || Object.values(fields).some((value) => value !== undefined) || isXmlAnswer(result.response as HttpResponse);
+      const isOwn = $metadata.requestId || Object.values(fields).some((value) => value !== undefined)
+        || isXmlAnswer(result.response as HttpResponse, commandName);
       if (!isOwn) throw foreignReply($metadata);
       return result;
     }, { step: 'deserialize', priority: 'high', name: 'ownRepliesOnly' });

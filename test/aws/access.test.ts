@@ -39,7 +39,7 @@ describe.each([
 ])('from %s', (_, call) => {
   test.each([
     [200, ''], [200, '{}'], [200, '<html><body>Blocked</body></html>'], [200, '<!DOCTYPE html><p>Log in<br>'], [302, ''], [403, '<html>Blocked</html>'], [404, ''],
-    [200, '<?xml version="1.0"?><html><body>Blocked</body></html>'],
+    [200, '<?xml version="1.0"?><html><body>Blocked</body></html>'], [200, '<GatewayResponse>Blocked</GatewayResponse>'],
   ])('a reply of %i with %j is a failure', async (status, body) => {
     serve = (response) => response.writeHead(status).end(body);
     expect(await failureOf(call())).toMatchObject({ kind: 'foreign-reply', message: `the reply, with HTTP ${status}, is not from AWS` });
