@@ -84,6 +84,8 @@ describe('a managed group', () => {
     ({ userData: mime('application/node.eks.aws', `apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  kubelet:\n    flags: ${broken ? '-v' : '[-v]'}`) })));
   twins('one of AWS\'s images in its template, and no user data', BAD, managed((cluster, broken) => ({ imageId: IMAGES.al2023, userData: broken ? undefined : nodeConfig(cluster) })));
   sound('a call of bootstrap.sh beside what EKS adds', managed((cluster) => ({ userData: mime('text/x-shellscript', script(cluster)) })));
+  noted('a NodeConfig of its own that parsers disagree on', /parsers disagree/, managed(() =>
+    ({ userData: mime('application/node.eks.aws', 'apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n\t\n') })));
   noted('an image of its own, and no user data', /there is none/, managed(() => ({ imageId: IMAGES.custom })));
 
   fixes('a label that the kubelet refuses', /domain of your own/, (t, says) =>

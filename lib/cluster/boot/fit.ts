@@ -75,7 +75,9 @@ export function fitOfAddition(userData: UserData, image: Image | undefined, clus
     if (image === 'al2') return FITS;
   }
   const fit = image === 'bottlerocket' ? forBottlerocket(userData, cluster) : forNodeadm(userData, cluster);
-  const isLeftToEks = fit.verdict !== 'fits' && (fit.fault === undefined || LEFT_TO_EKS.includes(fit.fault.code));
+  // nodeadm reads the user's NodeConfig beside that of EKS, so one that we could not parse may still stop it.
+  const isUnparsed = fit.verdict === 'unsure' && fit.doubt === 'yaml';
+  const isLeftToEks = fit.verdict !== 'fits' && !isUnparsed && (fit.fault === undefined || LEFT_TO_EKS.includes(fit.fault.code));
   return withLabels(isLeftToEks ? FITS : fit, userData, image);
 }
 
