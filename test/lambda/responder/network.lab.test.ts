@@ -1,18 +1,13 @@
+// What the Network check makes of the VPC that EC2 shows it.
 import { Route53 } from '@aws-sdk/client-route-53';
-import { checkNetwork } from '../../../lambda/responder/network';
-import { SDK } from '../../../lambda/responder/sdk';
-import { describeLiveVpc } from '../../../lambda/responder/sdk/ec2';
-import { describeLiveDns } from '../../../lambda/responder/sdk/route53';
-import { Cluster } from '../../../lib/cluster/model';
-import { DESCRIBE_ACTIONS } from '../../../lib/formats/steps/describe-actions';
-import { CLUSTER_GROUP, NETWORK_TYPE, NetworkProperties } from '../../../lib/formats/steps/properties';
-import { Deadline } from '../../../lib/util/clock';
+import { check, eventFor, startScene } from './network-scene';
+import { CLUSTER_GROUP, NetworkProperties } from '../../../lib/formats/steps/properties';
 import { fargateCluster, REGION } from '../../aws/cluster';
 import { describeWith } from '../../lab/availability';
 import { LambdaApi } from '../../lab/lambda-api';
 import { asset } from '../../lab/lambda-function';
 import { motoLab } from '../../lab/moto';
-import { atFirst, blockPublicAccess, denied, Intercept, LabEc2, silent, throttled, xmlRefusal } from '../../lab/moto-ec2';
+import { atFirst, blockPublicAccess, denied, Intercept, LabEc2, xmlRefusal } from '../../lab/moto-ec2';
 import { FARGATE_ENDPOINTS, LabVpc } from '../../lab/moto-vpc';
 import { inputOf } from '../simulation/world';
 
@@ -23,38 +18,14 @@ const replacing = (pattern: RegExp, text: string): Intercept => async (_, moto) 
 
 describeWith([motoLab], 'the Network check', () => {
   let ec2: LabEc2;
+  let newVpc: () => Promise<LabVpc>;
   let isolated: LabVpc;
   let withNat: LabVpc;
   let withEndpoints: LabVpc;
 
-  const newVpc = () => LabVpc.create(ec2.admin(REGION));
-  beforeAll(async () => {
-    ec2 = await LabEc2.start();
-    process.env.AWS_ENDPOINT_URL = ec2.url;
-    isolated = await newVpc();
-    await (withNat = await newVpc()).addNat();
-    await (withEndpoints = await newVpc()).addEndpoints(FARGATE_ENDPOINTS);
-  }, 180_000);
+  beforeAll(async () => ({ ec2, newVpc, isolated, withNat, withEndpoints } = await startScene()), 180_000);
   afterEach(() => ec2.reset());
   afterAll(() => ec2?.stop());
-
-  const eventFor = (vpc: LabVpc, properties: Partial<NetworkProperties> = {}, cluster: Partial<Cluster> = {}, RequestType = 'Create'): any => ({
-    RequestType,
-    ResourceType: NETWORK_TYPE,
-    LogicalResourceId: 'Network',
-    ResourceProperties: { VpcId: vpc.id, Mode: 'ENFORCE', Input: inputOf({}, fargateCluster(vpc.subnetIds, cluster)), ...properties },
-  });
-
-  /** Notes the pauses, and passes a minute in each. */
-  async function check(...args: Parameters<typeof eventFor>) {
-    const lines: string[] = [];
-    const pauses: number[] = [];
-    const clock = { now: () => pauses.length * 60_000, sleep: async (ms: number) => void pauses.push(ms) };
-    const deadline = Deadline.after(420_000, clock);
-    const aws = { ...SDK, describeVpc: describeLiveVpc, describeDns: describeLiveDns };
-    const outcome = await checkNetwork({ event: eventFor(...args), deadline, aws, log: (line) => lines.push(line) });
-    return { ...outcome, log: lines.join('\n'), pauses } as { ok: boolean; reason?: string; advice?: string; summary?: string; log: string; pauses: number[] };
-  }
 
   test('passes a VPC with a NAT, and one with every endpoint, on the first reading', async () => {
     for (const vpc of [withNat, withEndpoints]) {
@@ -143,22 +114,6 @@ describeWith([motoLab], 'the Network check', () => {
     expect(ec2.calls.filter((action) => !action.startsWith('Describe'))).toEqual([]);
   });
 
-  test('does not wait for its permissions on an Update, when they are old', async () => {
-    ec2.intercept('*', denied);
-    expect((await check(isolated, {}, {}, 'Update')).pauses).toEqual([]);
-  });
-
-  test.each(['Options', 'Exclusions'])('still fails at once when the optional call on Block Public Access %s hangs', async (call) => {
-    ec2.intercept('DescribeVpcBlockPublicAccessOptions', blockPublicAccess('block-ingress'));
-    ec2.intercept(`DescribeVpcBlockPublicAccess${call}`, silent);
-    expect(await check(isolated)).toMatchObject({ ok: false, pauses: [], log: expect.stringContaining(`BlockPublicAccess${call} shows`) });
-  }, 15_000); // which is less than the time that the other calls get
-
-  test('does not wait for an optional call that is denied', async () => {
-    ec2.intercept('DescribeVpcBlockPublicAccessOptions', denied);
-    expect(await check(withNat)).toMatchObject({ ok: true, pauses: [] });
-  });
-
   test('only logs a need that is not certain', async () => {
     const vpc = await newVpc();
     await vpc.addEndpoints(['ecr.api', 'ecr.dkr', 's3']);
@@ -235,37 +190,6 @@ describeWith([motoLab], 'the Network check', () => {
     expect(await check(withEndpoints, { Input })).toMatchObject({ ok: true, pauses: [2_000, 4_000] });
   });
 
-  test('checks after all when its permissions arrive a moment late', async () => {
-    ec2.intercept('DescribeVpcs', atFirst(1, denied));
-    expect((await check(isolated)).ok).toBe(false);
-  });
-
-  test.each([['denied', denied], ['throttled', throttled], ['unreachable', silent]])('succeeds, and logs why, when EC2 is %s', async (kind, intercept) => {
-    ec2.intercept('*', intercept);
-    const { ok, log, summary } = await check(isolated);
-    expect(ok).toBe(true);
-    expect(summary).toContain(`Could not read ${isolated.id}`);
-    // Backoff may outlast our patience, and then the last attempt has had no answer.
-    expect(log).toMatch(new RegExp(`Not checked: what ec2:DescribeVpcs shows, as the call failed \\((${kind}|unreachable: no answer in time)`));
-  });
-
-  test.each(DESCRIBE_ACTIONS.filter((action) => !/DhcpOptions|Attachments/.test(action)))('never fails a sound VPC when only %s is denied', async (action) => {
-    ec2.intercept('DescribeVpcBlockPublicAccessOptions', blockPublicAccess('block-ingress'));
-    ec2.intercept(action.replace('ec2:', ''), denied);
-    for (const vpc of [withNat, withEndpoints]) {
-      expect(await check(vpc)).toMatchObject({ ok: true, log: expect.stringContaining(`Not checked: what ${action} shows`) });
-    }
-  });
-
-  test('does not take a public subnet for one of the pods\' when the routes are hidden', async () => {
-    const vpc = await newVpc();
-    const { publicSubnetId } = await vpc.addNat();
-    await vpc.addEndpoints(['ecr.api'], ['10.0.0.0/23']);
-    const controlPlane = fargateCluster([...vpc.subnetIds, publicSubnetId]).controlPlane;
-    ec2.intercept('DescribeRouteTables', denied);
-    expect((await check(vpc, {}, { controlPlane })).reason).toBeUndefined();
-  });
-
   test('fails on a public chart with no way out, but not on a host that a private zone may serve, or on another port', async () => {
     const withChart = (repository: string) => check(withEndpoints, {}, {
       callers: [{ kind: 'kubectl-handler', subnetIds: withEndpoints.subnetIds, groupIds: [CLUSTER_GROUP], features: [{ kind: 'chart', name: 'c', repository }] }],
@@ -274,23 +198,6 @@ describeWith([motoLab], 'the Network check', () => {
     expect((await withChart('https://aws.github.io:443/eks-charts')).ok).toBe(false);
     expect((await withChart('https://charts.example.com')).ok).toBe(true);
     expect(await withChart('https://aws.github.io:8443/eks-charts')).toMatchObject({ ok: true, log: expect.stringContaining('(needs-internet)') });
-  });
-
-  test('still fails on what it can see when another call is denied', async () => {
-    ec2.intercept('DescribeNetworkAcls', denied);
-    expect((await check(isolated)).ok).toBe(false);
-  });
-
-  test('succeeds in another account\'s VPC, and logs what it could not see', async () => {
-    ec2.actAsParticipant('999999999999');
-    for (const vpc of [withNat, withEndpoints, isolated]) {
-      expect(await check(vpc, {}, { account: '999999999999' })).toMatchObject({
-        ok: true,
-        log: expect.stringContaining('Not checked: the NAT gateways, endpoints and security groups of account 123456789012'),
-      });
-    }
-    // The same empty answers, given to the owner, are evidence.
-    expect((await check(isolated)).ok).toBe(false);
   });
 
   test('cannot run without its input', async () => {
