@@ -1,6 +1,7 @@
 // What a user can do about a failed call whose cause lies with their machine or their account, and not with that one call.
 import { DescribeFailure } from './failure';
 import { ProxyError } from '../transport/errors';
+import { unique } from '../util/collections';
 
 const TRUST_THE_CA = 'If your company inspects TLS, AWS_CA_BUNDLE must name a PEM file that holds its root CA. '
   + 'That file, or else the profile\'s ca_bundle, replaces all other CAs.';
@@ -30,3 +31,6 @@ export function adviceOn({ kind, cause, message, credentialsAdvice }: DescribeFa
       return undefined;
   }
 }
+
+/** Each sentence comes once, however many calls it is about. */
+export const adviceOnAll = (failures: DescribeFailure[]): string[] => unique(failures.flatMap((failure) => adviceOn(failure) ?? []));

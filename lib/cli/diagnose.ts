@@ -3,7 +3,7 @@ import { Report } from './assembly';
 import { COMMAND_MS, configuredRegion, explainFailure, openAccess } from './aws-access';
 import { EXIT, Problem } from './problem';
 import { Progress } from './take-snapshot';
-import { adviceOn } from '../aws/advice';
+import { adviceOnAll } from '../aws/advice';
 import { DescribeFailure } from '../aws/failure';
 import { diagnose, Diagnosis } from '../diagnose';
 import { readLiveCluster } from '../diagnose/collect';
@@ -13,7 +13,6 @@ import { ClusterCondition } from '../diagnose/conditions';
 import { LiveCluster } from '../diagnose/model';
 import { counted, listed } from '../findings/phrases';
 import { Clock, Deadline, SYSTEM_CLOCK } from '../util/clock';
-import { unique } from '../util/collections';
 
 export interface DiagnoseOptions {
   readonly cluster: string;
@@ -117,8 +116,7 @@ function exitOf({ diagnosis, failures }: DiagnosedReading, { strict, wait }: Dia
   const [failing, starting, unknown] = (['failing', 'starting', 'unknown'] as const).map((state) => idsIn(state, diagnosis));
   if (failing.length > 0) return { exitCode: EXIT.findings };
   if (diagnosis.conditions.some(({ id, lacksAws }) => id === 'nodes' && lacksAws)) {
-    const advice = unique(failures.flatMap((failure) => adviceOn(failure) ?? []));
-    const remark = ['error: Calls to AWS failed, so the state of the nodes is not known. "Not checked" lists them.', ...advice].join(' ');
+    const remark = ['error: Calls to AWS failed, so the state of the nodes is not known. "Not checked" lists them.', ...adviceOnAll(failures)].join(' ');
     return { exitCode: EXIT.couldNotRun, remark };
   }
   if (wait !== undefined && starting.length > 0) return { exitCode: EXIT.findings, remark: `--wait has run out, and ${listed(starting)} did not come up.` };

@@ -3,7 +3,7 @@ import { COMMAND_MS, explainFailure, openAccess } from './aws-access';
 import { VpcAddress } from './context-file';
 import { Problem } from './problem';
 import { ROUTE_53_PATIENCE_MS } from '../aws/access';
-import { adviceOn } from '../aws/advice';
+import { adviceOnAll } from '../aws/advice';
 import { describeParts, findVpc } from '../aws/describe';
 import { describeDns } from '../aws/describe-dns';
 import { DescribeFailure, OptionalPart } from '../aws/failure';
@@ -11,7 +11,6 @@ import { isOwner, toNetwork } from '../aws/to-network';
 import { counted } from '../findings/phrases';
 import { makeSnapshot, Snapshot } from '../formats/snapshot/schema';
 import { Deadline, SYSTEM_CLOCK } from '../util/clock';
-import { unique } from '../util/collections';
 
 export type Progress = (line: string) => void;
 
@@ -47,7 +46,7 @@ export async function takeSnapshot(address: VpcAddress, run: SnapshotRun): Promi
   const counts = { 'subnet': subnets, 'route table': routeTables, 'ACL': acls, 'security group': securityGroups, 'NAT gateway': nats, 'endpoint': endpoints };
   progress(`  ${Object.entries(counts).map(([noun, items]) => counted(items.length, noun)).join(', ')}`);
   for (const failure of failures) progress(`  ${LEFT_OUT[failure.part!]}: ${failure.permission} failed (${failure.summary}).`);
-  unique(failures.flatMap((failure) => adviceOn(failure) ?? [])).forEach((advice) => progress(`  ${advice}`));
+  adviceOnAll(failures).forEach((advice) => progress(`  ${advice}`));
   if (!isOwner(parts.description)) {
     progress(`  Account ${network.ownerId} owns this VPC, and its NAT gateways, endpoints and security groups are hidden from you. For full verdicts, ask it for a snapshot.`);
   }

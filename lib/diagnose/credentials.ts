@@ -3,6 +3,7 @@ import { Kubernetes, UnreadyPod, Workload } from './kubernetes-model';
 import { Association, Group, LiveCluster } from './model';
 import { workloadsIn } from './workloads';
 import { CNI_ACTIONS } from '../cluster/roles';
+import { CoreDnsProblem } from '../kubernetes/coredns-problem';
 import { unique } from '../util/collections';
 
 export type IdentityFacts = Pick<LiveCluster, 'groups' | 'associations'>;
@@ -27,7 +28,7 @@ const NEEDS: Record<string, AwsNeeds | undefined> = {
 export const awsNeedsOf = ({ aliases }: Workload): AwsNeeds | undefined => NEEDS[aliases.find((alias) => Object.hasOwn(NEEDS, alias)) ?? ''];
 
 /** A pod that has not started its containers has not asked for credentials. */
-export const runsAndFails = ({ code }: UnreadyPod): boolean => code === 'crashing' || code === 'not-ready';
+export const runsAndFails = ({ code }: UnreadyPod | CoreDnsProblem): boolean => code === 'crashing' || code === 'not-ready';
 
 /** The workloads whose trouble may be one of credentials. */
 export const troubledWorkloads = (kubernetes: Kubernetes): Workload[] =>

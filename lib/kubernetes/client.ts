@@ -2,7 +2,7 @@ import { Agent as HttpAgent, IncomingMessage } from 'node:http';
 import { Agent, request } from 'node:https';
 import { Socket } from 'node:net';
 import { checkConnection, Connection, Target } from './connection';
-import { Annotations, ConfigMap, Deployment, Event, FIELD_MANAGER, Pod } from './objects';
+import { Annotations, ConfigMap, Deployment, Event, FIELD_MANAGER, labelTermsOf, Pod } from './objects';
 import { serverNameOf, SYSTEM_WIRE } from './wire';
 import { readBody } from '../transport/body';
 import { followPages, RepeatedPageError } from '../transport/pages';
@@ -134,7 +134,7 @@ export class HttpsClient implements KubernetesClient {
   }
 
   public async listPods(labels: Record<string, string>) {
-    const query = new URLSearchParams({ labelSelector: Object.entries(labels).map((label) => label.join('=')).join(',') });
+    const query = new URLSearchParams({ labelSelector: labelTermsOf(labels).join() });
     return (await this.page<Pod>('list the CoreDNS pods', `${NAMESPACE}/pods?${query}`)).items;
   }
 

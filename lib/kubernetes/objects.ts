@@ -130,3 +130,9 @@ export interface Event extends Explained {
   readonly series?: { readonly count?: number; readonly lastObservedTime?: string };
   readonly involvedObject?: { readonly kind?: string; readonly name?: string; readonly uid?: string };
 }
+
+export const lastTimestampOf = ({ series, lastTimestamp, metadata }: Event): string =>
+  series?.lastObservedTime ?? lastTimestamp ?? metadata.creationTimestamp;
+
+/** The terms of a label selector that asks for all these labels. */
+export const labelTermsOf = (labels: Record<string, string>): string[] => Object.entries(labels).map((label) => label.join('='));

@@ -1,6 +1,6 @@
 // Says why a pod is not ready, as a code. The pod's fields give the stage at which it is stuck, and its events may give the reason.
 import { conditionOf, containersOf, failedPull, hasNode, isOnFargate, isStranded } from './coredns-state';
-import { Event, Explained, Pod } from './objects';
+import { Event, Explained, lastTimestampOf, Pod } from './objects';
 
 export type PodProblemCode =
   | 'not-scheduled' | 'unschedulable'
@@ -71,8 +71,7 @@ function stageOf(pod: Pod): Stage {
 export function whyNotReady(pod: Pod, warnings: Event[]): PodProblem {
   const stage = stageOf(pod);
   const { code, telling } = STAGES[stage];
-  const timeOf = (event: Event) => event.series?.lastObservedTime ?? event.lastTimestamp ?? event.metadata.creationTimestamp;
-  const events = [...warnings].sort((a, b) => timeOf(b).localeCompare(timeOf(a)))
+  const events = [...warnings].sort((a, b) => lastTimestampOf(b).localeCompare(lastTimestampOf(a)))
     .filter((event) => !SAYS_NOTHING.test(quote(event)) && !OUTLIVED[stage]?.test(quote(event)));
   const best = telling.find(({ pattern }) => events.some((event) => pattern.test(quote(event))));
   const event = events.find((one) => best?.pattern.test(quote(one)) ?? true);

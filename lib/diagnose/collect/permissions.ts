@@ -1,5 +1,5 @@
 // The read-only permissions that `diagnose` needs beside those that read a VPC, and what goes unchecked without each.
-import { adviceOn } from '../../aws/advice';
+import { adviceOnAll } from '../../aws/advice';
 import { DescribeFailure } from '../../aws/failure';
 import { listed } from '../../findings/phrases';
 import { DESCRIBE_ATTACHMENTS } from '../../formats/steps/describe-actions';
@@ -53,5 +53,5 @@ export function gapsOfFailures(failures: DescribeFailure[]): string[] {
       : `${permission} failed (${listed(unique(alike.map(({ summary }) => summary)))})`;
     return `Could not check ${whatItShows(alike[0])}, because ${why}.`;
   });
-  return [...gaps, ...unique(failures.flatMap((failure) => adviceOn(failure) ?? []))];
+  return [...gaps, ...adviceOnAll(failures)];
 }

@@ -5,6 +5,7 @@ import { CoreDnsProblem, statementOf } from '../../kubernetes/coredns-problem';
 import { conditionOf, hasNode, isReady, isStranded } from '../../kubernetes/coredns-state';
 import { Pod } from '../../kubernetes/objects';
 import { coreDnsPod, groupsFitting, isNewPod, isOf, lacksOnlySpares, profilesSelecting, RESTART_COREDNS, seemsToLackCoreDns } from '../coredns';
+import { runsAndFails } from '../credentials';
 import { isLeaving } from '../groups';
 import { LiveCluster } from '../model';
 import { quoted, sentence } from '../phrases';
@@ -32,8 +33,7 @@ function ofProblem(problem: CoreDnsProblem, cluster: LiveCluster): Symptom {
   const { groups, profiles = [] } = cluster;
   const details = account ? ` ${sentence(quoted(account))}` : '';
   const isStarting = pod && ((code !== 'image-pull' && isNewPod(pod, cluster)) || isRecovering(problem, cluster) || isLeaving(pod.spec.nodeName, cluster));
-  const runsAndFails = pod && (code === 'crashing' || code === 'not-ready');
-  const ifFault = runsAndFails ? { next: fix('read the log of one pod', ['kubectl', '-n', 'kube-system', 'logs', pod.metadata.name]) } : READ_EVENTS;
+  const ifFault = pod && runsAndFails(problem) ? { next: fix('read the log of one pod', ['kubectl', '-n', 'kube-system', 'logs', pod.metadata.name]) } : READ_EVENTS;
   return {
     kind: 'symptom',
     id: COREDNS_SYMPTOM,

@@ -1,4 +1,4 @@
-import { ifNodesFail } from './consequence';
+import { groupsOf, ifNodesFail } from './node-groups';
 import { dnsAddressIn, isWrongDnsAddress } from '../../cluster/boot/dns-address';
 import { BootFault } from '../../cluster/boot/fit';
 import { refusedAmong } from '../../cluster/boot/labels';
@@ -22,7 +22,6 @@ const IN_CDK: Partial<Record<BootFault['code'], string>> = {
 
 const faultOf = ({ fit }: NodeBoot) => (fit?.verdict === 'wrong' ? fit.fault : undefined);
 
-const groupsOf = (boots: NodeBoot[]) => namesOf(boots.map(({ group }) => group));
 const launchesOf = (boots: NodeBoot[]): Named[] => boots.map(({ launch, group }) => launch ?? group);
 
 function check(startup: Startup): Result[] {

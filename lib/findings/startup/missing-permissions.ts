@@ -1,4 +1,4 @@
-import { ifNodesFail } from './consequence';
+import { groupsOf, ifNodesFail } from './node-groups';
 import { Cluster } from '../../cluster/model';
 import { cniPolicyOf } from '../../cluster/roles';
 import { NodeRole, Startup, UntrustedHandler } from '../../cluster/startup';
@@ -28,7 +28,7 @@ function policyFor(action: string, { controlPlane }: Cluster): string {
 function describeNodes(alike: NodeRole[], cluster: Cluster): Finding {
   const role = alike[0].role!;
   const actions = unique(alike.flatMap(({ refusedActions }) => refusedActions));
-  const subject = `the role ${role.name} of ${namesOf(alike.map(({ group }) => group))}`;
+  const subject = `the role ${role.name} of ${groupsOf(alike)}`;
   const causes: string[] = [];
   const edits: Fix[] = [];
   if (actions.length > 0) {

@@ -1,4 +1,4 @@
-import { ifNodesFail } from './consequence';
+import { groupsOf, ifNodesFail } from './node-groups';
 import { Admission, ADMISSIONS, faultOfMapping, MappingFault } from '../../cluster/admission';
 import { Cluster } from '../../cluster/model';
 import { isSameRole, withoutPath } from '../../cluster/roles';
@@ -10,7 +10,7 @@ import { MAPPING_FAULTS, noEntry, wrongEntryType } from '../admission-faults';
 import { acknowledgementId } from '../catalogue';
 import { Finding, Fix, fix, notChecked, Result } from '../finding';
 import { forCluster, forResource } from '../fixes/audience';
-import { listed, namesOf } from '../phrases';
+import { listed } from '../phrases';
 import { Rule } from '../rule';
 
 /** The role of nodes has an access entry of the wrong type, or the app admits other roles and not this one. */
@@ -19,8 +19,6 @@ export const roleNotAdmitted: Rule<Startup> = { id: 'role-not-admitted', check }
 type WithRole = NodeRole & Required<Pick<NodeRole, 'role'>>;
 
 const hasRole = (nodes: NodeRole): nodes is WithRole => nodes.role !== undefined;
-
-const groupsOf = (alike: NodeRole[]) => namesOf(alike.map(({ group }) => group));
 
 function check(startup: Startup): Result[] {
   const all = startup.nodeRoles();

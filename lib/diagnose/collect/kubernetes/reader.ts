@@ -1,13 +1,12 @@
 // Reads from Kubernetes in such a way that a call which fails costs only what it would have shown.
 import { PatientClient } from './patient-client';
 import { ApiError } from '../../../kubernetes/client';
-import { Event } from '../../../kubernetes/objects';
+import { Event, lastTimestampOf } from '../../../kubernetes/objects';
 import { Memo } from '../../../util/memo';
 
 export const timeAt = (timestamp: string | null | undefined): number => Date.parse(timestamp ?? '') || 0;
 
-export const lastTimeOf = ({ series, lastTimestamp, metadata }: Event): number =>
-  timeAt(series?.lastObservedTime ?? lastTimestamp ?? metadata.creationTimestamp);
+export const lastTimeOf = (event: Event): number => timeAt(lastTimestampOf(event));
 
 /** Each result is absent if its call failed. An `action` completes the words "could not". */
 export class KubernetesReader {

@@ -1,7 +1,7 @@
 // Reads a Service, and the ready pods behind it.
 import { isLivePod } from './pods';
 import { KubernetesReader, timeAt } from './reader';
-import { Pod } from '../../../kubernetes/objects';
+import { labelTermsOf, Pod } from '../../../kubernetes/objects';
 import { Backend, LiveService } from '../../kubernetes-model';
 
 interface ServiceObject {
@@ -55,7 +55,7 @@ export async function readService(reader: KubernetesReader, target: NonNullable<
 
 /** The pods may be of a StatefulSet or of an operator, which we do not read. */
 async function readNewestPodTime(reader: KubernetesReader, namespace: string, selector: Record<string, string> = {}): Promise<number | undefined> {
-  const labelSelector = Object.entries(selector).map((label) => label.join('=')).join();
+  const labelSelector = labelTermsOf(selector).join();
   if (labelSelector === '') return 0;
   const pick = (pod: Pod) => (isLivePod(pod) ? [timeAt(pod.metadata.creationTimestamp)] : []);
   const times = await reader.list(`list pods in ${namespace}`, `/api/v1/namespaces/${namespace}/pods`, pick, { labelSelector });

@@ -3,7 +3,7 @@ import { cniSettingsOf, dutyOf } from './duties';
 import { explainPods, isLivePod, trimmed } from './pods';
 import { KubernetesReader, lastTimeOf, timeAt } from './reader';
 import { conditionOf, isReady } from '../../../kubernetes/coredns-state';
-import { Condition, Event, Metadata, Pod, PodSpec, Requirement } from '../../../kubernetes/objects';
+import { Condition, Event, labelTermsOf, Metadata, Pod, PodSpec, Requirement } from '../../../kubernetes/objects';
 import { unique } from '../../../util/collections';
 import { PodCredentials, Workload } from '../../kubernetes-model';
 
@@ -61,7 +61,7 @@ function toWorkload(kind: Workload['kind'], controller: Controller): Workload {
 function selectorText({ matchLabels = {}, matchExpressions = [] }: Controller['spec']['selector']): string {
   const termOf = ({ key, operator, values }: Requirement) =>
     (values?.length ? `${key} ${operator.toLowerCase()} (${values})` : `${operator === 'Exists' ? '' : '!'}${key}`);
-  return [...Object.entries(matchLabels).map((label) => label.join('=')), ...matchExpressions.map(termOf)].join();
+  return [...labelTermsOf(matchLabels), ...matchExpressions.map(termOf)].join();
 }
 
 /** A controller repeats a refusal at least every 17 minutes, while it lasts. */
